@@ -1,0 +1,1 @@
+"""Settings, URLs, the `earmark` command and serving."""

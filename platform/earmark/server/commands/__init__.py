@@ -1,0 +1,32 @@
+"""One module a command, each exposing `command`. Heavy imports stay inside the functions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from earmark.base import Progress
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.server.settings")
+
+
+def open_site() -> None:
+    """Start Django on the data folder, creating or upgrading its database."""
+    import django
+
+    django.setup()
+    from earmark.server.database import migrate
+
+    migrate()
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    from tqdm import tqdm
+
+    with tqdm(desc=title, unit="", delay=0.3) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

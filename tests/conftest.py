@@ -1,0 +1,63 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def shared(path):
+    if not (SHARED / path).exists():
+        pytest.skip(f"../shared/{path} is not beside this checkout")
+    return SHARED / path
+
+
+@pytest.fixture(scope="session")
+def seeing_sound_data():
+    return shared("data/seeing-sound")
+
+
+@pytest.fixture(scope="session")
+def office_sounds():
+    return shared("data/office-sounds")
+
+
+def run_earmark(*args, home=None, check=True, env=None, **options):
+    """Run the real command in a process of its own."""
+    environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
+    environment |= {"EARMARK_HOME": str(home)} if home else {}
+    done = subprocess.run(
+        [sys.executable, "-m", "earmark.server", *map(str, args)],
+        env=environment | (env or {}),
+        capture_output=True,
+        text=True,
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """A Playwright browser."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    # Playwright's event loop would make Django refuse database calls in later tests.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,5 @@
+import os
+import tempfile
+
+os.environ["EARMARK_HOME"] = tempfile.mkdtemp(prefix="earmark-tests-")
+SECRET_KEY = "tests"
