@@ -1,0 +1,1 @@
+"""Decoding, encoding, loudness and pictures of sound. Import the submodules directly."""

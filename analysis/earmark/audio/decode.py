@@ -1,0 +1,164 @@
+"""Audio files to mono float32. libsndfile reads them all but the MPEG family, which PyAV reads."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.typing import NDArray
+
+from earmark.base import EarmarkError
+
+if TYPE_CHECKING:
+    import av
+
+Samples = NDArray[np.float32]
+
+_PYAV_SUFFIXES = {".mp3", ".m4a", ".mp4", ".aac"}
+SUFFIXES = {".wav", ".flac", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".aifc"} | _PYAV_SUFFIXES
+# libsndfile reads a cut file to its end without complaint, and notes the loss only in its log.
+_DECLARED_SIZE = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
+_UNKNOWN_SIZE = 0x7FFF0000  # Programs that write to a pipe declare a size at least this large.
+
+
+@dataclass(frozen=True)
+class AudioInfo:
+    duration: float
+    rate: int
+    channels: int
+
+
+def probe(path: Path | str) -> AudioInfo:
+    """What the file's header says, without decoding it."""
+    with _open(Path(path), 1) as (info, _):
+        return info
+
+
+def read(path: Path | str, rate: int | None = None) -> tuple[Samples, int]:
+    """The whole file, at `rate` or else its own."""
+    with _open(Path(path), 30) as (info, pieces):
+        rate = rate or info.rate
+        return np.concatenate(list(_resampled(pieces, info.rate, rate))), rate
+
+
+def blocks(path: Path | str, rate: int, seconds: float = 30) -> Iterator[Samples]:
+    """The file at `rate`, in blocks of exactly `seconds` and then the remainder."""
+    with _open(Path(path), seconds) as (info, pieces):
+        yield from _regrouped(_resampled(pieces, info.rate, rate), max(1, round(seconds * rate)))
+
+
+def _resampled(pieces: Iterator[Samples], source: int, target: int) -> Iterator[Samples]:
+    if source == target:
+        yield from pieces
+        return
+    stream = soxr.ResampleStream(source, target, 1)
+    for piece in pieces:
+        yield stream.resample_chunk(piece)
+    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def _regrouped(pieces: Iterator[Samples], size: int) -> Iterator[Samples]:
+    held: list[Samples] = []
+    count = 0
+    for piece in pieces:
+        held.append(piece)
+        count += len(piece)
+        while count >= size:
+            joined = held[0] if len(held) == 1 else np.concatenate(held)
+            yield joined[:size]
+            count -= size
+            held = [joined[size:]] if count else []
+    if count:
+        yield np.concatenate(held)
+
+
+def _broken(path: Path, reason: str) -> EarmarkError:
+    return EarmarkError(f"{path} cannot be read as audio: {reason.rstrip('.')}.")
+
+
+@contextmanager
+def _open(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samples]]]:
+    if not path.is_file():
+        raise _broken(path, "there is no such file")
+    opener = _open_mpeg if path.suffix.lower() in _PYAV_SUFFIXES else _open_sndfile
+    with opener(path, seconds) as (info, pieces):
+        if info.duration <= 0:
+            raise _broken(path, "it holds no sound")
+        yield info, _mono(path, pieces)
+
+
+def _mono(path: Path, pieces: Iterator[Samples]) -> Iterator[Samples]:
+    for piece in pieces:
+        channels = piece.shape[1]
+        mono = piece[:, 0] if channels == 1 else piece @ np.full(channels, 1 / channels, "f4")
+        if not np.isfinite(mono).all():
+            raise _broken(path, "some of its samples are not numbers")
+        yield mono
+
+
+@contextmanager
+def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samples]]]:
+    def pieces() -> Iterator[Samples]:
+        count = 0
+        while len(piece := file.read(size, dtype="float32", always_2d=True)):
+            count += len(piece)
+            yield piece
+        if count < file.frames:
+            raise _broken(path, "it is cut short or damaged")
+
+    try:
+        with soundfile.SoundFile(path) as file:
+            size = max(1, round(seconds * file.samplerate))
+            sizes = _DECLARED_SIZE.search(file.extra_info)
+            cut = sizes and int(sizes[2]) + 8 < int(sizes[1]) < _UNKNOWN_SIZE
+            if cut or file.frames > 2**62 or "lacks an end-of-stream" in file.extra_info:
+                raise _broken(path, "it is cut short")
+            yield AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels), pieces()
+    except soundfile.LibsndfileError as error:
+        raise _broken(path, error.error_string) from error
+
+
+@contextmanager
+def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samples]]]:
+    import av
+
+    try:
+        # Naming the formats stops a playlist under an audio name from opening other files.
+        allowed = {"format_whitelist": "mp3,mov,aac,wav,ogg,flac,matroska"}
+        with av.open(str(path.absolute()), options=allowed) as container:
+            if not container.streams.audio or not container.streams.audio[0].codec_context:
+                raise _broken(path, "it has no audio track")
+            stream = container.streams.audio[0]
+            if not stream.rate:
+                raise _broken(path, "it holds no sound")
+            duration = (container.duration or 0) / av.time_base
+            if stream.duration and stream.time_base:
+                duration = float(stream.duration * stream.time_base)
+            info = AudioInfo(duration, stream.rate, stream.channels)
+            # An MP3 without a frame count has only a length guessed from its first frames.
+            with path.open("rb") as file:
+                declared = bool(stream.frames or re.search(b"Xing|Info", file.read(4096)))
+            yield info, _frames(path, container.decode(stream), info, seconds, declared)
+    except av.FFmpegError as error:
+        raise _broken(path, error.strerror or "it is damaged") from error
+
+
+def _frames(
+    path: Path, frames: Iterator["av.AudioFrame"], info: AudioInfo, seconds: float, declared: bool
+) -> Iterator[Samples]:
+    import av
+
+    planar = av.AudioResampler("fltp", rate=info.rate, frame_size=round(seconds * info.rate) or 1)
+    count = 0
+    for frame in chain(frames, [None]):
+        for piece in planar.resample(frame):
+            count += piece.samples
+            yield piece.to_ndarray().T.astype(np.float32, copy=False)
+    if not count or (declared and count / info.rate < info.duration - 0.25):
+        raise _broken(path, "it is cut short")
