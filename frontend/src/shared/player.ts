@@ -1,0 +1,176 @@
+import { loadMedia } from "./media";
+import { clamp } from "./time";
+import { audioContext, BufferVoice, StreamVoice, type Voice } from "./voices";
+
+export interface PlayerOptions {
+  /** Releases the audio and ends all callbacks. */
+  signal: AbortSignal;
+  /** Seconds. Give it for anything that may be long, so that it is streamed. */
+  duration?: number;
+  /** Sound has started at `start`. */
+  onPlay?(start: number): void;
+  /** Sound has stopped, after `start` to `end` was heard; `finished` if the span played out. */
+  onPause?(start: number, end: number, finished: boolean): void;
+  /** The position or `playing` changed. Called on every frame while playing. */
+  onChange?(): void;
+  /** The audio could not be fetched, decoded or started. */
+  onError?(error: unknown): void;
+}
+
+const LONGEST_DECODED_SECONDS = 60;
+
+let sounding: Player | undefined;
+
+/** Plays spans of one audio file. Only one player sounds at a time. */
+export class Player {
+  /** True once the audio can start without waiting; false if it could not be loaded. */
+  readonly ready: Promise<boolean>;
+  duration: number;
+  loop = false;
+  playing = false;
+  rate = 1;
+  private cursor = 0;
+  private span: [number, number] = [0, Number.POSITIVE_INFINITY];
+  private voice?: Voice;
+  private decoded?: BufferVoice;
+  private stream?: StreamVoice;
+  private blob?: Blob;
+  private blobUrl?: string;
+  private run = 0;
+  private frame = 0;
+
+  constructor(
+    private readonly url: string,
+    private readonly options: PlayerOptions,
+  ) {
+    this.duration = options.duration ?? 0;
+    this.ready = this.load().then(
+      () => true,
+      (error) => this.fail(error),
+    );
+    options.signal.addEventListener("abort", () => this.release(), { once: true });
+  }
+
+  get position(): number {
+    if (!this.voice) return this.cursor;
+    return clamp(this.voice.position(), this.cursor, Math.min(this.span[1], this.duration));
+  }
+
+  /** Play from `start` to `end`; with no arguments, from the position to the end of the audio. */
+  play(start?: number, end = Number.POSITIVE_INFINITY): void {
+    this.halt(false);
+    this.span = [start ?? 0, end];
+    this.cursor = start ?? (this.cursor >= this.duration - 0.01 ? 0 : this.cursor);
+    this.begin();
+  }
+
+  pause(): void {
+    this.halt(false);
+  }
+
+  toggle(): void {
+    if (this.playing) this.pause();
+    else this.play();
+  }
+
+  seek(seconds: number): void {
+    const wasPlaying = this.playing;
+    this.halt(false);
+    this.cursor = clamp(seconds, 0, this.duration);
+    this.span = [0, Number.POSITIVE_INFINITY];
+    if (wasPlaying && this.cursor < this.duration) this.begin();
+    this.options.onChange?.();
+  }
+
+  setRate(rate: number): void {
+    const wasPlaying = this.playing;
+    this.halt(false);
+    this.rate = rate;
+    if (wasPlaying) this.begin();
+  }
+
+  private async load(): Promise<void> {
+    if (this.duration > LONGEST_DECODED_SECONDS) return;
+    const blob = await loadMedia(this.url);
+    const buffer = await audioContext().decodeAudioData(await blob.arrayBuffer());
+    if (this.options.signal.aborted) return;
+    this.blob = blob;
+    this.decoded = new BufferVoice(buffer);
+    this.duration ||= buffer.duration;
+  }
+
+  private pickVoice(): Voice {
+    if (this.decoded && this.rate === 1) return this.decoded;
+    if (this.blob) this.blobUrl ??= URL.createObjectURL(this.blob);
+    this.stream ??= new StreamVoice(this.blobUrl ?? this.url);
+    return this.stream;
+  }
+
+  private async begin(): Promise<void> {
+    if (this.options.signal.aborted) return;
+    if (sounding !== this) sounding?.pause();
+    sounding = this;
+    const run = ++this.run;
+    this.playing = true;
+    this.options.onChange?.();
+    try {
+      // Safari unlocks audio only if this is asked for during the click itself.
+      await Promise.all([audioContext().resume(), this.ready]);
+      if (run !== this.run) return;
+      const end = clamp(this.span[1], this.cursor, this.duration);
+      this.voice = this.pickVoice();
+      const started = this.voice.start(this.cursor, end, this.rate, () => this.finish());
+      this.options.onPlay?.(this.cursor);
+      this.animate();
+      await started;
+    } catch (error) {
+      if (run !== this.run) return;
+      this.halt(false);
+      this.fail(error);
+    }
+  }
+
+  private finish(): void {
+    const end = Math.min(this.span[1], this.duration);
+    // A stream also ends when the line drops, and then only part of the span was heard.
+    const finished = this.position > end - 0.25;
+    this.halt(finished);
+    if (!finished) this.fail(new Error("The audio stopped early."));
+    else if (this.loop && end > this.span[0]) {
+      this.cursor = this.span[0];
+      this.begin();
+    }
+  }
+
+  private halt(finished: boolean): void {
+    if (!this.playing) return;
+    const { voice, cursor: start } = this;
+    this.cursor = finished ? Math.min(this.span[1], this.duration) : this.position;
+    this.run++;
+    this.playing = false;
+    this.voice = undefined;
+    cancelAnimationFrame(this.frame);
+    voice?.stop();
+    if (this.options.signal.aborted) return;
+    if (voice) this.options.onPause?.(start, this.cursor, finished);
+    this.options.onChange?.();
+  }
+
+  private animate(): void {
+    this.frame = requestAnimationFrame(() => this.animate());
+    this.options.onChange?.();
+  }
+
+  private fail(error: unknown): false {
+    if (!this.options.signal.aborted) this.options.onError?.(error);
+    return false;
+  }
+
+  private release(): void {
+    this.halt(false);
+    this.stream?.release();
+    if (this.blobUrl) URL.revokeObjectURL(this.blobUrl);
+    this.decoded = this.stream = this.blob = undefined;
+    if (sounding === this) sounding = undefined;
+  }
+}

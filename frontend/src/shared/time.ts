@@ -1,0 +1,18 @@
+/** Seconds as 0:03.25, or 1:02:03.25 from an hour on. */
+export function formatTime(seconds: number, decimals = 2): string {
+  const scale = 10 ** decimals;
+  const units = Math.round(Math.max(0, seconds) * scale);
+  const whole = Math.floor(units / scale);
+  const pad = (value: number, width = 2) => String(value).padStart(width, "0");
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const clock = `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}`;
+  return decimals ? `${clock}.${pad(units % scale, decimals)}` : clock;
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
+
+export function toMillisecond(seconds: number): number {
+  return Math.round(seconds * 1000) / 1000;
+}

@@ -1,0 +1,107 @@
+// Two ways to sound a span of audio. Both end it on the audio clock, never on a timer.
+
+export interface Voice {
+  /** Resolves once sound is on its way; `onEnd` is called if the span plays out. */
+  start(from: number, to: number, rate: number, onEnd: () => void): Promise<void>;
+  stop(): void;
+  /** Seconds into the audio, while sounding. */
+  position(): number;
+}
+
+let shared: AudioContext | undefined;
+
+export function audioContext(): AudioContext {
+  if (!shared) {
+    // Without this, an iPhone's silent switch mutes Web Audio.
+    const { audioSession } = navigator as { audioSession?: { type: string } };
+    if (audioSession) audioSession.type = "playback";
+    shared = new AudioContext();
+  }
+  return shared;
+}
+
+/** Decoded samples at their own speed: starts at once and stops on the sample. */
+export class BufferVoice implements Voice {
+  private source?: AudioBufferSourceNode;
+  private origin = 0;
+
+  constructor(private readonly buffer: AudioBuffer) {}
+
+  async start(from: number, to: number, _rate: number, onEnd: () => void): Promise<void> {
+    const context = audioContext();
+    this.source = new AudioBufferSourceNode(context, { buffer: this.buffer });
+    this.source.onended = onEnd;
+    this.source.connect(context.destination);
+    this.source.start(0, from, to - from);
+    this.origin = context.currentTime - from;
+  }
+
+  stop(): void {
+    if (!this.source) return;
+    this.source.onended = null;
+    this.source.stop();
+    this.source.disconnect();
+    this.source = undefined;
+  }
+
+  position(): number {
+    return audioContext().currentTime - this.origin;
+  }
+}
+
+const WATCH_MS = 10;
+
+/**
+ * A media element, which streams by range and keeps the pitch at any speed. It cannot be told
+ * when to stop, so it plays through a gate that is scheduled to close at the span's end.
+ */
+export class StreamVoice implements Voice {
+  private readonly element = new Audio();
+  private readonly gate = new GainNode(audioContext());
+  private readonly source: AudioNode;
+  private watch?: ReturnType<typeof setInterval>;
+
+  constructor(private readonly url: string) {
+    this.element.crossOrigin = "anonymous";
+    this.element.preload = "metadata";
+    this.element.src = url;
+    this.source = audioContext().createMediaElementSource(this.element);
+    this.source.connect(this.gate).connect(audioContext().destination);
+  }
+
+  start(from: number, to: number, rate: number, onEnd: () => void): Promise<void> {
+    const { element } = this;
+    const { gain } = this.gate;
+    if (element.error) element.src = this.url;
+    element.playbackRate = rate;
+    element.currentTime = from;
+    const aim = () => {
+      const now = audioContext().currentTime;
+      const left = (to - element.currentTime) / rate;
+      if (left <= 0 || element.ended || element.error) return onEnd();
+      // Aimed afresh each time, since the element may stall while it fetches.
+      gain.cancelScheduledValues(0).setValueAtTime(1, now);
+      gain.setValueAtTime(0, now + left);
+    };
+    this.watch = setInterval(aim, WATCH_MS);
+    return element.play();
+  }
+
+  stop(): void {
+    clearInterval(this.watch);
+    this.gate.gain.cancelScheduledValues(0).setValueAtTime(0, 0);
+    this.element.pause();
+  }
+
+  position(): number {
+    return this.element.currentTime;
+  }
+
+  release(): void {
+    this.stop();
+    this.source.disconnect();
+    this.gate.disconnect();
+    this.element.removeAttribute("src");
+    this.element.load();
+  }
+}
