@@ -1,0 +1,65 @@
+"""Questionnaire items, and what counts as an answer to each."""
+
+import math
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from earmark.design.section import Keyword, Section, Text, fault
+
+MAX_ANSWER_CHARACTERS = 10_000
+
+
+class Question(Section):
+    id: Text = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")
+    type: Annotated[Literal["likert", "slider", "single", "multiple", "number", "text"], Keyword]
+    text: Text = Field(min_length=1)
+    required: bool = True
+    options: list[Text] = Field([], max_length=300)
+    low: Text | None = None
+    high: Text | None = None
+    points: int = Field(7, ge=2, le=11)
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        has_choices = self.type in ("single", "multiple")
+        if has_choices and len(set(self.options)) < max(2, len(self.options)):
+            raise fault("give two or more `options`, each once.", "options")
+        if self.options and not has_choices:
+            raise fault("only `single` and `multiple` questions have options.", "options")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise fault("`min` is above `max`.", "min")
+        return self
+
+    def objection_to(self, value: object) -> str | None:
+        """What an answer should have been, or None if this one will do."""
+        if self.type == "text":
+            fits = isinstance(value, str) and len(value) <= MAX_ANSWER_CHARACTERS
+            return None if fits else f"text of up to {MAX_ANSWER_CHARACTERS} characters"
+        if self.type == "single":
+            return None if value in self.options else f"one of {', '.join(self.options)}"
+        if self.type == "multiple":
+            fits = isinstance(value, list) and sum(o in value for o in self.options) == len(value)
+            return None if fits else f"a list of some of {', '.join(self.options)}"
+        if self.type == "likert":
+            fits = type(value) is int and 1 <= value <= self.points
+            return None if fits else f"a whole number from 1 to {self.points}"
+        low = -math.inf if self.min is None else self.min
+        high = math.inf if self.max is None else self.max
+        if self.type == "slider":
+            low, high = 0, 1
+        fits = isinstance(value, int | float) and type(value) is not bool and low <= value <= high
+        return None if fits else f"a number from {low:g} to {high:g}"
+
+
+class QuestionList(Section):
+    """The contents of a questionnaire's own file."""
+
+    title: Text | None = None
+    questions: list[Question] = Field(min_length=1, max_length=200)
+
+    @classmethod
+    def from_shorthand(cls, value: object) -> object:
+        return {"questions": value}

@@ -1,0 +1,136 @@
+"""Makes a study's places ahead of time: each has a cell, an order of blocks and of stimuli."""
+
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypedDict
+
+from earmark.base import EarmarkError
+from earmark.design import orders
+from earmark.design.study import StudyFile, combinations
+
+MAX_TRIALS = 2000
+MAX_PLANNED_TRIALS = 5_000_000
+
+Levels = dict[str, str]
+
+
+class Block(TypedDict):
+    levels: Levels
+    stimuli: list[str]
+
+
+class Plan(TypedDict):
+    cell: Levels
+    order: str
+    blocks: list[Block]
+
+
+class Counterbalance:
+    """`stimuli` maps each stimulus to its levels of the stimulus factors."""
+
+    def __init__(self, study: StudyFile, stimuli: Mapping[str, Mapping[str, str]]) -> None:
+        self.study = study
+        self.factors = study.stimulus_factors
+        self.pools: dict[tuple[str, ...], list[str]] = {}
+        for stimulus, levels in stimuli.items():
+            self.pools.setdefault(self._key(levels), []).append(stimulus)
+        crossed = study.within_design == "crossed"
+        # Each axis is ordered on its own; a block takes one entry from every axis.
+        self.axes = (
+            [combinations({name: levels}) for name, levels in study.within.items()]
+            if crossed
+            else [combinations(study.within)]
+        )
+        self.block_orders = math.prod(orders.period(study.within_order, len(a)) for a in self.axes)
+        blocks = len(self.axes[0])
+        keys = {self._key(study.cells()[0] | b) for b in self._blocks(0, random.Random(0))}
+        self.shares = 1 if study.task.repeat_stimuli else blocks // len(keys)
+        self.sizes = {self._share_size(cell.levels) for cell in study.stimulus_cells()}
+        trials = blocks * min(max(self.sizes), study.task.trials or MAX_TRIALS + 1)
+        if trials > MAX_TRIALS or trials * study.places > MAX_PLANNED_TRIALS:
+            raise EarmarkError(
+                f"A person would get too many trials: the limits are {MAX_TRIALS} each and "
+                f"{MAX_PLANNED_TRIALS} in all. Set `trials` in the `{study.task.kind}` step."
+            )
+
+    def _key(self, levels: Mapping[str, str]) -> tuple[str, ...]:
+        return tuple(levels[factor] for factor in self.factors)
+
+    def _share_size(self, levels: Levels) -> int:
+        count = len(self.pools.get(self._key(levels), ()))
+        cell = f"The cell {describe(levels)}" if levels else "The study"
+        if not count:
+            raise EarmarkError(f"{cell} has no stimuli.")
+        if count % self.shares:
+            raise EarmarkError(
+                f"{cell} has {count} stimuli, which {self.shares} blocks cannot share equally. "
+                f"Use a multiple of {self.shares}, or `repeat_stimuli: true` to play all in each."
+            )
+        if (self.study.task.trials or 0) > count // self.shares:
+            raise EarmarkError(
+                f"{cell} has {count // self.shares} stimuli for a block, fewer than `trials`."
+            )
+        return count // self.shares
+
+    @property
+    def period(self) -> int:
+        """The cell sizes that balance the design are the multiples of this."""
+        rows = (orders.period(self.study.task.order, size) for size in self.sizes)
+        return self.shares * math.lcm(self.block_orders, *rows)
+
+    def advice(self) -> str | None:
+        given, period = self.study.participants_per_cell, self.period
+        if given % period == 0:
+            return None
+        start = f"{given} people a cell cannot balance this design's orders exactly."
+        if period > 10**6:
+            return f"{start} No feasible number can: use `balanced-latin-square`, or fewer stimuli."
+        below = given - given % period
+        nearest = f"sizes that can are {below} and" if below else "size that can is"
+        return f"{start} The nearest {nearest} {below + period}."
+
+    def plans(self) -> Iterator[Plan]:
+        """Every place, in the order of claiming: each round visits all the cells, shuffled."""
+        rng = random.Random(self.study.seed)
+        cells = self.study.cells()
+        for index in range(self.study.participants_per_cell):
+            for cell in rng.sample(cells, len(cells)):
+                yield self.plan(cell, index, rng)
+
+    def plan(self, cell: Levels, index: int, rng: random.Random) -> Plan:
+        conditions = self._blocks(index, rng)
+        # The shares rotate over the conditions, so that stimuli are not confounded with them.
+        lap, step = divmod(index, self.block_orders)
+        lap, rotation = divmod(lap, self.shares)
+        turn = lap * self.block_orders + step
+        blocks: list[Block] = []
+        for levels in conditions:
+            key = self._key(cell | levels)
+            sharers = sorted(tuple(c.values()) for c in conditions if self._key(cell | c) == key)
+            share = (sharers.index(tuple(levels.values())) + rotation) % self.shares
+            pool = self.pools[key][share :: self.shares]
+            blocks.append({"levels": levels, "stimuli": self._ordered(pool, turn, rng)})
+        order = " > ".join("/".join(levels.values()) for levels in conditions)
+        return {"cell": cell, "order": order, "blocks": blocks}
+
+    def _blocks(self, index: int, rng: random.Random) -> list[Levels]:
+        blocks: list[Levels] = [{} for _ in self.axes[0]]
+        for axis in self.axes:
+            index, row = divmod(index, orders.period(self.study.within_order, len(axis)))
+            for block, at in zip(
+                blocks, orders.row(self.study.within_order, len(axis), row, rng), strict=True
+            ):
+                block |= axis[at]
+        return blocks
+
+    def _ordered(self, pool: Sequence[str], turn: int, rng: random.Random) -> list[str]:
+        task = self.study.task
+        rows = orders.period(task.order, len(pool))
+        # Slipping a row each cycle pairs every order of blocks with every order of stimuli.
+        row = (turn + turn // math.lcm(rows, self.block_orders)) % rows
+        return [pool[at] for at in orders.row(task.order, len(pool), row, rng)[: task.trials]]
+
+
+def describe(levels: Mapping[str, str]) -> str:
+    return ", ".join(f"{factor}={level}" for factor, level in levels.items())

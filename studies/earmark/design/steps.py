@@ -1,0 +1,225 @@
+"""The steps that a study file can list."""
+
+import hashlib
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from earmark.design.orders import Order
+from earmark.design.questions import Question, QuestionList
+from earmark.design.reading import Document, Sources
+from earmark.design.section import Keyword, Section, Text, fault, fold, unknown
+
+MAX_SECONDS = 86_400
+
+
+def _read(name: str, info: ValidationInfo) -> str:
+    assert info.context
+    sources: Sources = info.context["sources"]
+    return sources.read(name)
+
+
+class Step(Section):
+    kind: ClassVar[str]
+
+
+class OptionalStep(Step):
+    """A step that can be kept for some conditions."""
+
+    when: dict[Text, Text] = {}
+
+
+class TextStep(Step):
+    text: Text = Field(min_length=1)
+
+    @classmethod
+    def from_shorthand(cls, value: object) -> object:
+        return {"text": value}
+
+    @field_validator("text")
+    @classmethod
+    def _from_file(cls, text: str, info: ValidationInfo) -> str:
+        # One word with an ending is a file's name, even a misspelt one, and never the text itself.
+        is_name = text.lower().endswith((".md", ".txt")) or (" " not in text and "." in text[:-1])
+        return _read(text, info) if is_name and "\n" not in text else text
+
+
+class Consent(TextStep):
+    kind = "consent"
+    version: Text | None = Field(None, max_length=50)
+
+    @property
+    def recorded_version(self) -> str:
+        return self.version or hashlib.sha256(self.text.encode()).hexdigest()[:8]
+
+
+class Instructions(TextStep, OptionalStep):
+    kind = "instructions"
+
+
+class Volume(OptionalStep):
+    kind = "volume"
+
+
+class Screening(OptionalStep):
+    kind = "screening"
+    test: Annotated[Literal["tones", "headphones", "pick-class"], Keyword]
+    tries: int = Field(2, ge=1, le=10)
+    items: int | None = Field(None, ge=1, le=20)
+    mistakes: int | None = Field(None, ge=0)
+    label: Text | None = None
+
+    @classmethod
+    def from_shorthand(cls, value: object) -> object:
+        return {"test": value}
+
+    @model_validator(mode="after")
+    def _is_a_test(self) -> Self:
+        if (self.test == "pick-class") != (self.label is not None):
+            raise fault("the `pick-class` test, and no other, needs a `label`.", "label")
+        if self.pass_mark < 1:
+            raise fault(f"allow fewer mistakes than the {self.count} items.", "mistakes")
+        return self
+
+    @property
+    def count(self) -> int:
+        return self.items or {"tones": 3, "headphones": 6, "pick-class": 10}[self.test]
+
+    @property
+    def pass_mark(self) -> int:
+        usual = self.count // 6 if self.test == "headphones" else 0
+        return self.count - (usual if self.mistakes is None else self.mistakes)
+
+
+class Calibration(OptionalStep):
+    kind = "calibration"
+    levels: list[Annotated[float, Field(ge=-20, le=30)]] = Field(
+        [-6, 0, 6, 12, 18], min_length=2, max_length=12
+    )
+    labels: list[Text] = Field([], max_length=10)
+
+
+class Questionnaire(OptionalStep):
+    kind = "questionnaire"
+    file: Text | None = None
+    title: Text | None = None
+    questions: list[Question] = Field([], max_length=200)
+
+    @classmethod
+    def from_shorthand(cls, value: object) -> object:
+        return {"questions" if isinstance(value, list) else "file": value}
+
+    @model_validator(mode="after")
+    def _with_its_file(self, info: ValidationInfo) -> Self:
+        if bool(self.file) == bool(self.questions):
+            raise fault("give either a `file` or a list of `questions`.")
+        if not self.file:
+            return self
+        found = Document(self.file, _read(self.file, info)).parse(QuestionList, {})
+        return self.model_copy(
+            update={"title": self.title or found.title, "questions": found.questions}
+        )
+
+
+class Practice(OptionalStep):
+    kind = "practice"
+    trials: int = Field(1, ge=1, le=20)
+    feedback: bool = True
+    duration: float | None = Field(None, ge=1, le=3600)
+    min_seconds: float = Field(0, ge=0, le=MAX_SECONDS)
+    min_score: float | None = Field(None, gt=0, le=1)
+    tries: int = Field(3, ge=1, le=10)
+
+
+class Aids(Section):
+    zoom: bool = True
+    speed: bool = True
+    loop: bool = True
+    region_playback: bool = True
+    undo: bool = True
+
+
+class Task(Step):
+    """The step whose trials the study is about."""
+
+    order: Order = "balanced-latin-square"
+    trials: int | None = Field(None, ge=1)
+    repeat_stimuli: bool = False
+    time_limit: float | None = Field(None, ge=1, le=MAX_SECONDS)
+    prompt: Text | None = None
+
+
+Visualization = Annotated[Literal["waveform", "spectrogram", "none"], Keyword]
+
+
+class Annotate(Task):
+    kind = "annotate"
+    visualization: Visualization = "spectrogram"
+    proximity: bool = False
+    checks: int = Field(0, ge=0, le=20)
+    must_listen: bool = False
+    aids: Aids = Field(default_factory=Aids)
+
+
+class Search(Task):
+    kind = "search"
+
+
+def _tagged(value: Any) -> Any:
+    """`- volume` and `- consent: FILE` both become (kind, settings)."""
+    if isinstance(value, str):
+        value = {value: None}
+    if not isinstance(value, dict) or not value:
+        raise fault("a step is a name, or `name: settings`.")
+    (name, settings), *others = value.items()
+    if fold(name) not in KINDS:
+        raise fault(unknown("step", name, KINDS), name)
+    if others:
+        raise fault(f"indent this under `{name}`, or begin a new step with `-`.", others[0][0])
+    return fold(name), settings
+
+
+_settings = BeforeValidator(lambda tagged: tagged[1])
+
+AnyStep = Annotated[
+    Annotated[Consent, _settings, Tag("consent")]
+    | Annotated[Instructions, _settings, Tag("instructions")]
+    | Annotated[Volume, _settings, Tag("volume")]
+    | Annotated[Screening, _settings, Tag("screening")]
+    | Annotated[Calibration, _settings, Tag("calibration")]
+    | Annotated[Questionnaire, _settings, Tag("questionnaire")]
+    | Annotated[Practice, _settings, Tag("practice")]
+    | Annotated[Annotate, _settings, Tag("annotate")]
+    | Annotated[Search, _settings, Tag("search")]
+    | Annotated["EachBlock", _settings, Tag("each_block")],
+    Discriminator(lambda tagged: str(tagged[0])),
+    BeforeValidator(_tagged),
+]
+
+
+class EachBlock(Step):
+    """Steps that are repeated for each of a person's within conditions."""
+
+    kind = "each_block"
+    steps: list[AnyStep] = Field(min_length=1, max_length=50)
+
+    @classmethod
+    def from_shorthand(cls, value: object) -> object:
+        return {"steps": value}
+
+
+KINDS = [
+    step.kind
+    for step in (
+        *(Consent, Instructions, Volume, Screening, Calibration),
+        *(Questionnaire, Practice, Annotate, Search, EachBlock),
+    )
+]

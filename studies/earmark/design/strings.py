@@ -1,0 +1,29 @@
+"""Every word that a participant sees, as it stands before an experimenter rewords it."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from earmark.design.section import fault, unknown
+
+
+@cache
+def default_strings() -> dict[str, str]:
+    strings: dict[str, str] = {}
+    for path in sorted(Path(__file__).parent.glob("*strings.yaml")):
+        strings |= yaml.load(path.read_bytes(), Loader=yaml.BaseLoader)
+    return strings
+
+
+def check_rewording(strings: dict[str, str]) -> dict[str, str]:
+    for key, text in strings.items():
+        if key not in default_strings():
+            hint = unknown("string", key, default_strings()).partition(" Allowed:")[0]
+            raise fault(f"{hint} `earmark strings` lists them all.", key)
+        allowed = re.findall(r"\{\w+\}", default_strings()[key])
+        for placeholder in re.findall(r"\{\w+\}", text):
+            if placeholder not in allowed:
+                raise fault(unknown("placeholder", placeholder, allowed), key)
+    return strings

@@ -1,0 +1,253 @@
+"""The study file as a whole."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PrivateAttr,
+    RootModel,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from earmark.base import EarmarkError
+from earmark.design.factors import Factors, FactorsField, StimulusCell, built_in_factors
+from earmark.design.orders import Order
+from earmark.design.reading import Document, Sources
+from earmark.design.recruitment import Recruitment
+from earmark.design.section import Keyword, Location, Section, Text, fault, unknown
+from earmark.design.steps import (
+    Annotate,
+    AnyStep,
+    Consent,
+    EachBlock,
+    OptionalStep,
+    Practice,
+    Questionnaire,
+    Search,
+    Step,
+    Task,
+)
+from earmark.design.stimuli import STIMULUS_FACTORS, Recordings, Soundscapes
+from earmark.design.strings import check_rewording
+
+STUDY_FILE = "study.yaml"
+MAX_CELLS = 1000
+MAX_BLOCKS = 64
+MAX_PLACES = 100_000
+# A factor becomes a column beside these in the exported tables.
+COLUMNS = frozenset(
+    "attempt block consent_version duration gini heard label order origin participant polyphony "
+    "position question reason role seconds sha256 status step stimulus target task_type timed_out "
+    "value".split()
+)
+
+Rewording = Annotated[dict[str, Text], AfterValidator(check_rewording)]
+
+
+class StudyFile(Section):
+    format: Literal[1] = 1
+    name: Text
+    title: Text | None = Field(None, max_length=200)
+    language: Text = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    seed: int = Field(0, ge=0, lt=2**32)
+    participants_per_cell: int = Field(ge=1)
+    lapse_minutes: float = Field(30, gt=0, le=43_200)
+    between: FactorsField = {}
+    within: FactorsField = {}
+    within_design: Annotated[Literal["factorial", "crossed"], Keyword] = "factorial"
+    within_order: Order = "balanced-latin-square"
+    soundscapes: Soundscapes | None = None
+    recordings: Recordings | None = None
+    labels: dict[Text, Text] = Field({}, max_length=200)
+    strings: Rewording = {}
+    recruitment: Recruitment = Field(default_factory=Recruitment)
+    steps: list[AnyStep] = Field(min_length=1, max_length=100)
+
+    _sources: Sources = PrivateAttr(default_factory=Sources)
+
+    @field_validator("name")
+    @classmethod
+    def _fits_a_link(cls, name: str) -> str:
+        plain = name.replace("-", "").replace("_", "")
+        if not (plain.isascii() and plain.isalnum() and name[0].isalnum() and len(name) <= 50):
+            raise ValueError("use up to 50 letters, digits and hyphens: it is part of the link.")
+        return name
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _listed_labels(cls, labels: object) -> object:
+        listed = isinstance(labels, list)
+        return {str(v): label_text(str(v)) for v in labels} if listed else labels  # type: ignore[attr-defined]
+
+    @field_validator("strings", mode="before")
+    @classmethod
+    def _strings_file(cls, strings: object, info: ValidationInfo) -> object:
+        if not isinstance(strings, str) or not info.context:
+            return strings
+        document = Document(strings, info.context["sources"].read(strings))
+        return document.parse(RootModel[Rewording], {}).root
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        if (self.soundscapes is None) == (self.recordings is None):
+            raise fault("give either `soundscapes` or `recordings`.", "recordings")
+        self._check_steps()
+        self._check_factors()
+        self._check_size()
+        return self
+
+    def _check_steps(self) -> None:
+        placed = list(self.placed_steps())
+        tasks = [at for at, step in placed if isinstance(step, Task)]
+        if len(tasks) != 1:
+            where = tasks[1] if tasks else ("steps",)
+            raise fault("a study has one `annotate` or `search` step.", *where)
+        seen: dict[str, Questionnaire] = {}
+        for at, step in placed:
+            in_block = "each_block" in at[:-1]
+            if in_block and isinstance(step, Consent | EachBlock):
+                raise fault(f"`{step.kind}` cannot stand inside `each_block`.", *at)
+            if isinstance(step, EachBlock) and tasks[0][: len(at)] != at:
+                raise fault("`each_block` must hold the `annotate` or `search` step.", *at)
+            if isinstance(step, OptionalStep):
+                self._check_when(step, at, in_block)
+            if isinstance(step, Practice) and step.min_score and isinstance(self.task, Search):
+                raise fault("a search's practice has no score; use `min_seconds`.", *at)
+            for question in step.questions if isinstance(step, Questionnaire) else ():
+                if question.id in seen:
+                    raise fault(f"the question id '{question.id}' is used twice.", *at)
+                seen[question.id] = step  # type: ignore[assignment]
+        targets = [level.target for level in self.factors.get("task", {}).values()]
+        if isinstance(self.task, Search) and not (targets and all(targets)):
+            raise fault("a search needs a `task` factor: `task: [knock]`, say.", *tasks[0])
+
+    def _check_when(self, step: OptionalStep, at: Location, in_block: bool) -> None:
+        usable = self.factors if in_block else self.between
+        for factor, level in step.when.items():
+            if factor not in usable:
+                raise fault(unknown("factor here", factor, usable), *at, "when", factor)
+            if level not in usable[factor]:
+                raise fault(unknown("level", level, usable[factor]), *at, "when", factor)
+
+    def _check_factors(self) -> None:
+        for factor in self.factors:
+            at = ("within" if factor in self.within else "between", factor)
+            if factor in self.between and factor in self.within:
+                raise fault("a factor is either between or within, not both.", *at)
+            if factor in COLUMNS:
+                raise fault("the exported tables have a column of this name; use another.", *at)
+            if self.soundscapes and factor not in (*built_in_factors(), *self._when_factors):
+                hint = "A factor of your own needs a step with `when`."
+                raise fault(f"{unknown('factor', factor, built_in_factors())} {hint}", *at)
+            if factor == "visualization" and not isinstance(self.task, Annotate):
+                raise fault("this factor needs an `annotate` step.", *at)
+        if self.within_design == "crossed" and len(set(map(len, self.within.values()))) != 1:
+            raise fault("crossed within factors need equal numbers of levels.", "within_design")
+
+    def _check_size(self) -> None:
+        for side, limit in (("between", MAX_CELLS), ("within", MAX_BLOCKS)):
+            count = math.prod(map(len, getattr(self, side).values()))
+            if count > limit:
+                raise fault(f"these factors make {count} cells; the limit is {limit}.", side)
+        if self.places > MAX_PLACES:
+            message = f"this makes {self.places} places; the limit is {MAX_PLACES}."
+            raise fault(message, "participants_per_cell")
+
+    def placed_steps(self) -> Iterator[tuple[Location, Step]]:
+        """Every step, those in `each_block` too, with its place in the file."""
+        for index, step in enumerate(self.steps):
+            at: Location = ("steps", index, step.kind)
+            yield at, step
+            for position, inner in enumerate(step.steps if isinstance(step, EachBlock) else ()):
+                yield (*at, position, inner.kind), inner
+
+    @cached_property
+    def task(self) -> Task:
+        return next(step for _, step in self.placed_steps() if isinstance(step, Task))
+
+    @property
+    def folder(self) -> Path:
+        """Where the study's relative paths begin."""
+        return self._sources.folder or Path()
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The study file, under the name `study.yaml`, and every text that it names."""
+        return self._sources.texts
+
+    @cached_property
+    def factors(self) -> Factors:
+        return self.between | self.within
+
+    @property
+    def places(self) -> int:
+        return self.participants_per_cell * math.prod(map(len, self.between.values()))
+
+    @property
+    def _when_factors(self) -> set[str]:
+        steps = (step for _, step in self.placed_steps() if isinstance(step, OptionalStep))
+        return {factor for step in steps for factor in step.when}
+
+    @property
+    def stimulus_factors(self) -> list[str]:
+        def shapes_stimuli(factor: str, levels: dict[str, Any]) -> bool:
+            if factor == "task":
+                return isinstance(self.task, Search)
+            others = (*built_in_factors(), *self._when_factors)
+            return factor in STIMULUS_FACTORS or factor not in others
+
+        return [name for name, levels in self.factors.items() if shapes_stimuli(name, levels)]
+
+    def stimulus_cells(self) -> list[StimulusCell]:
+        cells = combinations({name: self.factors[name] for name in self.stimulus_factors})
+        return [
+            StimulusCell(cell, {name: self.factors[name][level] for name, level in cell.items()})
+            for cell in cells
+        ]
+
+    def cells(self) -> list[dict[str, str]]:
+        """Every combination of the between factors' levels."""
+        return combinations(self.between)
+
+
+def combinations(factors: Factors) -> list[dict[str, str]]:
+    rows = itertools.product(*factors.values())
+    return [dict(zip(factors, levels, strict=True)) for levels in rows]
+
+
+def label_text(label: str) -> str:
+    words = label.replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+def parse_study(texts: dict[str, str], folder: Path | None = None) -> StudyFile:
+    """Read `texts["study.yaml"]`. Files that it names come from `texts`, then from `folder`."""
+    return _parse(STUDY_FILE, Sources(dict(texts), folder))
+
+
+def load_study(path: str | Path) -> StudyFile:
+    path = Path(path)
+    if path.is_dir():
+        path /= STUDY_FILE
+    if not path.is_file():
+        raise EarmarkError(f"There is no study file at {path}. `earmark init` writes one.")
+    return _parse(path.name, Sources(folder=path.absolute().parent))
+
+
+def _parse(name: str, sources: Sources) -> StudyFile:
+    try:
+        text = sources.read(name)
+    except ValueError as error:
+        raise EarmarkError(str(error)) from None
+    sources.texts[STUDY_FILE] = sources.texts.pop(name)
+    study = Document(name, text).parse(StudyFile, {"sources": sources})
+    study._sources = sources
+    return study
