@@ -25,10 +25,15 @@ def office_sounds():
     return shared("data/office-sounds")
 
 
+def clean_environment():
+    """Without the test process's settings and database."""
+    ours = ("DJANGO_SETTINGS_MODULE", "EARMARK_DATABASE_URL")
+    return {name: value for name, value in os.environ.items() if name not in ours}
+
+
 def run_earmark(*args, home=None, check=True, env=None, **options):
     """Run the real command in a process of its own."""
-    environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
-    environment |= {"EARMARK_HOME": str(home)} if home else {}
+    environment = clean_environment() | ({"EARMARK_HOME": str(home)} if home else {})
     done = subprocess.run(
         [sys.executable, "-m", "earmark.server", *map(str, args)],
         env=environment | (env or {}),

@@ -1,5 +1,16 @@
+import atexit
 import os
+import shutil
 import tempfile
 
 os.environ["EARMARK_HOME"] = tempfile.mkdtemp(prefix="earmark-tests-")
-SECRET_KEY = "tests"
+atexit.register(shutil.rmtree, os.environ["EARMARK_HOME"], ignore_errors=True)
+
+from earmark.server.settings import *  # noqa: F403
+from earmark.server.settings import DATABASES, HOME
+
+# On disk and not in memory, so that threads contend for it as they do in production.
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["TEST"] = {"NAME": HOME / "tests.sqlite3"}
+ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

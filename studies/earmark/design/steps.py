@@ -94,6 +94,11 @@ class Screening(OptionalStep):
         return self.items or {"tones": 3, "headphones": 6, "pick-class": 10}[self.test]
 
     @property
+    def targets(self) -> int:
+        """How many of a `pick-class` test's items are of the class."""
+        return max(1, round(0.3 * self.count))
+
+    @property
     def pass_mark(self) -> int:
         usual = self.count // 6 if self.test == "headphones" else 0
         return self.count - (usual if self.mistakes is None else self.mistakes)

@@ -44,9 +44,32 @@ MAX_BLOCKS = 64
 MAX_PLACES = 100_000
 # A factor becomes a column beside these in the exported tables.
 COLUMNS = frozenset(
-    "attempt block consent_version duration gini heard label order origin participant polyphony "
-    "position question reason role seconds sha256 status step stimulus target task_type timed_out "
-    "value".split()
+    [
+        "attempt",
+        "block",
+        "consent_version",
+        "duration",
+        "gini",
+        "heard",
+        "label",
+        "order",
+        "origin",
+        "participant",
+        "polyphony",
+        "position",
+        "question",
+        "reason",
+        "role",
+        "seconds",
+        "sha256",
+        "status",
+        "step",
+        "stimulus",
+        "target",
+        "task_type",
+        "timed_out",
+        "value",
+    ]
 )
 
 Rewording = Annotated[dict[str, Text], AfterValidator(check_rewording)]

@@ -1,0 +1,20 @@
+import os
+
+import click
+
+from earmark.server.commands import open_site
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--processes", type=click.IntRange(1), default=min(4, os.cpu_count() or 1))
+@click.option("--worker/--no-worker", default=True, help="Run background jobs here too.")
+def command(port: int, host: str, processes: int, worker: bool) -> None:
+    """Serve the studies and the console."""
+    open_site()
+    from earmark.server.serving import check_free, serve
+
+    check_free(host, port)
+    click.echo(f"Earmark is at http://{host}:{port}/console/ (Ctrl-C stops it)")
+    serve(host, port, processes, worker)

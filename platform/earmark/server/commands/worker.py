@@ -1,0 +1,12 @@
+import click
+
+from earmark.server.commands import open_site
+
+
+@click.command("worker")
+def command() -> None:
+    """Run background jobs, beside `serve --no-worker`."""
+    open_site()
+    from earmark.jobs.worker import work
+
+    work()

@@ -1,0 +1,1 @@
+"""Studies, places, the participant's steps and their answers."""

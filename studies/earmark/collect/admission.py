@@ -1,0 +1,112 @@
+"""Lets a person in, or back in."""
+
+import hashlib
+import random
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core import signing
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+
+from earmark.collect import allocation
+from earmark.collect.flow import Visit, screens_before_slot
+from earmark.collect.frozen import Frozen
+from earmark.collect.models import BrowserKey, Mode, Participant, Slot, Study
+from earmark.design.slots import Plan
+from earmark.web.api import Refusal
+
+PASS = "pass"
+PASS_SECONDS = 30 * 86_400
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Who a recruiter says this is."""
+
+    service: str = "link"
+    worker_id: str = ""
+    reference: str = ""
+    exits: dict[str, dict[str, Any]] = field(default_factory=dict)
+    mode: str = Mode.LIVE
+    simulated: bool = False
+    cell: int = 0  # which of the design's cells a preview shows
+
+
+def make_pass(study: Study, mode: str, *, simulated: bool = False, cell: int = 0) -> str:
+    """The `pass` parameter of a link that leads into a rehearsal or a preview."""
+    return signing.dumps([mode, simulated, cell], salt=f"earmark.pass.{study.revision}")
+
+
+def read_pass(study: Frozen, signed: str) -> Arrival:
+    try:
+        salt = f"earmark.pass.{study.revision}"
+        mode, simulated, cell = signing.loads(signed, salt=salt, max_age=PASS_SECONDS)
+    except signing.BadSignature:
+        raise Refusal("bad_link", "This link is out of date, or for another site.") from None
+    return Arrival(service=mode, mode=mode, simulated=simulated, cell=cell)
+
+
+def _digest(study: Frozen, key: str) -> str:
+    return hashlib.sha256(f"{study.revision} {key}".encode()).hexdigest()
+
+
+def returning(study: Frozen, key: str) -> Visit | None:
+    """The person whom this browser's key was first given to."""
+    person = Participant.objects.filter(keys__digest=_digest(study, key)).first()
+    return person and Visit(study, person)
+
+
+def identity_of(study: Frozen, service: str, worker_id: str) -> str:
+    # Keyed by the study, not the site, so that it still holds when a study moves.
+    text = f"{service} {worker_id.casefold()}"
+    return salted_hmac("identity", text, study.about["salt"], algorithm="sha256").hexdigest()
+
+
+@transaction.atomic
+def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
+    state = allocation.lock(study.id)
+    digest = _digest(study, key)
+    identity = identity_of(study, arrival.service, arrival.worker_id or digest)
+    known = Participant.objects.filter(study_id=study.id, mode=arrival.mode, identity=identity)
+    person = known.first()
+    if person and person.reference != arrival.reference:
+        raise Refusal("already_took_part", "You have already taken part in this study.")
+    visit = Visit(study, person) if person else _newcomer(study, identity, arrival, state)
+    key_row = BrowserKey(digest=digest, participant=visit.person)
+    BrowserKey.objects.bulk_create([key_row], ignore_conflicts=True)
+    return visit
+
+
+def _newcomer(study: Frozen, identity: str, arrival: Arrival, state: str) -> Visit:
+    person = Participant(
+        study_id=study.id,
+        identity=identity,
+        mode=arrival.mode,
+        simulated=arrival.simulated,
+        service=arrival.service,
+        worker_id=arrival.worker_id,
+        reference=arrival.reference,
+        exits=arrival.exits,
+    )
+    if arrival.mode == Mode.PREVIEW:
+        person.plan = _preview_plan(study, arrival.cell)
+    else:
+        # Asked now, so that nobody reads a consent form for a study that has no room.
+        slot = allocation.free_slot(study, arrival.mode, state)
+        if not screens_before_slot(study.design):
+            allocation.place(person, slot)
+    visit = Visit(study, person)
+    person.step = visit.places[0].step_name
+    person.save()
+    return visit
+
+
+def _preview_plan(study: Frozen, cell: int) -> Plan:
+    cells = study.design.cells()
+    lap = random.randrange(study.design.participants_per_cell) * len(cells)
+    slots = Slot.objects.filter(
+        study_id=study.id, mode=Mode.LIVE, number__range=(lap, lap + len(cells) - 1)
+    )
+    plan: Plan = next(slot.plan for slot in slots if slot.plan["cell"] == cells[cell])
+    return plan

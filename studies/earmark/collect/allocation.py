@@ -1,0 +1,132 @@
+"""Who holds which slot. Every change is made under the study's lock."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from earmark.base import EarmarkError
+from earmark.collect.frozen import Frozen, frozen_study
+from earmark.collect.models import Mode, Participant, Slot, Study
+from earmark.web.api import Refusal
+
+Progress, Standing = Participant.Progress, Participant.Standing
+
+CLOSED_DOORS: dict[str, tuple[str, str]] = {
+    Study.State.READY: ("not_open", "This study has not opened yet."),
+    Study.State.PAUSED: ("paused", "This study is paused."),
+    Study.State.CLOSED: ("closed", "This study has closed."),
+}
+
+
+def lock(study_id: int) -> str:
+    """Hold the study until the transaction ends, and give its state.
+
+    On SQLite the transaction itself is the lock, since it begins as a writer.
+    """
+    held = Study.objects.select_for_update(no_key=True).filter(id=study_id)
+    return held.values_list("state", flat=True).get()
+
+
+def free_slot(study: Frozen, mode: str, state: str) -> Slot:
+    """The next slot to be taken, or a refusal that says why there is none. Needs the lock."""
+    if mode == Mode.LIVE and state in CLOSED_DOORS:
+        raise Refusal(*CLOSED_DOORS[state])
+    lapse(_idle(study).filter(mode=mode, standing=Standing.COUNTED))
+    free = Slot.objects.filter(study_id=study.id, mode=mode, taken=False)
+    if slot := free.order_by("number").first():
+        return slot
+    raise Refusal("full", "Every place in this study is taken.")
+
+
+def place(person: Participant, slot: Slot) -> None:
+    """Give a slot to a person, who is then saved by the caller. Needs the lock."""
+    Slot.objects.filter(id=slot.id).update(taken=True)
+    person.slot, person.plan = slot, slot.plan
+    person.standing, person.reason = Standing.COUNTED, ""
+
+
+def readmit(person: Participant) -> None:
+    """Give a person their slot back if it is still free. Needs the lock."""
+    if person.slot_id is None:
+        person.standing = Standing.UNPLACED
+    elif Slot.objects.filter(id=person.slot_id, taken=False).update(taken=True):
+        person.standing = Standing.COUNTED
+    else:
+        person.standing = Standing.SURPLUS
+    person.reason = ""
+
+
+def release(person: Participant, standing: str, reason: str) -> None:
+    """Stop counting a person, and reopen any slot that they hold. Needs the lock."""
+    was_holder = person.standing == Standing.COUNTED
+    person.standing, person.reason = standing, reason
+    person.save(update_fields=["standing", "reason"])
+    if was_holder and person.slot_id:
+        _reopen(person.slot_id)
+
+
+def _reopen(slot_id: int) -> None:
+    # Someone who came back late has already done this very cell and order.
+    waiting = Participant.objects.filter(slot_id=slot_id, standing=Standing.SURPLUS)
+    heir = waiting.filter(progress=Progress.COMPLETED).first() or waiting.first()
+    if heir:
+        waiting.filter(id=heir.id).update(standing=Standing.COUNTED)
+    else:
+        Slot.objects.filter(id=slot_id).update(taken=False)
+
+
+def _idle(study: Frozen) -> QuerySet[Participant]:
+    limit = timezone.now() - timedelta(minutes=study.design.lapse_minutes)
+    return Participant.objects.filter(
+        study_id=study.id, progress=Progress.ACTIVE, seen_at__lt=limit
+    )
+
+
+def lapse(people: QuerySet[Participant], reason: str = "inactive") -> None:
+    """Free the slots of those among `people` who are under way. Needs the lock."""
+    under_way = people.filter(progress=Progress.ACTIVE).exclude(
+        standing__in=[Standing.LAPSED, Standing.EXCLUDED]
+    )
+    # An heir to a slot may be idle too, so each is read afresh. The row lock keeps out a last
+    # answer that arrives at this moment.
+    while person := under_way.select_for_update(no_key=True).first():
+        release(person, Standing.LAPSED, reason)
+
+
+def lapse_everywhere() -> None:
+    for study_id in Study.objects.exclude(state=Study.State.DRAFT).values_list("id", flat=True):
+        idle = _idle(frozen_study(study_id)).exclude(standing=Standing.UNPLACED, reason__gt="")
+        if idle.exclude(standing__in=[Standing.LAPSED, Standing.EXCLUDED]).exists():
+            with transaction.atomic():
+                lock(study_id)
+                lapse(idle)
+
+
+@transaction.atomic
+def give_up(person: Participant, reason: str) -> None:
+    """The person is known to have left, so their slot need not wait for the time limit."""
+    lock(person.study_id)
+    lapse(Participant.objects.filter(id=person.id), reason)
+
+
+@transaction.atomic
+def exclude(person: Participant, reason: str) -> None:
+    """Keep a person's answers, but leave them out of the analysis and reopen their slot."""
+    if not reason.strip() or len(reason) > 500:
+        raise EarmarkError("An exclusion needs a reason, of up to 500 characters.")
+    lock(person.study_id)
+    person.refresh_from_db()
+    if person.progress not in (Progress.ACTIVE, Progress.COMPLETED):
+        raise EarmarkError(f"{person} is not analysed anyway: their status is {person.status}.")
+    release(person, Standing.EXCLUDED, reason.strip())
+
+
+@transaction.atomic
+def reinstate(person: Participant) -> None:
+    lock(person.study_id)
+    person.refresh_from_db()
+    if person.standing == Standing.EXCLUDED:
+        readmit(person)
+        person.save(update_fields=["standing", "reason"])

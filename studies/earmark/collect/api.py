@@ -1,0 +1,122 @@
+"""The participant's API."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.http import require_safe
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from earmark.collect import allocation, erasure, saving
+from earmark.collect.flow import Visit
+from earmark.collect.state import media_name, state_of, visit_of
+from earmark.web import files
+from earmark.web.api import ErrorBody, validated
+
+
+class State(BaseModel):
+    """Where a person is. docs/api.md has each kind of screen and its answer."""
+
+    status: str
+    mode: str
+    synthetic: bool
+    turn: int
+    progress: dict[str, int]
+    screen: dict[str, Any] | None
+    upcoming: list[str]
+    draft: dict[str, Any] | None
+    can_withdraw: bool
+    ending: dict[str, Any] | None
+
+
+class DraftSaved(BaseModel):
+    revision: int
+
+
+REFUSALS = dict.fromkeys((400, 401, 409, 413, 429, 503), ErrorBody)
+
+
+class ParticipantToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, Visit]:
+        token = request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
+        if visit := visit_of(token):
+            return AnonymousUser(), visit
+        raise AuthenticationFailed("This token is not a participant's. Open the study's link.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = ParticipantToken
+    name = "participant"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "The token given on joining."}
+
+
+@extend_schema(tags=["participant"])
+class ParticipantAPI(APIView):
+    authentication_classes = [ParticipantToken]
+    permission_classes = []
+
+    @property
+    def visit(self) -> Visit:
+        assert isinstance(self.request.auth, Visit)
+        return self.request.auth
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return super().default_response_headers | {"Cache-Control": "no-store"}
+
+
+class ParticipantView(ParticipantAPI):
+    @extend_schema(responses={200: State, **REFUSALS})
+    def get(self, request: Request) -> Response:
+        """The screen that this person is on."""
+        return Response(state_of(self.visit))
+
+    @extend_schema(responses={200: State, **REFUSALS})
+    def delete(self, request: Request) -> Response:
+        """Withdraw, which erases everything that this person gave."""
+        erasure.withdraw(self.visit.person)
+        return Response(state_of(self.visit))
+
+
+class AnswerView(ParticipantAPI):
+    @extend_schema(request=saving.Submission, responses={200: State, **REFUSALS})
+    def put(self, request: Request, turn: int) -> Response:
+        """Answer a screen. Sending the same `key` again changes nothing."""
+        saving.save_answer(self.visit, turn, validated(saving.Submission, request.data))
+        return Response(state_of(self.visit))
+
+
+class DraftView(ParticipantAPI):
+    @extend_schema(request=saving.Draft, responses={200: DraftSaved, **REFUSALS})
+    def put(self, request: Request, turn: int) -> Response:
+        """Keep unfinished work, and renew the hold on the slot."""
+        revision = saving.save_draft(self.visit, turn, validated(saving.Draft, request.data))
+        return Response({"revision": revision})
+
+
+class LeaveView(ParticipantAPI):
+    @extend_schema(request=None, responses={204: None, **REFUSALS})
+    def post(self, request: Request) -> Response:
+        """Give up the slot now, rather than when it lapses. The answers stay."""
+        allocation.give_up(self.visit.person, "left")
+        return Response(status=204)
+
+
+@require_safe
+def media(request: HttpRequest, ticket: str, part: int) -> HttpResponseBase:
+    response = files.send(request, media_name(ticket, part))
+    # An experimenter's SVG, opened by itself, must not run as a page of this site.
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+    return response

@@ -1,0 +1,217 @@
+"""Builds a study from its file: stimuli, what browsers need of them, and the places."""
+
+import hashlib
+import itertools
+import json
+import secrets
+import shutil
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+
+from django.db import transaction
+
+from earmark import soundscapes
+from earmark.analysis.export import read_typed
+from earmark.audio import decode, encode, pictures
+from earmark.base import EarmarkError, Progress
+from earmark.collect import allocation, markdown, probes, studies
+from earmark.collect.flow import lay_out
+from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
+from earmark.collect.screens.base import Json
+from earmark.design import StudyFile
+from earmark.design.reading import stays_inside
+from earmark.design.section import unknown
+from earmark.design.slots import Counterbalance, Plan
+from earmark.design.steps import Annotate, Practice, Search, TextStep
+from earmark.web import files
+
+MAX_SCENE_SECONDS = 1800
+MAX_ASSET_BYTES = 200_000_000
+PEAKS = 4000
+
+
+def create_study(
+    design: StudyFile, *, replace: bool = False, progress: Progress | None = None
+) -> Study:
+    """All or nothing. With `replace`, a study of this name that never opened is built anew."""
+    _existing(design.name, replace)
+    built = Study(name=design.name, revision=new_revision())
+    try:
+        with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
+            work = Path(scratch)
+            _copy_assets(design, work / "assets")
+            soundscapes.generate(design, work / "stimuli", progress=progress, page=False)
+            about = json.loads((work / "stimuli/set.json").read_text())
+            _check_labels(design, about["labels"])
+            stimuli = _read_stimuli(design, work / "stimuli", Stimulus.Role.MAIN)
+            balance = Counterbalance(design, {s.key: s.columns for s in stimuli})
+            plans = list(balance.plans())
+            stimuli += _make_extras(design, plans[: len(design.cells())], work)
+            if isinstance(design.task, Annotate):
+                _make_media(design, stimuli, work)
+            about |= _particulars(design, stimuli, work)
+            about["versions"]["earmark"] = version("earmark")
+            files.publish(work, built.prefix)
+        built.about, built.advice = about, balance.advice() or ""
+        return _save(design, built, stimuli, plans, replace)
+    except BaseException:
+        if not Study.objects.filter(revision=built.revision).exists():
+            files.remove(built.prefix)
+        raise
+
+
+def _existing(name: str, replace: bool) -> Study | None:
+    study = Study.objects.filter(name__iexact=name).first()
+    if study and study.opened_at:
+        raise EarmarkError(f"{study.name} has been opened, so it is frozen. Use another `name`.")
+    if study and not replace:
+        raise EarmarkError(f"There is a study {study.name} already. Rename one, or use --replace.")
+    return study
+
+
+@transaction.atomic
+def _save(
+    design: StudyFile, built: Study, stimuli: list[Stimulus], plans: list[Plan], replace: bool
+) -> Study:
+    if old := _existing(design.name, replace):
+        allocation.lock(old.id)
+        _existing(design.name, replace)  # it may have opened while we waited for the lock
+        studies.clear_rehearsal(old)
+        old.slots.all().delete()
+        old.stimuli.all().delete()
+        built.id, built.created_at = old.id, old.created_at
+        transaction.on_commit(lambda: files.remove(old.prefix))
+    built.title, built.texts = design.title or "", design.texts
+    built.state, built.places = Study.State.READY, len(plans)
+    built.save()
+    for stimulus in stimuli:
+        stimulus.study = built
+    Stimulus.objects.bulk_create(stimuli, batch_size=500)
+    slots = (
+        Slot(study=built, mode=mode, number=number, plan=plan)
+        for mode in (Mode.LIVE, Mode.REHEARSAL)
+        for number, plan in enumerate(plans)
+    )
+    while batch := list(itertools.islice(slots, 1000)):
+        Slot.objects.bulk_create(batch)
+    return built
+
+
+def _copy_assets(design: StudyFile, folder: Path) -> None:
+    texts = (step.text for _, step in design.placed_steps() if isinstance(step, TextStep))
+    for name in {name for text in texts for name in markdown.render(text).files}:
+        source = design.folder / name
+        if not stays_inside(name) or not source.is_file():
+            raise EarmarkError(f"A text shows '{name}', which is not a file in the study's folder.")
+        if source.suffix.lower() not in (*markdown.PICTURES, *markdown.PLAYERS):
+            kinds = ", ".join((*markdown.PICTURES, *markdown.PLAYERS))
+            raise EarmarkError(f"A text shows '{name}', but only these can be shown: {kinds}.")
+        if source.stat().st_size > MAX_ASSET_BYTES:
+            raise EarmarkError(f"{name} is over the limit of {MAX_ASSET_BYTES // 10**6} MB.")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)
+
+
+def _check_labels(design: StudyFile, found: list[str]) -> None:
+    labels = [*found, *design.labels]
+    if not labels:
+        raise EarmarkError("These recordings have no truth, so list the `labels` to offer.")
+    for name, task in design.factors.get("task", {}).items():
+        for label in [*(task.labels or ()), *([task.target] if task.target else [])]:
+            if label not in labels:
+                raise EarmarkError(f"The task {name}: {unknown('label', label, labels)}")
+
+
+def _records(path: Path, name: str, kinds: dict[str, str]) -> list[Json]:
+    table = read_typed(path, name, kinds)
+    rows: list[Json] = table.astype(object).where(table.notna(), None).to_dict("records")  # type: ignore[assignment]
+    return rows
+
+
+def _read_stimuli(design: StudyFile, folder: Path, role: str) -> list[Stimulus]:
+    events = defaultdict(list)
+    for event in _records(folder / "events.csv", "events", {}):
+        events[event.pop("stimulus")].append(event)
+    stimuli = []
+    levels = dict.fromkeys(design.stimulus_factors, "text")
+    for row in _records(folder / "stimuli.csv", "stimuli", levels):
+        key = row.pop("stimulus")
+        audio = decode.probe(folder / f"{key}.wav")
+        with (folder / f"{key}.wav").open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        stimuli.append(
+            Stimulus(
+                key=key,
+                role=role,
+                duration=audio.duration,
+                rate=audio.rate,
+                sha256=sha256,
+                columns=row,
+                events=events[key],
+            )
+        )
+    return stimuli
+
+
+def _make_extras(design: StudyFile, plans: list[Plan], work: Path) -> list[Stimulus]:
+    """Enough practice and check scenes that nobody meets one twice."""
+    flows = [lay_out(design, plan, 0, defaultdict(lambda: ["?"])) for plan in plans]
+    practices = [step for _, step in design.placed_steps() if isinstance(step, Practice)]
+    stimuli = []
+    for role in (Stimulus.Role.PRACTICE, Stimulus.Role.CHECK):
+        count = max(sum(p.role == role and p.kind != "feedback" for p in flow) for flow in flows)
+        if not count:
+            continue
+        duration = practices[0].duration if role == Stimulus.Role.PRACTICE else None
+        if isinstance(design.task, Search):
+            count = max(step.trials for step in practices)
+        folder = work / role
+        soundscapes.generate_extras(design, folder, role.value, count, duration)
+        stimuli += _read_stimuli(design, folder, role)
+        for file in folder.iterdir():
+            if file.suffix in (".wav", ".jams"):
+                file.rename(work / "stimuli" / file.name)
+        shutil.rmtree(folder)
+    return stimuli
+
+
+def _make_media(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
+    """Audio and pictures come from the same samples, so they cannot drift apart."""
+    assert isinstance(design.task, Annotate)
+    shown = set(design.factors.get("visualization", {}).values()) or {design.task.visualization}
+    longest = max(stimuli, key=lambda stimulus: stimulus.duration)
+    if longest.duration > MAX_SCENE_SECONDS:
+        raise EarmarkError(
+            f"{longest.key} lasts {longest.duration:.0f} s, and `annotate` takes up to "
+            f"{MAX_SCENE_SECONDS} s. Cut it shorter, or use a `search` step."
+        )
+    (work / "media").mkdir()
+
+    def make(stimulus: Stimulus) -> None:
+        samples, rate = decode.read(work / "stimuli" / f"{stimulus.key}.wav")
+        made = {".flac": encode.to_bytes(samples, rate)}
+        widen = min(8, max(1, round(stimulus.duration / 20)))
+        if "waveform" in shown:
+            peaks = pictures.peaks(samples, PEAKS * widen).astype(float)
+            made[".json"] = json.dumps(peaks.round(4).tolist(), separators=(",", ":")).encode()
+        if "spectrogram" in shown:
+            made[".webp"] = pictures.spectrogram(samples, rate, width=1600 * widen)
+        for ending, content in made.items():
+            (work / "media" / f"{stimulus.key}{ending}").write_bytes(content)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(make, stimuli))
+
+
+def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path) -> Json:
+    return {
+        "salt": secrets.token_hex(16),
+        "extras": {
+            role: [s.key for s in stimuli if s.role == role] for role in ("practice", "check")
+        },
+        "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
+        "probes": probes.make_probes(design, work, work / "stimuli" / f"{stimuli[0].key}.wav"),
+    }

@@ -1,0 +1,214 @@
+"""Turns what a study has stored into a `Dataset`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+from django.db import connection
+
+from earmark.analysis import Dataset, StudyInfo
+from earmark.base import EarmarkError
+from earmark.collect.flow import Visit
+from earmark.collect.frozen import Frozen, frozen_revision
+from earmark.collect.models import LogBatch, Mode, Participant, Response, Study
+from earmark.collect.screens.base import Json
+from earmark.design.steps import Questionnaire
+from earmark.web import files
+
+CONTEXT = ("step", "position", "role", "stimulus", "attempt")
+OF_RESPONSE = ("participant_id", "turn", "kind", "block", "seconds", "answer", *CONTEXT)
+
+
+def dataset_of(
+    study: Study, *, rehearsal: bool = False, worker_ids: bool = False, interactions: bool = True
+) -> Dataset:
+    """Without `interactions`, the log is read only for searches, whose analysis needs it."""
+    if study.state == Study.State.DRAFT:
+        raise EarmarkError(f"{study.name} has no stimuli yet, and so no data.")
+    frozen = frozen_revision(study.revision)
+    with _snapshot():
+        found = study.participants.filter(mode=Mode.REHEARSAL if rehearsal else Mode.LIVE)
+        tables = _Tables(frozen, {person.id: person for person in found.order_by("id")})
+        with_log = interactions or frozen.design.task.kind == "search"
+        responses = Response.objects.filter(participant__in=found).order_by("participant", "turn")
+        for response in responses.values(*OF_RESPONSE, *["log"][:with_log]).iterator():
+            tables.add_response(response)
+        if with_log:
+            batches = LogBatch.objects.filter(participant__in=found).order_by("id")
+            for batch in batches.values_list("participant_id", "turn", "events").iterator():
+                tables.add_log(*batch)
+    tables.add_people(worker_ids)
+    tables.add_interactions()
+    tables.add_stimuli(study)
+    frames: dict[str, Any] = {name: pd.DataFrame(rows) for name, rows in tables.rows.items()}
+    return Dataset(
+        _info(frozen, simulated=any(person.simulated for person in tables.people.values())),
+        audio=lambda stimulus: files.local_file(f"{study.prefix}/stimuli/{stimulus}.wav"),
+        **frames,
+    )
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One view of a database that is being written to. Django's own would take SQLite's lock."""
+    if connection.in_atomic_block:
+        yield
+        return
+    sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _info(study: Frozen, simulated: bool) -> StudyInfo:
+    design, reward = study.design, study.design.recruitment.reward
+    questions = [
+        question.model_dump() | {"per_block": "each_block" in at}
+        for at, step in design.placed_steps()
+        if isinstance(step, Questionnaire)
+        for question in step.questions
+    ]
+    return StudyInfo(
+        name=design.name,
+        title=design.title or design.name,
+        between={name: list(levels) for name, levels in design.between.items()},
+        within={name: list(levels) for name, levels in design.within.items()},
+        stimulus_factors=design.stimulus_factors,
+        labels=study.labels,
+        participants_per_cell=design.participants_per_cell,
+        seed=design.seed,
+        versions=study.about["versions"],
+        simulated=simulated,
+        synthetic=study.about["synthetic"],
+        has_truth=study.about["has_truth"],
+        credits=study.about["credits"],
+        reward=None if reward is None else float(reward),
+        currency=design.recruitment.currency,
+        order=design.task.order,
+        questions=questions,
+    )
+
+
+class _Tables:
+    def __init__(self, study: Frozen, people: dict[int, Participant]) -> None:
+        self.study, self.people = study, people
+        self.rows: dict[str, list[Json]] = defaultdict(list)
+        self.rows |= {"participants": [], "trials": [], "annotations": []}
+        self.seconds: dict[int, float] = defaultdict(float)
+        self.consent: dict[int, str] = {}
+        self.contexts: dict[tuple[int, int], Json] = {}
+        self.logs: dict[tuple[int, int], dict[tuple[str, int], Json]] = defaultdict(dict)
+
+    def add_response(self, response: Any) -> None:
+        person, answer = self.people[response["participant_id"]], response["answer"]
+        self.seconds[person.id] += response["seconds"]
+        self.contexts[person.id, response["turn"]] = {name: response[name] for name in CONTEXT}
+        self.add_log(person.id, response["turn"], response.get("log", ()))
+        who = {"participant": person.pseudonym}
+        block = response["block"]
+        condition = {
+            "block": block,
+            **(person.plan["blocks"][block - 1]["levels"] if block else {}),
+        }
+        match response["kind"]:
+            case "consent":
+                self.consent[person.id] = answer["version"]
+            case "annotate" | "search":
+                self._add_trial(person, response, condition)
+            case "questionnaire":
+                self.rows["answers"] += [
+                    who | {"question": question, "value": str(choice)} | condition
+                    for question, value in sorted(answer["answers"].items())
+                    for choice in (value if isinstance(value, list) else [value])
+                ]
+            case "screening":
+                scored = {name: answer[name] for name in ("test", "correct", "total", "passed")}
+                where = {"step": response["step"], "attempt": response["attempt"]}
+                self.rows["screenings"].append(who | where | scored)
+            case "calibration":
+                self.rows["calibrations"] += [
+                    who | {"item": number} | item for number, item in enumerate(answer["items"], 1)
+                ]
+
+    def _add_trial(self, person: Participant, response: Json, condition: Json) -> None:
+        answer = response["answer"]
+        trial = {"participant": person.pseudonym}
+        trial |= {name: response[name] for name in ("stimulus", "position", "role", "attempt")}
+        if response["role"] != "main":
+            # A practice or check scene may come again, so each showing has a number of its own.
+            trial["attempt"] = self._showing(person, response)
+        self.rows["trials"].append(
+            trial
+            | {"seconds": response["seconds"], "task_type": response["kind"]}
+            | {name: answer.get(name) for name in ("target", "heard", "timed_out")}
+            | condition
+        )
+        trial["origin"] = "simulated" if person.simulated else "person"
+        self.rows["annotations"] += [trial | region for region in answer["regions"]]
+        cut_short = [
+            {"page": "", "n": n, "t": response["seconds"], "type": "unlabelled_region"}
+            | {"start": region["onset"], "end": region["offset"]}
+            for n, region in enumerate(answer.get("unlabelled", ()))
+        ]
+        self.add_log(person.id, response["turn"], cut_short)
+
+    def _showing(self, person: Participant, response: Json) -> int:
+        earlier = (self.contexts.get((person.id, turn)) for turn in range(response["turn"]))
+        seen = [c["attempt"] for c in earlier if c and c["stimulus"] == response["stimulus"]]
+        context = self.contexts[person.id, response["turn"]]
+        context["attempt"] = max([response["attempt"], *(attempt + 1 for attempt in seen)])
+        return int(context["attempt"])
+
+    def add_log(self, person_id: int, turn: int, events: list[Json]) -> None:
+        for event in events:
+            self.logs[person_id, turn][event["page"], event["n"]] = event
+
+    def add_interactions(self) -> None:
+        plain = {"page", "n", "t", "type", "start", "end"}
+        for (person_id, turn), events in sorted(self.logs.items()):
+            person = self.people[person_id]
+            context = self.contexts.get((person_id, turn)) or self._unanswered(person)
+            context = {"participant": person.pseudonym, **context}
+            for event in sorted(events.values(), key=lambda event: (event["t"], event["n"])):
+                details = {name: event[name] for name in event.keys() - plain}
+                self.rows["interactions"].append(
+                    context
+                    | {name: event.get(name) for name in ("t", "type", "start", "end")}
+                    | {"detail": json.dumps(details, sort_keys=True) if details else ""}
+                )
+
+    def _unanswered(self, person: Participant) -> Json:
+        places = Visit(self.study, person).places
+        place = places[min(person.cursor, len(places) - 1)]
+        values = (place.step_name, place.position, place.role, place.stimulus, person.attempt)
+        return dict(zip(CONTEXT, values, strict=True))
+
+    def add_people(self, worker_ids: bool) -> None:
+        for person in self.people.values():
+            row = {
+                "participant": person.pseudonym,
+                "status": person.status,
+                "reason": person.reason,
+                "step": person.step,
+                "origin": "simulated" if person.simulated else "person",
+                "order": person.plan["order"] if person.plan else "",
+                "seconds": self.seconds.get(person.id),
+                "consent_version": self.consent.get(person.id, ""),
+                **(person.plan["cell"] if person.plan else {}),
+            }
+            if worker_ids:
+                row |= {"service": person.service, "worker_id": person.worker_id}
+                row |= {"code": person.code if person.progress == "completed" else ""}
+            self.rows["participants"].append(row)
+
+    def add_stimuli(self, study: Study) -> None:
+        for stimulus in study.stimuli.order_by("id"):
+            known = {"stimulus": stimulus.key, "role": stimulus.role, "sha256": stimulus.sha256}
+            self.rows["stimuli"].append(stimulus.columns | known)
+            self.rows["events"] += [event | {"stimulus": stimulus.key} for event in stimulus.events]

@@ -1,0 +1,125 @@
+"""Lays a study's steps and one person's plan out as a sequence of screens."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from earmark.collect.frozen import Frozen
+from earmark.collect.models import Participant
+from earmark.design import StudyFile
+from earmark.design.slots import Levels, Plan
+from earmark.design.steps import (
+    Annotate,
+    Consent,
+    EachBlock,
+    Instructions,
+    OptionalStep,
+    Practice,
+    Step,
+    Task,
+)
+
+
+class Place(NamedTuple):
+    """One screen of a person's flow."""
+
+    kind: str
+    step: Any
+    step_name: str
+    levels: Levels
+    block: int | None
+    start: int  # the cursor at which this step began: another try goes back to it
+    role: str = ""
+    stimulus: str = ""
+    position: int = 0  # among the person's main trials, from 1
+    number: int = 0  # what the person sees: "3 of 10"
+    of: int = 0
+
+
+def step_names(design: StudyFile) -> dict[int, str]:
+    """Names such as `consent` and `questionnaire 2`, in the file's order, by each step's id()."""
+    steps = [step for _, step in design.placed_steps() if not isinstance(step, EachBlock)]
+    totals, seen = Counter(step.kind for step in steps), Counter[str]()
+    names = {}
+    for step in steps:
+        seen[step.kind] += 1
+        names[id(step)] = f"{step.kind} {seen[step.kind]}" if totals[step.kind] > 1 else step.kind
+    return names
+
+
+def screens_before_slot(design: StudyFile) -> int:
+    """Reading and declining a consent form take no slot."""
+    for index, step in enumerate(design.steps):
+        if isinstance(step, Consent):
+            return index + 1
+        if not isinstance(step, Instructions) or step.when:
+            break
+    return 0
+
+
+def _occurrences(design: StudyFile, plan: Plan) -> Iterator[tuple[Step, int | None]]:
+    for step in design.steps:
+        if isinstance(step, EachBlock | Task):
+            for block in range(1, len(plan["blocks"]) + 1):
+                yield from ((inner, block) for inner in getattr(step, "steps", [step]))
+        else:
+            yield step, None
+
+
+def lay_out(
+    design: StudyFile, plan: Plan, seed: int, extras: Mapping[str, Sequence[str]]
+) -> list[Place]:
+    """`extras` has the stimuli for `practice` and for `check` trials."""
+    names = step_names(design)
+    places: list[Place] = []
+    used = Counter[str]()
+
+    def add_trial(first: Place, role: str, stimulus: str, number: int, of: int) -> None:
+        used[role] += 1
+        stimulus = stimulus or extras[role][(used[role] - 1) % len(extras[role])]
+        position = used[role] if role == "main" else 0
+        places.append(Place(design.task.kind, *first[1:6], role, stimulus, position, number, of))
+
+    for step, block in _occurrences(design, plan):
+        part = plan["blocks"][(block or 1) - 1]
+        levels = plan["cell"] | part["levels"]
+        if isinstance(step, OptionalStep) and not step.when.items() <= levels.items():
+            continue
+        first = Place(step.kind, step, names[id(step)], levels, block, len(places))
+        if isinstance(step, Practice):
+            for number in range(1, step.trials + 1):
+                add_trial(first, "practice", "", number, step.trials)
+                if step.feedback and isinstance(design.task, Annotate):
+                    places.append(places[-1]._replace(kind="feedback"))
+        elif isinstance(step, Task):
+            trials = [("main", stimulus) for stimulus in part["stimuli"]]
+            for check in range(step.checks if isinstance(step, Annotate) else 0):
+                at = random.Random(f"{seed} {block} {check}").randint(1, len(trials))
+                trials.insert(at, ("check", ""))
+            for number, (role, stimulus) in enumerate(trials, 1):
+                add_trial(first, role, stimulus, number, len(trials))
+        else:
+            places.append(first)
+    return places
+
+
+@dataclass
+class Visit:
+    """A person in their study."""
+
+    study: Frozen
+    person: Participant
+
+    def __post_init__(self) -> None:
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        plan = self.person.plan or self.study.sample_plan
+        self.places = lay_out(self.study.design, plan, self.person.seed, self.study.about["extras"])
+
+    def level(self, place: Place, factor: str) -> Any:
+        """What the person's level of a factor stands for here, or None without that factor."""
+        levels = self.study.design.factors.get(factor)
+        return levels[place.levels[factor]] if levels else None

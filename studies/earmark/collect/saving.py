@@ -1,0 +1,207 @@
+"""Stores answers and drafts: each once, in order, and never over newer work."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import NotRequired, TypedDict  # noqa: UP035
+
+from earmark.collect import allocation
+from earmark.collect.flow import Place, Visit, screens_before_slot
+from earmark.collect.models import LogBatch, Participant, Response
+from earmark.collect.screens import SCREENS
+from earmark.collect.screens.base import Json, Verdict
+from earmark.collect.state import is_under_way, state_of
+from earmark.web.api import Body, Refusal
+
+Progress, Standing = Participant.Progress, Participant.Standing
+
+MAX_LOG_EVENTS = 2000
+Identifier = Annotated[str, Field(min_length=1, max_length=64)]
+Seconds = Annotated[float, Field(ge=0, le=1e8)]
+
+
+@with_config(ConfigDict(extra="allow", strict=True))
+class LogEvent(TypedDict):
+    page: Identifier
+    n: int
+    t: Seconds
+    type: Identifier
+    start: NotRequired[float | None]
+    end: NotRequired[float | None]
+
+
+class Work(Body):
+    page: Identifier
+    base: int = Field(0, ge=0)
+    elapsed: Seconds
+    log: list[LogEvent] = Field([], max_length=MAX_LOG_EVENTS)
+
+
+class Submission(Work):
+    key: Identifier
+    answer: Json
+
+
+class Draft(Work):
+    revision: int = Field(ge=1)
+    answer: Any = None
+
+
+class Overtaken(Exception):
+    """Another request changed this person first."""
+
+
+def save_answer(visit: Visit, turn: int, given: Submission) -> None:
+    def attempt() -> None:
+        person = visit.person
+        if turn < person.turn and person.responses.filter(turn=turn, key=given.key).exists():
+            return
+        # A refused answer is somebody's work too, so the log keeps it.
+        refused = {"page": given.key, "n": 0, "t": given.elapsed, "type": "refused_answer"}
+        _check_current(visit, turn, given, [*given.log, refused | {"answer": given.answer}])
+        place = visit.places[person.cursor]
+        verdict = SCREENS[place.kind].judge(visit, place, given.answer, given.elapsed)
+        _store(visit, place, given, verdict)
+
+    _until_not_overtaken(visit, attempt)
+
+
+def save_draft(visit: Visit, turn: int, given: Draft) -> int:
+    def attempt() -> None:
+        person = visit.person
+        _check_current(visit, turn, given, list(given.log))
+        row = _unchanged(person)
+        with transaction.atomic():
+            changes = _come_back(person, row)
+            # This page's earlier drafts may arrive after its later ones.
+            if person.draft_page != given.page or given.revision > person.draft_revision:
+                changes["draft"] = {"elapsed": given.elapsed, "answer": given.answer}
+                changes["draft_page"] = given.page
+                changes["draft_revision"] = max(given.revision, person.draft_revision + 1)
+            _update(person, row, changes)
+            if given.log:
+                LogBatch.objects.create(participant=person, turn=turn, events=given.log)
+
+    _until_not_overtaken(visit, attempt)
+    return visit.person.draft_revision
+
+
+def _until_not_overtaken(visit: Visit, attempt: Callable[[], None]) -> None:
+    for _ in range(10):
+        try:
+            return attempt()
+        except Overtaken:
+            visit.person.refresh_from_db()
+            visit.lay_out()
+    raise Refusal("busy", "Too many requests at once. Try again.", 429)
+
+
+def _check_current(visit: Visit, turn: int, given: Work, log: list[Any]) -> None:
+    person = visit.person
+    if turn > person.turn:
+        code, detail = "out_of_order", f"Turn {person.turn} ({person.step}) comes before {turn}."
+    elif turn < person.turn or not is_under_way(person):
+        code, detail = "answered", f"Turn {turn} is already over."
+    elif person.draft_page != given.page and given.base < person.draft_revision:
+        code, detail = "stale", "Another tab has newer work on this screen."
+    else:
+        return
+    if log and turn <= person.turn:
+        with transaction.atomic():
+            still_here = Participant.objects.filter(id=person.id).exclude(
+                progress__in=[Progress.WITHDRAWN, Progress.DECLINED]
+            )
+            if still_here.select_for_update(no_key=True).exists():
+                LogBatch.objects.create(participant=person, turn=turn, events=log)
+    raise Refusal(code, detail, state=state_of(visit))
+
+
+def _unchanged(person: Participant) -> QuerySet[Participant]:
+    """The person's row, if it is still as this request read it."""
+    return Participant.objects.filter(
+        id=person.id,
+        turn=person.turn,
+        progress=person.progress,
+        standing=person.standing,
+        draft_revision=person.draft_revision,
+    )
+
+
+def _update(person: Participant, row: QuerySet[Participant], changes: Json) -> None:
+    if not row.update(seen_at=timezone.now(), **changes):
+        raise Overtaken
+    for name, value in changes.items():
+        setattr(person, name, value)
+
+
+def _lock(person: Participant, row: QuerySet[Participant]) -> str:
+    state = allocation.lock(person.study_id)
+    if not row.select_for_update(no_key=True).exists():
+        raise Overtaken
+    return state
+
+
+def _come_back(person: Participant, row: QuerySet[Participant]) -> Json:
+    if person.standing != Standing.LAPSED:
+        return {}
+    _lock(person, row)
+    allocation.readmit(person)
+    return {"standing": person.standing, "reason": person.reason}
+
+
+def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> None:
+    person, row = visit.person, _unchanged(visit.person)
+    response = Response(
+        participant=person,
+        turn=person.turn,
+        key=given.key,
+        kind=place.kind,
+        step=place.step_name,
+        attempt=person.attempt,
+        block=place.block,
+        role=place.role,
+        stimulus=place.stimulus,
+        position=place.position,
+        seconds=given.elapsed,
+        answer=verdict.answer,
+        log=given.log,
+    )
+    needs_slot = not (person.plan or verdict.ending)
+    needs_slot &= person.cursor + 1 >= screens_before_slot(visit.study.design)
+    try:
+        with transaction.atomic():
+            state = _lock(person, row) if needs_slot or verdict.ending else ""
+            changes = _come_back(person, row)
+            if needs_slot:
+                allocation.place(person, allocation.free_slot(visit.study, person.mode, state))
+                visit.lay_out()
+                changes = {n: getattr(person, n) for n in ("slot", "plan", "standing", "reason")}
+            _update(person, row, changes | _advance(visit, place, verdict))
+            response.save(force_insert=True)
+            if verdict.ending:
+                allocation.release(person, Standing.RELEASED, verdict.reason)
+    except Refusal as no_room:
+        row.update(reason=no_room.code)
+        raise
+
+
+def _advance(visit: Visit, place: Place, verdict: Verdict) -> Json:
+    person = visit.person
+    changes: Json = {"turn": person.turn + 1}
+    if person.draft_revision:
+        changes |= {"draft": None, "draft_page": "", "draft_revision": 0}
+    cursor = person.cursor + 1
+    if verdict.again:
+        return changes | {"cursor": place.start, "attempt": person.attempt + 1}
+    if verdict.ending:
+        return changes | {"progress": verdict.ending, "finished_at": timezone.now()}
+    changes["cursor"] = cursor
+    if cursor == len(visit.places):
+        return changes | {"progress": Progress.COMPLETED, "finished_at": timezone.now()}
+    if visit.places[cursor].start != place.start:
+        changes |= {"attempt": 1, "step": visit.places[cursor].step_name}
+    return changes

@@ -1,0 +1,40 @@
+"""The shape of every kind of screen."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from earmark.collect.flow import Place, Visit
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    answer: Json  # what is stored
+    again: bool = False  # go back to the start of the step
+    ending: str | None = None  # a Participant.Progress
+    reason: str = ""
+
+
+class Screen:
+    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
+        """The stored files that this screen needs, by their names below the study's prefix."""
+        return []
+
+    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+        """What the browser is told. `urls` leads to each of `media`, and names none of them."""
+        return {}
+
+    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+        """Raises EarmarkError for an answer that does not fit. It stores nothing."""
+        return Verdict({})
+
+    def hints(self, visit: Visit, place: Place) -> Json:
+        """The truth, for simulated people alone: they cannot listen."""
+        return {}
+
+
+def another_try(visit: Visit, answer: Json, tries: int, reason: str) -> Verdict:
+    if visit.person.attempt < tries:
+        return Verdict(answer, again=True)
+    return Verdict(answer, ending="screened_out", reason=reason)

@@ -1,0 +1,53 @@
+"""Screens to read or fill in."""
+
+from earmark.base import EarmarkError
+from earmark.collect.flow import Place, Visit
+from earmark.collect.markdown import render
+from earmark.collect.screens.base import Json, Screen, Verdict
+from earmark.design.questions import Question
+from earmark.web.api import Body, validated
+
+
+class InstructionsScreen(Screen):
+    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
+        return [f"assets/{name}" for name in render(place.step.text).files]
+
+    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+        return {"html": render(place.step.text).html(urls)}
+
+
+class ConsentAnswer(Body):
+    agree: bool
+
+
+class ConsentScreen(InstructionsScreen):
+    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+        return super().show(visit, place, urls) | {"version": place.step.recorded_version}
+
+    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+        agree = validated(ConsentAnswer, answer).agree
+        stored = {"agree": agree, "version": place.step.recorded_version}
+        return Verdict(stored, ending=None if agree else "declined")
+
+
+class QuestionnaireAnswer(Body):
+    answers: Json
+
+
+class QuestionnaireScreen(Screen):
+    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+        questions = [question.model_dump() for question in place.step.questions]
+        return {"title": place.step.title, "questions": questions}
+
+    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+        questions: dict[str, Question] = {q.id: q for q in place.step.questions}
+        given = validated(QuestionnaireAnswer, answer).answers
+        given = {name: value for name, value in given.items() if value not in (None, "", [])}
+        if stray := given.keys() - questions.keys():
+            raise EarmarkError(f"There is no question '{min(stray)[:64]}' here.")
+        for name, question in questions.items():
+            if name not in given and question.required:
+                raise EarmarkError(f"Question '{name}' needs an answer.")
+            if name in given and (expected := question.objection_to(given[name])):
+                raise EarmarkError(f"Question '{name}' takes {expected}.")
+        return Verdict({"answers": given})

@@ -1,0 +1,1 @@
+"""Simulated people, who take part through the real HTTP API."""

@@ -1,0 +1,95 @@
+"""What a participant's browser is told."""
+
+from django.core import signing
+from django.http import Http404
+
+from earmark.collect.flow import Visit
+from earmark.collect.frozen import frozen_revision
+from earmark.collect.models import Participant, Study
+from earmark.collect.screens import SCREENS
+from earmark.collect.screens.base import Json
+
+Progress, Standing = Participant.Progress, Participant.Standing
+
+NO_EXIT = {"code": None, "redirect": None, "post": None, "next_person": None}
+
+
+def _sign(visit: Visit, purpose: str, *numbers: int) -> str:
+    parts = (visit.study.revision, visit.person.pseudonym, *map(str, numbers))
+    return signing.Signer(salt=f"earmark.{purpose}").sign(".".join(parts))
+
+
+def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
+    try:
+        text = signing.Signer(salt=f"earmark.{purpose}").unsign(signed)
+        revision, pseudonym, *numbers = text.split(".")
+        visit = Visit(frozen_revision(revision), Participant.objects.get(pseudonym=pseudonym))
+    except (signing.BadSignature, Study.DoesNotExist, Participant.DoesNotExist):
+        return None
+    return visit, [int(number) for number in numbers]
+
+
+def token_of(visit: Visit) -> str:
+    return _sign(visit, "participant")
+
+
+def visit_of(token: str) -> Visit | None:
+    found = _unsign(token, "participant")
+    return found[0] if found else None
+
+
+def _media_urls(visit: Visit, cursor: int, attempt: int) -> list[str]:
+    """These tell nothing of the files behind them, and work for this person alone."""
+    place = visit.places[cursor]
+    count = len(SCREENS[place.kind].media(visit, place, attempt))
+    ticket = _sign(visit, "media", cursor, attempt) if count else ""
+    return [f"/api/media/{ticket}/{part}" for part in range(count)]
+
+
+def media_name(ticket: str, part: int) -> str:
+    found = _unsign(ticket, "media")
+    if not found or not is_under_way(found[0].person):
+        raise Http404
+    visit, (cursor, attempt) = found
+    place = visit.places[cursor]
+    names = SCREENS[place.kind].media(visit, place, attempt)
+    if part >= len(names):
+        raise Http404
+    return f"{visit.study.prefix}/{names[part]}"
+
+
+def is_under_way(person: Participant) -> bool:
+    return person.progress == Progress.ACTIVE and person.standing != Standing.EXCLUDED
+
+
+def state_of(visit: Visit) -> Json:
+    person = visit.person
+    state: Json = {
+        "status": person.progress,
+        "mode": person.mode,
+        "synthetic": visit.study.about["synthetic"],
+        "turn": person.turn,
+        "progress": {"done": min(person.cursor, len(visit.places)), "total": len(visit.places)},
+        "screen": None,
+        "upcoming": [],
+        "draft": person.draft and {"revision": person.draft_revision, **person.draft},
+        "can_withdraw": person.turn > 0
+        and person.progress not in (Progress.DECLINED, Progress.WITHDRAWN),
+        "ending": None,
+    }
+    if not is_under_way(person):
+        status = "removed" if person.progress == Progress.ACTIVE else person.progress
+        code = {"code": person.code} if status == Progress.COMPLETED else {}
+        return state | {"status": status, "ending": NO_EXIT | code | person.exits.get(status, {})}
+    place = visit.places[person.cursor]
+    screen = SCREENS[place.kind]
+    urls = _media_urls(visit, person.cursor, person.attempt)
+    state["screen"] = {"kind": place.kind, **screen.show(visit, place, urls)}
+    if person.plan and person.cursor + 1 < len(visit.places):
+        same_step = visit.places[person.cursor + 1].start == place.start
+        state["upcoming"] = _media_urls(
+            visit, person.cursor + 1, person.attempt if same_step else 1
+        )
+    if person.simulated:
+        state["hints"] = screen.hints(visit, place)
+    return state

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from earmark.collect import api
+
+urlpatterns = [
+    path("api/participant/answers/<int:turn>/", api.AnswerView.as_view()),
+    path("api/participant/drafts/<int:turn>/", api.DraftView.as_view()),
+    path("api/participant/leave/", api.LeaveView.as_view()),
+    path("api/participant/", api.ParticipantView.as_view()),
+    path("api/media/<str:ticket>/<int:part>", api.media),
+]

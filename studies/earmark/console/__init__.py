@@ -1,0 +1,1 @@
+"""The experimenter's and analyst's pages."""

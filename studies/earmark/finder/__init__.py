@@ -1,0 +1,1 @@
+"""Stored searches for a sound in a long recording."""

@@ -1,0 +1,21 @@
+"""Asks for background work."""
+
+from earmark.jobs.models import Job
+
+
+def enqueue(function: str, key: str, **arguments: object) -> Job:
+    """Have a worker call `function(progress=…, **arguments)`, unless a job of this key is pending.
+
+    `function` is a dotted path, so that web processes need not import it. A job whose worker died
+    runs again, so it must be safe to repeat. What it returns is kept as the job's result.
+    """
+    job, _ = Job.objects.get_or_create(
+        key=key,
+        state__in=[Job.State.WAITING, Job.State.RUNNING],
+        defaults={"function": function, "arguments": arguments},
+    )
+    return job
+
+
+def latest(key: str) -> Job | None:
+    return Job.objects.filter(key=key).order_by("id").last()

@@ -1,0 +1,1 @@
+"""Arrivals, completion and payment: one small adapter a service."""

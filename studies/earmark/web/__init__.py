@@ -1,0 +1,1 @@
+"""What the Django apps share: API conventions and stored files."""

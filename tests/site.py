@@ -1,0 +1,94 @@
+"""A real `earmark serve` with a data folder of its own, for tests and benchmarks."""
+
+import csv
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import urllib3
+
+from tests.conftest import clean_environment, run_earmark
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Site:
+    def __init__(self, folder, env=None, command=("serve",)):
+        self.folder, self.command = Path(folder), command
+        self.home = self.folder / "home"
+        self.env = {"EARMARK_HOME": str(self.home)} | (env or {})
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "server.log"
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.kill()
+
+    def earmark(self, *args, **options):
+        return run_earmark(*args, env=self.env, **options)
+
+    def add_study(self, name, text, files=None, open=True):
+        """Create the study that `text` describes, and give its link."""
+        folder = self.folder / name
+        folder.mkdir(parents=True)
+        for file, content in {"study.yaml": text, **(files or {})}.items():
+            (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
+        self.earmark("study", "create", folder / "study.yaml")
+        if open:
+            self.earmark("study", "open", name)
+        return f"{self.url}/s/{name}/"
+
+    def export(self, name, *options):
+        """Each exported table, as a list of rows of text."""
+        out = self.folder / f"{name}-export"
+        self.earmark("export", name, "--out", out, "--format", "csv", *options)
+        return {
+            path.stem: list(csv.DictReader(path.read_text("utf-8-sig").splitlines(keepends=True)))
+            for path in out.glob("*.csv")
+        }
+
+    def start(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "earmark.server", *self.command, "--port", str(self.port)],
+                env=clean_environment() | self.env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        deadline = time.monotonic() + 180
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(urllib3.exceptions.HTTPError):
+                if urllib3.request("GET", f"{self.url}/healthz", retries=False).status == 200:
+                    return self
+            time.sleep(0.05)
+        self.kill()
+        raise AssertionError(f"The server did not start:\n{self.log.read_text()}")
+
+    def kill(self):
+        """kill -9 the server and all its processes."""
+        if self.process:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            self.process = None
+            self._wait_for_port()
+
+    def _wait_for_port(self):
+        for _ in range(200):
+            with suppress(OSError), socket.create_server(("127.0.0.1", self.port)):
+                return
+            time.sleep(0.025)
