@@ -21,6 +21,10 @@ const LONGEST_DECODED_SECONDS = 60;
 
 let sounding: Player | undefined;
 
+export function pauseAudio(): void {
+  sounding?.pause();
+}
+
 /** Plays spans of one audio file. Only one player sounds at a time. */
 export class Player {
   /** True once the audio can start without waiting; false if it could not be loaded. */

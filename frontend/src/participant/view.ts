@@ -1,0 +1,39 @@
+// What a screen is given, and what it gives back.
+import type { Text } from "../shared/text";
+import type { Trial } from "./types";
+
+export interface Context<Draft = object> {
+  text: Text;
+  /** Aborted when the screen goes; everything it holds is released on that. */
+  signal: AbortSignal;
+  /** What `save` was last given, on any page load. */
+  draft: Partial<Draft>;
+  save(draft: Draft): void;
+  log(type: string, details?: object): void;
+  elapsed(): number;
+  /** Show a problem beside the main button. */
+  say(message: string): void;
+}
+
+export interface View {
+  title: string;
+  lead?: string | null;
+  body: HTMLElement;
+  /** The main button's text. */
+  action: string;
+  /** A second button, which sends this answer. */
+  alternative?: { text: string; answer: unknown };
+  /** Use the whole window, and keep the main button in view. */
+  wide?: boolean;
+  /** Called once `body` is in the page. The clock starts when it resolves. */
+  mount?(): Promise<unknown>;
+  /** Throws Unfinished if something is missing, unless the time has run out. */
+  answer(timedOut: boolean): unknown;
+}
+
+/** Its message tells the participant what is left to do. */
+export class Unfinished extends Error {}
+
+export function trialTitle({ practice, number, of }: Trial, text: Text): string {
+  return text(practice ? "practice_title" : "trial_title", { number, of });
+}

@@ -1,0 +1,195 @@
+# Every text that a participant sees. A {name} in braces is filled in.
+
+# Around every screen
+progress: Progress through the study
+mode_preview: Preview
+mode_rehearsal: Rehearsal
+synthetic: The sounds in this study are synthetic.
+continue: Continue
+submit: Submit
+try_again: Try again
+connecting: Connecting to the study. This page keeps trying by itself.
+load_failed: Part of this page could not be loaded. Please reload it.
+audio_failed: The sound could not be played. Check your connection and reload the page.
+submit_failed: Your answer could not be sent. Please try again.
+refused: "Your answer was not accepted: {reason}"
+
+# Saving
+saved: Saved
+saving: Saving…
+not_saved: Not sent yet
+save_offline: No connection. Your work is kept on this device and will be sent by itself.
+save_offline_unkept: No connection. Keep this tab open, and your work will be sent by itself.
+save_failed: Your work could not be saved. Please reload the page.
+moved_on: You answered the previous screen in another tab or window, so this one has moved on too.
+newer_work: This is your newer work from another tab or window.
+use_own_work: Use this tab’s work instead
+
+# Consent, instructions and withdrawal
+consent_title: Before you begin
+consent_agree: I agree to take part
+consent_decline: I do not agree
+instructions_title: Instructions
+withdraw: Withdraw from the study
+withdraw_title: Withdraw from the study?
+withdraw_body: All your answers will be erased, and you will not be able to take part again. This cannot be undone.
+withdraw_confirm: Withdraw and erase
+withdraw_cancel: Cancel
+withdraw_failed: The study could not be reached. Please try again in a moment.
+
+# Volume, screening and calibration
+volume_title: Set your volume
+volume_body: Turn your volume down, play the sound, and raise the volume until it is comfortably loud. Please leave it there for the whole study.
+volume_play: Play the sound
+volume_confirm: I can hear it well
+volume_unplayed: Please play the sound first.
+sound_number: Sound {number}
+sound_unplayed: Please play sound {number}.
+sound_unanswered: Please choose an answer for sound {number}.
+screening_again: Some answers were not right. This is try {attempt} of {tries}.
+tones_title: Hearing check
+tones_body: Play each sound and count its tones. Some are very low, very high or quiet.
+tones_question: How many tones did you hear?
+headphones_title: Headphone check
+headphones_body: Put on headphones. Each sound has three tones, and one is quieter than the others.
+headphones_question: Which tone was the quietest?
+headphones_1: First
+headphones_2: Second
+headphones_3: Third
+pick_class_title: Listening check
+pick_class_body: Play each sound and say whether it is “{label}”.
+pick_class_example: Example of “{label}”
+pick_class_question: Is this “{label}”?
+"yes": "Yes"
+"no": "No"
+calibration_title: Near or far?
+calibration_body: Play each sound and say how it seems to you. There are no wrong answers.
+calibration_question: Does “{label}” sound near or far?
+near: Near
+far: Far
+not_sure: Not sure
+
+# Trials
+trial_title: Recording {number} of {of}
+practice_title: Practice {number} of {of}
+annotate_prompt: Listen, then drag across the track to mark each sound and say what it is.
+find_prompt: Find every “{target}” in the recording.
+time_left: "{time} left"
+time_up: Time is up. Your work is being sent.
+too_soon: Please keep working for {seconds} s more.
+listen_first: Please listen to the whole recording first. You have heard {percent}% of it.
+label_missing: Sound {number} ({start} to {end}) needs a label.
+proximity_missing: Sound {number} ({start} to {end}) needs an answer to “near or far”.
+confirm_none: You have not marked any sound. If you heard none, submit again.
+
+# The annotator
+play: Play
+pause: Pause
+position: Position in the recording
+mark_start: Mark start
+mark_end: Mark end
+loop: Loop
+speed: Speed
+rate: "{rate}×"
+zoom_in: Zoom in
+zoom_out: Zoom out
+undo: Undo
+redo: Redo
+hertz: "{value} Hz"
+kilohertz: "{value} kHz"
+none_selected: No sound selected
+select_first: First mark a sound on the track, or select one.
+start_seconds: Start (s)
+end_seconds: End (s)
+label_question: What is it?
+proximity_question: Does it sound near or far?
+unlabelled: Unlabelled
+list_title: Marked sounds
+list_empty: None yet. Drag across the track from where a sound starts to where it ends. Sounds may overlap.
+needs_label: needs a label
+needs_proximity: near or far?
+play_sound: Play sound {number}
+delete_sound: Delete sound {number}
+announce_selected: "Sound {number}: {label}, {start} to {end}."
+announce_deleted: "Removed: {label}, {start} to {end}."
+
+# The list of keys
+keys: Keyboard shortcuts
+key_space: Space
+key_home: Home
+key_end: End
+key_delete: Delete
+key_escape: Esc
+key_ctrl: Ctrl/⌘
+key_enter: Enter
+help_play: Play or pause
+help_seek: Go back or on 0.1 s; with Shift, 1 s
+help_ends: Go to the start or the end
+help_zoom: Zoom in or out
+help_mark: Mark a sound’s start, then its end
+help_label: Choose a label
+help_proximity: Near, far or not sure
+help_select: Select the previous or next sound
+help_play_sound: Play the selected sound
+help_edges: Bring its start or end to the playhead
+help_move: Move it earlier or later
+help_delete: Delete it
+help_escape: Cancel or deselect
+
+# Feedback on practice
+feedback_title: How you did
+feedback_body: Compare your answer with the correct one. Select a sound to hear it.
+feedback_truth: Correct answer
+feedback_yours: Your answer
+feedback_none: No sounds.
+feedback_score: Your answer scored {percent}%.
+feedback_again: Please practise once more before you go on.
+practise_again: Practise again
+
+# Questionnaires
+questionnaire_title: A few questions
+optional: (optional)
+slider_hint: Choose a point on the line.
+slider_unset: No answer yet
+answer_required: Please answer this question.
+question_unfinished: Please check “{question}”
+number_invalid: Please enter a number in digits, such as 25 or 1.5, with no thousands separator.
+number_too_small: Please enter {min} or more.
+number_too_large: Please enter {max} or less.
+
+# Endings
+completed_title: Thank you
+completed_body: You have finished, and all your answers are saved.
+code: Your completion code
+copy: Copy code
+copied: Copied
+return: Confirm your participation
+hand_in: Hand in the task
+next_person: Start for the next person
+keep_link: Keep this page’s address if you may want to come back or withdraw later. Do not share it.
+declined_title: Thank you for your interest
+declined_body: You have chosen not to take part. You may close this page.
+screened_out_title: Thank you for trying
+screened_out_body: The check was not passed, so the study ends here. This is often due to headphones or background noise, and says nothing about your hearing.
+withdrawn_title: You have withdrawn
+withdrawn_body: Your answers have been erased. You may close this page.
+removed_title: Your session has ended
+removed_body: You can no longer continue this study. Please contact the researchers if you have questions.
+
+# When the study cannot be entered
+full_title: This study is full
+full_body: Every place is taken at the moment. Thank you for your interest. A place may open up later.
+paused_title: This study is paused
+paused_body: It is not taking new participants at the moment. Please come back later.
+closed_title: This study has closed
+closed_body: It is no longer taking participants. Thank you for your interest.
+not_open_title: This study has not opened yet
+not_open_body: Please come back later.
+already_took_part_title: You have already taken part
+already_took_part_body: Each person can take part only once. Thank you for your help.
+bad_link_title: This link is incomplete
+bad_link_body: Please go back to where you found the study and follow its link again.
+preview_title: Accept the task to begin
+preview_body: This is a preview. The study starts once you have accepted the task.
+error_title: Something went wrong
+error_body: The study could not be opened.
