@@ -1,0 +1,165 @@
+"""Who may see and change a study, for pages and for the API alike."""
+
+import hashlib
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+from drf_spectacular.authentication import OpenApiAuthenticationExtension
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from earmark.base import EarmarkError
+from earmark.collect.models import Study
+from earmark.console.models import ApiToken, Member
+from earmark.web.api import Refusal
+
+OWNER, ANALYST = Member.Role.OWNER, Member.Role.ANALYST
+View = Callable[..., HttpResponseBase]
+
+
+class ConsoleRequest(HttpRequest):
+    user: User
+    study: Study
+    is_owner: bool
+
+
+def visible_to(user: User, studies: QuerySet[Study]) -> QuerySet[Study]:
+    if user.is_superuser:
+        return studies
+    return studies.filter(id__in=user.memberships.values("study"))
+
+
+def study_for(user: User, name: str, *, as_owner: bool) -> tuple[Study, bool]:
+    """The study, and whether the user owns it. To outsiders it does not exist."""
+    study = visible_to(user, Study.objects.filter(name=name)).first()
+    if not study:
+        raise Http404("You have no study of this name.")
+    is_owner = user.is_superuser or user.memberships.filter(study=study, role=OWNER).exists()
+    if as_owner and not is_owner:
+        raise owners_only()
+    return study, is_owner
+
+
+def owners_only() -> Refusal:
+    return Refusal("forbidden", "Only this study's owners can do that.", 403)
+
+
+def require_administrator(user: User) -> None:
+    if not user.is_superuser:
+        raise Refusal("forbidden", "Only an administrator can do that.", 403)
+
+
+def page(view: View) -> View:
+    """A page behind the login. What a form's action refuses is shown on the page it came from."""
+
+    @wraps(view)
+    def guarded(request: ConsoleRequest, **parts: Any) -> HttpResponseBase:
+        try:
+            response = view(request, **parts)
+        except Http404 as error:
+            response = _problem(request, str(error) or "There is no such page.", 404)
+        except EarmarkError as error:
+            response = _refused(request, error)
+        if "Cache-Control" not in response:
+            add_never_cache_headers(response)
+        return response
+
+    return login_required(guarded)
+
+
+def study_page(*, owners: bool = False) -> Callable[[View], View]:
+    """Turns the URL's `name` into `view(request, study, …)`. Only owners may POST."""
+
+    def decorate(view: View) -> View:
+        @page
+        @wraps(view)
+        def guarded(request: ConsoleRequest, name: str, **parts: Any) -> HttpResponseBase:
+            as_owner = owners or request.method not in SAFE_METHODS
+            request.study, request.is_owner = study_for(request.user, name, as_owner=as_owner)
+            return view(request, request.study, **parts)
+
+        return guarded
+
+    return decorate
+
+
+def member_page(view: View) -> View:
+    """A study's page to which its analysts may POST too."""
+
+    @page
+    @wraps(view)
+    def guarded(request: ConsoleRequest, name: str, **parts: Any) -> HttpResponseBase:
+        request.study, request.is_owner = study_for(request.user, name, as_owner=False)
+        return view(request, request.study, **parts)
+
+    return guarded
+
+
+def _refused(request: HttpRequest, error: EarmarkError) -> HttpResponse:
+    status, back = getattr(error, "status", 400), request.headers.get("Referer", "")
+    is_form = request.method == "POST" and "X-CSRFToken" not in request.headers
+    if is_form and status != 403 and url_has_allowed_host_and_scheme(back, request.get_host()):
+        messages.error(request, str(error))
+        return redirect(back)
+    return _problem(request, str(error), status)
+
+
+def _problem(request: HttpRequest, detail: str, status: int) -> HttpResponse:
+    return render(request, "console/problem.html", {"detail": detail}, status=status)
+
+
+def digest_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class UserToken(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
+        if token := tokens.filter(digest=digest_of(key)).first():
+            return token.user, token
+        raise AuthenticationFailed("This is no API token. `earmark user token` makes one.")
+
+
+class UserTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = UserToken
+    name = "apiToken"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class ConsoleAPIView(APIView):
+    authentication_classes = [UserToken]
+    permission_classes = [IsAuthenticated]
+
+    @property
+    def user(self) -> User:
+        assert isinstance(self.request.user, User)
+        return self.request.user
+
+
+class StudyAPIView(ConsoleAPIView):
+    """Turns the URL's `name` into `self.study`. Analysts may use only `analysts_may`."""
+
+    analysts_may: tuple[str, ...] = SAFE_METHODS
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not getattr(self, "swagger_fake_view", False):
+            as_owner = request.method not in self.analysts_may
+            name = self.kwargs["name"]
+            self.study, self.is_owner = study_for(self.user, name, as_owner=as_owner)
