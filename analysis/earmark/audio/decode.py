@@ -50,7 +50,7 @@ def read(path: Path | str, rate: int | None = None) -> tuple[Samples, int]:
 def blocks(path: Path | str, rate: int, seconds: float = 30) -> Iterator[Samples]:
     """The file at `rate`, in blocks of exactly `seconds` and then the remainder."""
     with _open(Path(path), seconds) as (info, pieces):
-        yield from _regrouped(_resampled(pieces, info.rate, rate), max(1, round(seconds * rate)))
+        yield from regrouped(_resampled(pieces, info.rate, rate), max(1, round(seconds * rate)))
 
 
 def _resampled(pieces: Iterator[Samples], source: int, target: int) -> Iterator[Samples]:
@@ -63,7 +63,8 @@ def _resampled(pieces: Iterator[Samples], source: int, target: int) -> Iterator[
     yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
-def _regrouped(pieces: Iterator[Samples], size: int) -> Iterator[Samples]:
+def regrouped(pieces: Iterator[Samples], size: int) -> Iterator[Samples]:
+    """The same samples in blocks of `size`, and then the remainder."""
     held: list[Samples] = []
     count = 0
     for piece in pieces:

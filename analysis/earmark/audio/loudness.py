@@ -1,10 +1,11 @@
 """Integrated loudness (ITU-R BS.1770-4) of mono sound, whole or in steps that can be reused.
 
-The steps are `weighted`, `hop_energies` and `gated`. Weighting is linear, so the weighted
-mix of some sounds is the sum of the weighted sounds.
+The steps are `weighted`, `hop_energies`, `block_powers` and `gated`. Weighting is linear, so the
+weighted mix of some sounds is the sum of the weighted sounds.
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -16,14 +17,20 @@ HOP = 0.1
 SHORTEST = 0.5
 SILENCE = -70.0
 _OFFSET = -0.691
+_SILENT_POWER = 10 ** ((SILENCE - _OFFSET) / 10)
+_BLOCK = np.ones(4)
 
 
 def integrated(samples: NDArray[Any], rate: int) -> float:
     """LUFS, or -inf for silence. Sound under 0.5 s is repeated whole until it is that long."""
-    if not len(samples):
-        return -math.inf
-    samples = np.tile(samples, math.ceil(SHORTEST * rate / len(samples)))
-    return gated(hop_energies(weighted(samples, rate), rate), len(samples), rate)
+    return gated(powers(samples, rate)) if len(samples) else -math.inf
+
+
+def powers(samples: NDArray[Any], rate: int) -> NDArray[np.float64]:
+    """Every step of `integrated` but the gate."""
+    if len(samples) < SHORTEST * rate:
+        samples = np.tile(samples, math.ceil(SHORTEST * rate / len(samples)))
+    return block_powers(hop_energies(weighted(samples, rate), rate), len(samples), rate)
 
 
 @cache
@@ -57,14 +64,52 @@ def hop_energies(weighted: NDArray[Any], rate: int) -> NDArray[np.float64]:
 
 def block_powers(energies: NDArray[np.float64], length: int, rate: int) -> NDArray[np.float64]:
     """The mean square in each 400 ms block of sound that is `length` samples long."""
-    count = round((length / rate - 4 * HOP) / (4 * HOP * 0.25)) + 1
-    return np.convolve(energies, np.ones(4))[3 : 3 + count] / (4 * HOP * rate)
+    count = round((length / rate - 4 * HOP) / HOP) + 1
+    return _overlapped(energies, rate)[:count]
 
 
-def gated(energies: NDArray[np.float64], length: int, rate: int) -> float:
+def _overlapped(energies: NDArray[np.float64], rate: int) -> NDArray[np.float64]:
+    return np.convolve(energies, _BLOCK)[3:] / (4 * HOP * rate)
+
+
+def gated(powers: NDArray[np.float64]) -> float:
     """LUFS of the blocks above -70 LUFS and within 10 LU of their mean."""
-    powers = block_powers(energies, length, rate)
-    powers = powers[powers > 10 ** ((SILENCE - _OFFSET) / 10)]
-    if not len(powers):
-        return -math.inf
-    return _OFFSET + 10 * math.log10(powers[powers > powers.mean() / 10].mean())
+
+    def above(floor: float) -> tuple[float, int]:
+        kept = powers[powers > floor]
+        return float(kept.sum()), len(kept)
+
+    return _gate(above)
+
+
+def _gate(above: Callable[[float], tuple[float, int]]) -> float:
+    """`above(floor)` is the sum and the number of the block powers above a floor."""
+    total, count = above(_SILENT_POWER)
+    if count:
+        total, count = above(max(_SILENT_POWER, total / count / 10))
+    return _OFFSET + 10 * math.log10(total / count) if count else -math.inf
+
+
+class EditableSound:
+    """The loudness of a sound with one stretch changed, in a time set by that stretch alone."""
+
+    def __init__(self, energies: NDArray[np.float64], length: int, rate: int) -> None:
+        self._energies, self._rate = energies, rate
+        self._powers = block_powers(energies, length, rate)
+        self._sorted = np.sort(self._powers)
+        self._sums_from = np.append(self._sorted[::-1].cumsum()[::-1], 0)
+
+    def lufs_with(self, first_hop: int, energies: NDArray[np.float64]) -> float:
+        first, last = max(0, first_hop - 3), first_hop + len(energies)
+        changed = self._energies[first : last + 3].copy()
+        changed[first_hop - first : last - first] = energies
+        old = self._powers[first:last]
+        new = _overlapped(changed, self._rate)[: len(old)]
+
+        def above(floor: float) -> tuple[float, int]:
+            below = int(self._sorted.searchsorted(floor, "right"))
+            lost, gained = old[old > floor], new[new > floor]
+            total = self._sums_from[below] - lost.sum() + gained.sum()
+            return float(total), len(self._sorted) - below - len(lost) + len(gained)
+
+        return _gate(above)

@@ -53,14 +53,14 @@ def band_powers(samples: NDArray[Any], rate: int, width: int, height: int) -> ND
     return powers
 
 
-def paint(powers: NDArray[np.float32]) -> bytes:
+def paint(powers: NDArray[np.float32], format: str = "WEBP") -> bytes:
     """The image of `band_powers`, over the 65 dB below its loudest point."""
     shares = powers / max(float(powers.max()), 1e-9)
     levels = np.log10(shares + np.float32(1e-12)) * (2550 / RANGE_DB) + 255
     image = Image.fromarray(levels.clip(0, 255).astype(np.uint8).T[::-1].copy())
     image.putpalette(_palette())
     out = io.BytesIO()
-    image.convert("RGB").save(out, "WEBP", quality=70, method=0)
+    image.convert("RGB").save(out, format, quality=70, method=0)
     return out.getvalue()
 
 

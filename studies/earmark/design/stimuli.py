@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+
+from earmark.design.section import Section, Text, fault
 
 Distribution = tuple[Any, ...]
 """Scaper's form, such as ("uniform", 3, 9), or ("between", low, high): any value in a range."""
@@ -112,7 +114,6 @@ EventTime = Annotated[Distribution, BeforeValidator(QUANTITIES["event_time"])]
 SourceTime = Annotated[Distribution, BeforeValidator(QUANTITIES["source_time"])]
 PitchShift = Annotated[Distribution, BeforeValidator(QUANTITIES["pitch_shift"])]
 TimeStretch = Annotated[Distribution, BeforeValidator(QUANTITIES["time_stretch"])]
-Text = Annotated[str, Field(min_length=1)]
 
 STIMULUS_FACTORS: dict[str, TypeAdapter[Distribution]] = {
     "max_polyphony": TypeAdapter(MaxPolyphony),
@@ -122,20 +123,14 @@ STIMULUS_FACTORS: dict[str, TypeAdapter[Distribution]] = {
 }
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-
-class Soundscapes(_Section):
+class Soundscapes(Section):
     """Scenes mixed from a sound bank. A stimulus factor replaces the field of the same name."""
 
     sounds: Text = "builtin"
     labels: tuple[Text, ...] | None = Field(None, min_length=1)
     per_cell: int = Field(10, ge=1, le=100_000)
     duration: float = Field(10, ge=1, le=LONGEST_SECONDS)
-    sample_rate: int = Field(44100, ge=8000, le=96000)
+    sample_rate: int = Field(44100, ge=8000, le=96000, multiple_of=10)
     background: Text = "brown"
     ref_db: float = Field(-36, ge=-55, le=-10)
     max_polyphony: MaxPolyphony | None = None
@@ -151,20 +146,20 @@ class Soundscapes(_Section):
     protected_labels: tuple[Text, ...] = ()
     allow_repeated_label: bool = True
     allow_repeated_source: bool = True
-    fade_in: float = Field(0.01, ge=0, le=5)
+    fade_in: float = Field(0.002, ge=0, le=5)
     fade_out: float = Field(0.01, ge=0, le=5)
     reverb: float = Field(0, ge=0, le=1)
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if self.events_per_class and self.event_count:
-            raise ValueError("give event_count or events_per_class, not both")
+            raise fault("give event_count or events_per_class, not both.", "events_per_class")
         if (self.events_per_class or 1) > 1 and not self.allow_repeated_label:
-            raise ValueError("events_per_class above 1 needs allow_repeated_label: true")
+            raise fault("this needs `allow_repeated_label: true`.", "events_per_class")
         return self
 
 
-class Recordings(_Section):
+class Recordings(Section):
     """The experimenter's own recordings as the stimuli."""
 
     folder: Text

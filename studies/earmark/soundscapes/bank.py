@@ -1,0 +1,162 @@
+"""A sound bank: clips by class, each checked and with its silent ends found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+from earmark.audio import decode
+from earmark.audio.decode import Samples
+from earmark.base import EarmarkError
+from earmark.soundscapes.layouts import Credit, composed, listed, read_bank
+from earmark.soundscapes.threads import check_all
+
+if TYPE_CHECKING:
+    from earmark.design import StudyFile
+
+BUILTIN = "builtin"
+FRAMES_A_SECOND = 100
+SILENT_DB = -70
+TRIM_DB = 40
+LONGEST_CLIP_SECONDS = 600
+_LEAD_SECONDS = 0.002
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where clips are read from: a folder, or the synthesizer if `root` is None."""
+
+    root: Path | None
+
+    @classmethod
+    def of(cls, study: "StudyFile") -> "Sources":
+        if study.soundscapes is None:
+            raise EarmarkError("This needs a sound bank, and the study has `recordings` instead.")
+        sounds = study.soundscapes.sounds
+        return cls(None if sounds == BUILTIN else study.folder / Path(sounds).expanduser())
+
+    def read(self, file: str, rate: int | None = None) -> tuple[Samples, int]:
+        if self.root:
+            return decode.read(self.root / file, rate)
+        from earmark.soundscapes import synth
+
+        samples = synth.take(Path(file).parent.name, int(Path(file).stem[-2:])) / np.float32(32768)
+        if rate in (None, synth.RATE):
+            return samples, synth.RATE
+        return soxr.resample(samples, synth.RATE, rate), rate or synth.RATE
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    sources: Sources
+    file: str
+    label: str
+    start: float
+    """Seconds into the file at which its sound begins."""
+    audible: NDArray[np.bool_]
+    """For each 10 ms from `start` to the end of the sound, whether there is any."""
+
+    @property
+    def duration(self) -> float:
+        return len(self.audible) / FRAMES_A_SECOND
+
+    def samples(self, rate: int) -> Samples:
+        whole, _ = self.sources.read(self.file, rate)
+        return whole[int(self.start * rate) : int((self.start + self.duration) * rate)]
+
+
+@dataclass(frozen=True)
+class Bank:
+    sources: Sources
+    files: dict[str, list[str]]
+    credits: list[Credit]
+    _clips: dict[str, list[Clip]] = field(default_factory=dict)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.files)
+
+    @property
+    def synthetic(self) -> bool:
+        return self.sources.root is None
+
+    def clips(self, label: str) -> list[Clip]:
+        if label not in self._clips:
+            self.inspect(self.known([label]))
+        return self._clips[label]
+
+    def known(self, labels: Iterable[str]) -> list[str]:
+        """The labels, once they are all found to be classes of this bank."""
+        wanted = [composed(label) for label in labels]
+        if missing := [label for label in wanted if label not in self.files]:
+            raise EarmarkError(
+                f"The sound bank has no class {missing[0]!r}. It has {listed(self.files, 60)}."
+            )
+        return wanted
+
+    def inspect(self, labels: list[str], workers: int = 1) -> None:
+        """Decode every clip of these classes, and name all that are broken or silent."""
+        wanted = [(file, label) for label in labels for file in self.files[label]]
+        clips = check_all(lambda item: _inspect(self.sources, *item), wanted, workers)
+        self._clips.update({label: [] for label in labels})
+        for clip in clips:
+            self._clips[clip.label].append(clip)
+
+
+def open_bank(study: "StudyFile") -> Bank:
+    """The study's bank. Its files are listed now, and decoded when their class is first used."""
+    sources = Sources.of(study)
+    assert study.soundscapes
+    files: dict[str, list[str]] = {}
+    credits: list[Credit] = []
+    if sources.root:
+        background = study.folder / Path(study.soundscapes.background).expanduser()
+        labels, credits = read_bank(sources.root, background)
+        for file, label in sorted(
+            labels.items(), key=lambda pair: (pair[1], composed(str(pair[0])))
+        ):
+            files.setdefault(label, []).append(file.as_posix())
+    else:
+        from earmark.soundscapes.synth import RECIPES, TAKES
+
+        for label in RECIPES:
+            files[label] = [f"{label}/synthetic-{number:02}.wav" for number in range(TAKES)]
+    chosen = Bank(sources, files, credits).known(study.soundscapes.labels or files)
+    return Bank(sources, {label: files[label] for label in chosen}, credits)
+
+
+def silent(path: Path | str) -> EarmarkError:
+    return EarmarkError(f"{path} is silent: it never reaches {SILENT_DB} dB. Remove or replace it.")
+
+
+def frame_powers(samples: Samples, rate: int) -> NDArray[np.float64]:
+    """The variance in each 10 ms, to which a constant offset adds nothing."""
+    starts = np.arange(max(1, len(samples) * FRAMES_A_SECOND // rate)) * rate // FRAMES_A_SECOND
+    sizes = np.diff(starts, append=len(samples)).clip(1)
+    centred = samples - samples.mean()
+    means = np.add.reduceat(centred, starts) / sizes
+    powers: NDArray[np.float64] = np.add.reduceat(np.square(centred), starts) / sizes - means**2
+    return powers
+
+
+def _inspect(sources: Sources, file: str, label: str) -> Clip:
+    path = (sources.root or Path()) / file
+    if sources.root and decode.probe(path).duration > LONGEST_CLIP_SECONDS:
+        raise EarmarkError(f"{path} is longer than a clip may be: {LONGEST_CLIP_SECONDS} s.")
+    samples, rate = sources.read(file)
+    powers = frame_powers(samples, rate)
+    if powers.max() < 10 ** (SILENT_DB / 10):
+        raise silent(path)
+    floor = powers.max() / 10 ** (TRIM_DB / 10)
+    first = int(np.argmax(powers > floor)) * rate // FRAMES_A_SECOND
+    frame = samples[first : first + rate // FRAMES_A_SECOND + 1]
+    first += int(np.argmax(np.square(frame - frame[0]) > floor))
+    # A little lead lets the fade-in finish before a sharp attack.
+    first = max(0, first - int(_LEAD_SECONDS * rate))
+    powers = frame_powers(samples[first:], rate)
+    audible = powers >= min(floor, powers.max())
+    return Clip(sources, file, label, first / rate, audible[: np.flatnonzero(audible)[-1] + 1])

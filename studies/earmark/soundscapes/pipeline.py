@@ -1,0 +1,192 @@
+"""From a study to a folder of stimuli: plan, render, finish."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from threading import Event as Signal
+from typing import Literal
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from earmark.analysis.tables import write_table
+from earmark.audio.decode import Samples
+from earmark.base import EarmarkError, Progress
+from earmark.design import StudyFile
+from earmark.soundscapes.page import Picture, write_page
+from earmark.soundscapes.planning import Planner, extra_cells, main_cells
+from earmark.soundscapes.recordings import Archive
+from earmark.soundscapes.scenes import Plan, Rendered, Scene, events_of
+from earmark.soundscapes.studio import Studio
+from earmark.soundscapes.threads import default_workers, in_threads
+from earmark.soundscapes.writing import require_space, staged
+
+Renderer = Studio | Archive
+
+
+def generate(
+    study: StudyFile,
+    out: Path,
+    *,
+    stems: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    page: bool = True,
+    sources: bool = False,
+) -> Plan:
+    """Write the study's main stimuli. `sources` adds the clips that Scaper needs to redo them."""
+    renderer, workers = _renderer(study), workers or default_workers()
+    if stems and isinstance(renderer, Archive):
+        raise EarmarkError("Recordings have no stems; only mixed soundscapes do.")
+    with staged(Path(out)) as stage:
+        planned = _plan(study, renderer, workers)
+        scenes = planned["scenes"]
+        if isinstance(renderer, Studio):
+            tracks = (2 + 3 * stems * (len(scene["events"]) + 1) for scene in scenes)
+            require_space(stage, sum(tracks) * scenes[0]["duration"] * renderer.rate)
+            if sources:
+                _write_sources(renderer, scenes, stage, workers)
+        finish(
+            planned,
+            _render(renderer, scenes, stage, stems, page, workers, progress),
+            stage,
+            page=page,
+        )
+    return planned
+
+
+def generate_extras(
+    study: StudyFile,
+    out: Path,
+    kind: Literal["practice", "check"],
+    count: int,
+    duration: float | None = None,
+    *,
+    target: str | None = None,
+    gain_db: float = 0,
+) -> Plan:
+    """Write scenes outside the design, in a folder of their own.
+
+    Give the main set's `gain_db` to match its level. With a `target`, each gets an example of it.
+    """
+    renderer, workers = _renderer(study), default_workers()
+    with staged(Path(out)) as stage:
+        if isinstance(renderer, Archive):
+            planned = renderer.plan(kind, count, workers, gain_db)
+        else:
+            cells = extra_cells(study, kind, count, duration, target)
+            renderer = Studio(study.model_copy(update={"soundscapes": cells[0].settings}))
+            planned = Planner(study, renderer, kind, workers).plan(cells, gain_db)
+        rendered = _render(renderer, planned["scenes"], stage, False, False, workers, None)
+        finish(planned, rendered, stage, page=False)
+    return planned
+
+
+def plan(study: StudyFile, *, workers: int | None = None) -> Plan:
+    """Check every source and settle every scene. Writes nothing."""
+    return _plan(study, _renderer(study), workers or default_workers())
+
+
+def render(
+    study: StudyFile,
+    scenes: list[Scene],
+    out: Path,
+    *,
+    stems: bool = False,
+    page: bool = True,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Rendered]:
+    """Write the files of some planned scenes. `finish` wants the results of all, merged."""
+    out.mkdir(parents=True, exist_ok=True)
+    return _render(
+        _renderer(study), scenes, out, stems, page, workers or default_workers(), progress
+    )
+
+
+def finish(planned: Plan, rendered: dict[str, Rendered], out: Path, *, page: bool = True) -> None:
+    """Write the tables, `set.json` and the checking page. Needs none of the scenes' files."""
+    out.mkdir(parents=True, exist_ok=True)
+    stimuli = pd.DataFrame(
+        {
+            "stimulus": scene["id"],
+            "duration": scene["duration"],
+            "polyphony": scene["polyphony"],
+            "gini": scene["gini"],
+            **scene["levels"],
+        }
+        for scene in planned["scenes"]
+    )
+    columns = ["stimulus", "event", "onset", "offset", "label", "snr", "eslr_f", "eslr_l", "source"]
+    events = pd.DataFrame(_event_rows(planned, rendered), columns=columns)
+    write_table(stimuli, out / "stimuli.csv")
+    write_table(events, out / "events.csv")
+    (out / "set.json").write_text(json.dumps(planned["info"], indent=2))
+    if page:
+        write_page(planned, rendered, out)
+
+
+def _event_rows(planned: Plan, rendered: dict[str, Rendered]) -> Iterator[tuple[object, ...]]:
+    for scene in planned["scenes"]:
+        pairs = zip(events_of(scene), rendered[scene["id"]], strict=True)
+        for number, (event, ratios) in enumerate(pairs, 1):
+            yield scene["id"], number, *event[:4], *ratios, event.excerpt and event.excerpt.file
+
+
+def _renderer(study: StudyFile) -> Renderer:
+    return Archive(study) if study.recordings else Studio(study)
+
+
+def _plan(study: StudyFile, renderer: Renderer, workers: int) -> Plan:
+    if isinstance(renderer, Archive):
+        return renderer.plan("main", None, workers, 0)
+    return Planner(study, renderer, "main", workers).plan(main_cells(study), 0)
+
+
+def _render(
+    renderer: Renderer,
+    scenes: list[Scene],
+    out: Path,
+    stems: bool,
+    page: bool,
+    workers: int,
+    progress: Progress | None,
+) -> dict[str, Rendered]:
+    stopped = Signal()
+    # One long track would otherwise show no progress until it was done.
+    steps = 100 if len(scenes) == 1 else 1
+    report = progress or (lambda done, total: None)
+
+    def one(scene: Scene) -> Rendered:
+        picture, seconds = Picture(scene), 0.0
+
+        def listen(block: Samples, rate: int) -> None:
+            nonlocal seconds
+            if stopped.is_set():
+                raise InterruptedError
+            if page:
+                picture.add(block, rate)
+            seconds += len(block) / rate
+            if len(scenes) == 1:
+                report(min(steps - 1, int(steps * seconds / scene["duration"])), steps)
+
+        ratios = renderer.render(scene, out, stems, listen)
+        if page:
+            picture.save(out)
+        return ratios
+
+    rendered: dict[str, Rendered] = {}
+    results = in_threads(one, scenes, min(workers, len(scenes)) or 1, stopped)
+    with threadpool_limits(1), closing(results):
+        for scene, ratios in zip(scenes, results, strict=True):
+            rendered[scene["id"]] = ratios
+            report(steps * len(rendered), steps * len(scenes))
+    return rendered
+
+
+def _write_sources(studio: Studio, scenes: list[Scene], out: Path, workers: int) -> None:
+    used = {("background", "background", scene["file"]) for scene in scenes}
+    for scene in scenes:
+        used |= {("foreground", e.label, e.excerpt.file) for e in scene["events"] if e.excerpt}
+    list(in_threads(lambda source: studio.write_source(out, *source), used, workers))

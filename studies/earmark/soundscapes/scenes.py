@@ -1,0 +1,79 @@
+"""The plan of a set of stimuli. It survives a trip through JSON, which makes lists of events."""
+
+from importlib.metadata import version
+from typing import Any, NamedTuple, NotRequired, TypedDict
+
+from earmark.soundscapes.layouts import Credit
+
+_LIBRARIES = ("earmark", "scaper", "jams", "numpy", "scipy", "soundfile", "soxr", "av")
+
+
+class Excerpt(NamedTuple):
+    """All that decides how an event sounds, apart from its level. Times are in seconds."""
+
+    file: str
+    source_time: float
+    event_duration: float
+    pitch_shift: float | None
+    time_stretch: float | None
+
+
+class Event(NamedTuple):
+    onset: float
+    offset: float
+    label: str
+    snr: float | None = None
+    excerpt: Excerpt | None = None
+
+
+class Scene(TypedDict):
+    id: str
+    levels: dict[str, str]
+    duration: float
+    events: list[Event]
+    polyphony: int | None
+    gini: float | None
+    gain_db: float
+    file: str
+    """The recording, or a mixed scene's background."""
+    file_time: NotRequired[float]
+    file_lufs: NotRequired[float]
+    example: NotRequired["Scene"]
+
+
+class SetInfo(TypedDict):
+    labels: list[str]
+    synthetic: bool
+    has_truth: bool
+    credits: list[Credit]
+    gain_db: float
+    versions: dict[str, str]
+
+
+class Plan(TypedDict):
+    title: str
+    info: SetInfo
+    cells: list[dict[str, str]]
+    scenes: list[Scene]
+
+
+Rendered = list[tuple[float | None, float | None]]
+"""ESLR_F and ESLR_L of each event of a scene."""
+
+
+def events_of(scene: Scene) -> list[Event]:
+    rows: list[Any] = scene["events"]
+    return [Event(*row[:4])._replace(excerpt=row[4] and Excerpt(*row[4])) for row in rows]
+
+
+def describe(
+    labels: list[str], synthetic: bool, has_truth: bool, credits: list[Credit], gain_db: float
+) -> SetInfo:
+    return SetInfo(
+        labels=labels,
+        synthetic=synthetic,
+        has_truth=has_truth,
+        credits=credits,
+        gain_db=gain_db,
+        versions={library: version(library) for library in _LIBRARIES},
+    )

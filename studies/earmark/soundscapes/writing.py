@@ -1,0 +1,103 @@
+"""WAV files of any length, and an output folder that is never left half made."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+import soundfile
+
+from earmark.audio.decode import Samples
+from earmark.audio.encode import to_pcm16
+from earmark.base import EarmarkError
+from earmark.soundscapes.layouts import listed
+
+Listener = Callable[[Samples, int], None]
+"""Told each block of a stimulus, with its rate, as it is written."""
+
+_MANIFEST = ".earmark-files.json"
+_LARGEST_WAV = 2**32 - 2**16
+
+
+class WavWriter:
+    """Mono PCM. Past 4 GB the file is RF64, the form of WAV that can be so large."""
+
+    def __init__(self, path: Path, rate: int, length: int, bits: int = 16) -> None:
+        self.path, self.bits = path, bits
+        format = "WAV" if length * bits // 8 < _LARGEST_WAV else "RF64"
+        with self._reported():
+            self.file = soundfile.SoundFile(path, "w", rate, 1, f"PCM_{bits}", format=format)
+
+    def write(self, samples: Samples) -> None:
+        with self._reported():
+            self.file.write(to_pcm16(samples) if self.bits == 16 else samples)
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        try:
+            yield
+        except (soundfile.LibsndfileError, AssertionError) as error:
+            raise EarmarkError(f"{self.path} cannot be written. Is the disk full?") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.file.close()
+
+
+def write_wav(
+    path: Path, blocks: Iterable[Samples], rate: int, length: int, bits: int = 16
+) -> None:
+    with WavWriter(path, rate, length, bits) as file:
+        for block in blocks:
+            file.write(block)
+
+
+def require_space(folder: Path, size: float) -> None:
+    free = shutil.disk_usage(folder).free
+    if size > free:
+        raise EarmarkError(
+            f"The audio needs {size / 1e9:.1f} GB, and its disk has {free / 1e9:.1f} GB free."
+        )
+
+
+@contextmanager
+def staged(out: Path) -> Iterator[Path]:
+    """A folder to write in, whose files replace any earlier set in `out` once all are made.
+
+    Other files in `out` are never touched.
+    """
+    if out.exists() and not out.is_dir():
+        raise EarmarkError(f"{out} is a file. Name a folder for the stimuli.")
+    home = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    with tempfile.TemporaryDirectory(prefix=".generating-", dir=home) as temporary:
+        stage = Path(temporary, "set")
+        stage.mkdir()
+        yield stage
+        made = sorted(p.relative_to(stage).as_posix() for p in stage.rglob("*") if p.is_file())
+        (stage / _MANIFEST).write_text(json.dumps(made))
+        if out.exists():
+            _replace(out, stage, made)
+        else:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            stage.rename(out)
+
+
+def _replace(out: Path, stage: Path, made: list[str]) -> None:
+    manifest = out / _MANIFEST
+    earlier = set(json.loads(manifest.read_text())) if manifest.exists() else set()
+    earlier = {name for name in earlier if (out / name).resolve().is_relative_to(out.resolve())}
+    if others := [name for name in made if name not in earlier and (out / name).exists()]:
+        raise EarmarkError(f"{out} already has {listed(others, 3)}. Choose another folder.")
+    for name in earlier:
+        (out / name).unlink(missing_ok=True)
+    for folder in sorted({up for name in earlier for up in Path(name).parents[:-1]}, reverse=True):
+        if (out / folder).is_dir() and not any((out / folder).iterdir()):
+            (out / folder).rmdir()
+    for name in (_MANIFEST, *made):
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (stage / name).replace(out / name)
