@@ -6,8 +6,8 @@ import tempfile
 os.environ["EARMARK_HOME"] = tempfile.mkdtemp(prefix="earmark-tests-")
 atexit.register(shutil.rmtree, os.environ["EARMARK_HOME"], ignore_errors=True)
 
-from earmark.server.settings import *  # noqa: F403
-from earmark.server.settings import DATABASES, HOME
+from earmark.server.settings import *  # noqa: E402, F403
+from earmark.server.settings import DATABASES, HOME  # noqa: E402
 
 # On disk and not in memory, so that threads contend for it as they do in production.
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

@@ -54,7 +54,7 @@ def _digest(study: Frozen, key: str) -> str:
 def returning(study: Frozen, key: str) -> Visit | None:
     """The person whom this browser's key was first given to."""
     person = Participant.objects.filter(keys__digest=_digest(study, key)).first()
-    return person and Visit(study, person)
+    return Visit(study, person) if person else None
 
 
 def identity_of(study: Frozen, service: str, worker_id: str) -> str:

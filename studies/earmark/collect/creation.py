@@ -10,6 +10,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
+from typing import Final
 
 from django.db import transaction
 
@@ -31,6 +32,7 @@ from earmark.web import files
 MAX_SCENE_SECONDS = 1800
 MAX_ASSET_BYTES = 200_000_000
 PEAKS = 4000
+EXTRA_ROLES: Final = ("practice", "check")
 
 
 def create_study(
@@ -161,15 +163,15 @@ def _make_extras(design: StudyFile, plans: list[Plan], work: Path) -> list[Stimu
     flows = [lay_out(design, plan, 0, defaultdict(lambda: ["?"])) for plan in plans]
     practices = [step for _, step in design.placed_steps() if isinstance(step, Practice)]
     stimuli = []
-    for role in (Stimulus.Role.PRACTICE, Stimulus.Role.CHECK):
+    for role in EXTRA_ROLES:
         count = max(sum(p.role == role and p.kind != "feedback" for p in flow) for flow in flows)
         if not count:
             continue
-        duration = practices[0].duration if role == Stimulus.Role.PRACTICE else None
+        duration = practices[0].duration if role == "practice" else None
         if isinstance(design.task, Search):
             count = max(step.trials for step in practices)
         folder = work / role
-        soundscapes.generate_extras(design, folder, role.value, count, duration)
+        soundscapes.generate_extras(design, folder, role, count, duration)
         stimuli += _read_stimuli(design, folder, role)
         for file in folder.iterdir():
             if file.suffix in (".wav", ".jams"):
@@ -210,7 +212,7 @@ def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path) -> Json
     return {
         "salt": secrets.token_hex(16),
         "extras": {
-            role: [s.key for s in stimuli if s.role == role] for role in ("practice", "check")
+            role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES
         },
         "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
         "probes": probes.make_probes(design, work, work / "stimuli" / f"{stimuli[0].key}.wav"),

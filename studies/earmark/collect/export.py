@@ -138,7 +138,7 @@ class _Tables:
 
     def _add_trial(self, person: Participant, response: Json, condition: Json) -> None:
         answer = response["answer"]
-        trial = {"participant": person.pseudonym}
+        trial: Json = {"participant": person.pseudonym}
         trial |= {name: response[name] for name in ("stimulus", "position", "role", "attempt")}
         if response["role"] != "main":
             # A practice or check scene may come again, so each showing has a number of its own.

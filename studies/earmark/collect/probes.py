@@ -17,6 +17,8 @@ from earmark.collect.screens.base import Json
 from earmark.design import StudyFile
 from earmark.design.section import unknown
 from earmark.design.steps import Calibration, Screening, Volume
+from earmark.design.stimuli import Soundscapes
+from earmark.soundscapes.backgrounds import Backgrounds
 from earmark.soundscapes.bank import Bank, open_bank
 
 RATE = 44100
@@ -28,7 +30,8 @@ Probe = tuple[Samples, Json]
 def make_probes(design: StudyFile, work: Path, a_stimulus: Path) -> dict[str, list[Json]]:
     """Each step's pool of sounds, written below `work`, with the right answer to each."""
     studio = Studio(design, np.random.default_rng(design.seed), a_stimulus)
-    names, pools = step_names(design), {}
+    names = step_names(design)
+    pools: dict[str, list[Json]] = {}
     for _, step in design.placed_steps():
         if not isinstance(step, Volume | Screening | Calibration):
             continue
@@ -88,16 +91,28 @@ class Studio:
             raise EarmarkError("`calibration` and `pick-class` need `soundscapes` and its sounds.")
         return open_bank(self.design)
 
+    @cached_property
+    def background(self) -> Samples:
+        """The start of the study's own background. Recordings have none, so they get noise."""
+        settings = self.design.soundscapes or Soundscapes(background="pink")
+        settings = settings.model_copy(update={"sample_rate": RATE, "duration": 10})
+        backgrounds = Backgrounds(self.design.folder, settings, self.design.seed)
+        return next(backgrounds.source(min(backgrounds.inspect(1)[0])))
+
     def _noise(self, seconds: float) -> Samples:
-        return noise("pink", round(seconds * RATE), RATE, self.rng)
+        start = self.rng.integers(len(self.background))
+        stretch: Samples = self.background.take(
+            start + np.arange(round(seconds * RATE)), mode="wrap"
+        )
+        return stretch
 
     def _volume(self, step: Volume) -> Iterator[Probe]:
         yield _at(self._noise(6), self.level), {}
 
     def _tones(self, step: Screening) -> Iterator[Probe]:
         for count in [2, 3, 4, 5, 6] * 4:
-            # Every clip is as long as the others, and noise hides the count from its file's size.
-            samples = _at(self._noise(4.9), self.level - 25)
+            # Every clip is as long as the others, and hiss hides the count from its file's size.
+            samples = self.rng.standard_normal(round(4.9 * RATE)) * 10 ** ((self.level - 30) / 20)
             for slot in self.rng.choice(7, count, replace=False):
                 tone = _at(_tone(250 * 2 ** self.rng.uniform(0, 4), 0.45), self.level)
                 start = round((0.1 + 0.7 * slot) * RATE)

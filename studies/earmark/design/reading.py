@@ -17,6 +17,7 @@ from earmark.design.section import Location, fold
 MAX_TEXT_BYTES = 256_000
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}."
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -103,7 +104,8 @@ class Document:
         self.name = name
         self.lines: dict[Location, int] = {(): 1}
         try:
-            root = yaml.compose(text, Loader=yaml.BaseLoader)
+            self._check_depth(text)
+            root = yaml.compose(text, Loader=yaml.CBaseLoader)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark
             began = error.context_mark
@@ -112,11 +114,18 @@ class Document:
             message = f"this is not valid YAML: {error.problem}{since}. {advice}"
             raise self._refuse(mark.line + 1 if mark else 1, message) from None
         except yaml.reader.ReaderError as error:
-            line = text.count("\n", 0, error.position) + 1
+            line = text.encode().count(b"\n", 0, error.position) + 1
             raise self._refuse(line, "this line holds a control character.") from None
-        except RecursionError:
-            raise self._refuse(1, f"nested deeper than the limit of {MAX_DEPTH}.") from None
         self.value = None if root is None else self._convert(root, ())
+
+    def _check_depth(self, text: str) -> None:
+        # The composer recurses in C, where too deep a file would crash the process.
+        depth = 0
+        for event in yaml.parse(text, Loader=yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH and event.start_mark:
+                raise self._refuse(event.start_mark.line + 1, TOO_DEEP)
 
     def _refuse(self, line: int, message: str) -> StudyFileError:
         return StudyFileError(Problem(self.name, line, "", message))
@@ -125,7 +134,7 @@ class Document:
         line = node.start_mark.line + 1
         self.lines.setdefault(at, line)
         if len(at) > MAX_DEPTH:
-            raise self._refuse(line, f"nested deeper than the limit of {MAX_DEPTH}.")
+            raise self._refuse(line, TOO_DEEP)
         if len(self.lines) > MAX_VALUES:
             raise self._refuse(line, f"more values than the limit of {MAX_VALUES}.")
         if isinstance(node, yaml.ScalarNode):

@@ -43,34 +43,11 @@ MAX_CELLS = 1000
 MAX_BLOCKS = 64
 MAX_PLACES = 100_000
 # A factor becomes a column beside these in the exported tables.
-COLUMNS = frozenset(
-    [
-        "attempt",
-        "block",
-        "consent_version",
-        "duration",
-        "gini",
-        "heard",
-        "label",
-        "order",
-        "origin",
-        "participant",
-        "polyphony",
-        "position",
-        "question",
-        "reason",
-        "role",
-        "seconds",
-        "sha256",
-        "status",
-        "step",
-        "stimulus",
-        "target",
-        "task_type",
-        "timed_out",
-        "value",
-    ]
-)
+COLUMNS = {
+    "attempt", "block", "code", "consent_version", "duration", "gini", "heard", "label", "order",
+    "origin", "participant", "polyphony", "position", "question", "reason", "role", "seconds",
+    "service", "sha256", "status", "step", "stimulus", "target", "task_type", "timed_out", "value",
+}  # fmt: skip
 
 Rewording = Annotated[dict[str, Text], AfterValidator(check_rewording)]
 

@@ -8,6 +8,7 @@ from typing import IO, Any, TypeVar
 
 import pydantic
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
@@ -52,7 +53,7 @@ def validated(model: type[Model], data: object) -> Model:
 
 
 class BoundedJSONParser(JSONParser):
-    """Gives only JSON that can be stored, within the limits of size and nesting."""
+    """Gives only JSON that can be stored, within the limit of nesting."""
 
     def parse(
         self,
@@ -60,9 +61,6 @@ class BoundedJSONParser(JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if parser_context and int(parser_context["request"].META["CONTENT_LENGTH"]) > limit:
-            raise Refusal("too_large", f"The request is over the limit of {limit} bytes.", 413)
         try:
             return _storable(super().parse(stream), MAX_JSON_DEPTH)
         except RecursionError:
@@ -89,6 +87,9 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     # DRF's views import this module through the settings.
     from rest_framework.views import exception_handler
 
+    if isinstance(error, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        error = Refusal("too_large", f"The request is over the limit of {limit} bytes.", 413)
     if isinstance(error, Refusal):
         return Response({"code": error.code, "detail": str(error), **error.extra}, error.status)
     if isinstance(error, EarmarkError):

@@ -1,6 +1,7 @@
 """One module a command, each exposing `command`. Heavy imports stay inside the functions."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,7 +24,9 @@ def open_site() -> None:
 def progress_bar(title: str) -> Iterator[Progress]:
     from tqdm import tqdm
 
-    with tqdm(desc=title, unit="", delay=0.3) as bar:
+    # A log file needs fewer lines than a terminal has frames.
+    pause = 0.1 if sys.stderr.isatty() else 5
+    with tqdm(desc=title, unit="", delay=0.3, mininterval=pause) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

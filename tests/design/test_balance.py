@@ -1,0 +1,119 @@
+import itertools
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from earmark.base import EarmarkError
+from earmark.design import orders, parse_study
+from earmark.design.slots import Counterbalance
+
+
+def balance(people, scenes, factors="", task="annotate"):
+    text = (
+        f"name: a\nparticipants_per_cell: {people}\nsoundscapes: {{}}\nsteps: [{task}]\n{factors}"
+    )
+    study = parse_study({"study.yaml": text})
+    cells = enumerate(study.stimulus_cells())
+    return Counterbalance(study, {f"{c}.{n}": x.levels for c, x in cells for n in range(scenes)})
+
+
+def assert_williams(rows):
+    count = len(rows[0])
+    positions = Counter(pair for row in rows for pair in enumerate(row))
+    follows = Counter(pair for row in rows for pair in itertools.pairwise(row))
+    assert len(positions) == count**2 and len(set(positions.values())) == 1
+    assert len(follows) == count * (count - 1) and len(set(follows.values())) <= 1
+
+
+def rows_of(order, count):
+    rng = random.Random(0)
+    return [orders.row(order, count, index, rng) for index in range(orders.period(order, count))]
+
+
+@pytest.mark.parametrize("count", range(1, 14))
+def test_latin_squares_balance_position_and_carry_over(count):
+    assert_williams(rows_of("balanced-latin-square", count))
+
+
+@pytest.mark.parametrize("count", range(1, 7))
+def test_permutations_give_every_order_once(count):
+    rows = sorted(map(tuple, rows_of("permutations", count)))
+    assert rows == list(itertools.permutations(range(count)))
+
+
+def test_random_orders_follow_the_seed_and_fixed_ones_nothing():
+    def drawn(order, seed):
+        plans = balance(20, 6, f"seed: {seed}", f"annotate: {{order: {order}}}").plans()
+        return [tuple(plan["blocks"][0]["stimuli"]) for plan in plans]
+
+    assert drawn("random", 1) == drawn("random", 1) != drawn("random", 2)
+    assert len(set(drawn("random", 1))) > 15
+    assert set(drawn("fixed", 1)) == {tuple(f"0.{n}" for n in range(6))}
+
+
+def test_each_round_of_places_visits_every_cell():
+    factors = "between: {visualization: [waveform, spectrogram, none], max_polyphony: [1, 2]}"
+    cells = [tuple(plan["cell"].values()) for plan in balance(4, 4, factors).plans()]
+    assert [len(set(cells[at : at + 6])) for at in range(0, 24, 6)] == [6] * 4
+
+
+def test_crossed_factors_give_the_four_groups_of_the_ised_paper():
+    factors = "within: {interface: [manual, interactive], task: [knock, speech]}"
+    design = balance(20, 1, f"{factors}\nwithin_design: crossed", "search")
+    assert design.advice() is None
+    assert Counter(plan["order"] for plan in design.plans()) == {
+        "manual/knock > interactive/speech": 5,
+        "manual/speech > interactive/knock": 5,
+        "interactive/knock > manual/speech": 5,
+        "interactive/speech > manual/knock": 5,
+    }
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    pictures=st.integers(1, 3),
+    polyphonies=st.integers(1, 2),
+    each=st.integers(1, 5),
+    order=st.sampled_from(["balanced-latin-square", "fixed"]),
+)
+def test_at_its_period_a_mixed_design_is_balanced_in_every_condition(
+    pictures, polyphonies, each, order
+):
+    factors = (
+        f"between: {{snr: [0, 6]}}\nwithin_order: {order}\nwithin:\n"
+        f"  visualization: {['waveform', 'spectrogram', 'none'][:pictures]}\n"
+        f"  max_polyphony: {[1, 2][:polyphonies]}"
+    )
+    design = balance(balance(1, each * pictures, factors).period, each * pictures, factors)
+    plans = [plan for plan in design.plans() if plan["cell"] == {"snr": "0"}]
+    if order != "fixed":
+        assert_williams([plan["order"].split(" > ") for plan in plans])
+    by_share = {}
+    for plan in plans:
+        heard = [stimulus for block in plan["blocks"] for stimulus in block["stimuli"]]
+        assert len(heard) == len(set(heard)) == each * pictures * polyphonies
+        for block in plan["blocks"]:
+            key = (*block["levels"].values(), min(block["stimuli"]))
+            by_share.setdefault(key, []).append(block["stimuli"])
+    assert len(by_share) == pictures * pictures * polyphonies
+    assert len(set(map(len, by_share.values()))) == 1
+    for rows in by_share.values():
+        assert_williams(rows)
+
+
+def test_a_size_that_cannot_balance_is_told_the_nearest_that_can():
+    assert balance(30, 10).advice() is None
+    assert "are 20 and 30" in balance(25, 10).advice()
+    assert "is 10" in balance(5, 5).advice()
+    assert "No feasible" in balance(30, 12, task="annotate: {order: permutations}").advice()
+
+
+def test_scenes_that_blocks_cannot_share_are_refused_unless_repeated():
+    factors = "within: {visualization: [waveform, none]}"
+    with pytest.raises(EarmarkError, match="multiple of 2"):
+        balance(4, 3, factors)
+    plan = next(balance(4, 3, factors, "annotate: {repeat_stimuli: true}").plans())
+    assert [len(block["stimuli"]) for block in plan["blocks"]] == [3, 3]
