@@ -22,6 +22,7 @@ from earmark.collect import allocation, markdown, probes, studies
 from earmark.collect.flow import lay_out
 from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
 from earmark.collect.screens.base import Json
+from earmark.collect.search_tracks import prepare_tracks
 from earmark.design import StudyFile
 from earmark.design.reading import stays_inside
 from earmark.design.section import unknown
@@ -51,9 +52,11 @@ def create_study(
             stimuli = _read_stimuli(design, work / "stimuli", Stimulus.Role.MAIN)
             balance = Counterbalance(design, {s.key: s.columns for s in stimuli})
             plans = list(balance.plans())
-            stimuli += _make_extras(design, plans[: len(design.cells())], work)
+            stimuli += _make_extras(design, plans[: len(design.cells())], work, about["gain_db"])
             if isinstance(design.task, Annotate):
                 _make_media(design, stimuli, work)
+            else:
+                prepare_tracks(design, stimuli, work)
             about |= _particulars(design, stimuli, work)
             about["versions"]["earmark"] = version("earmark")
             files.publish(work, built.prefix)
@@ -158,7 +161,9 @@ def _read_stimuli(design: StudyFile, folder: Path, role: str) -> list[Stimulus]:
     return stimuli
 
 
-def _make_extras(design: StudyFile, plans: list[Plan], work: Path) -> list[Stimulus]:
+def _make_extras(
+    design: StudyFile, plans: list[Plan], work: Path, gain_db: float
+) -> list[Stimulus]:
     """Enough practice and check scenes that nobody meets one twice."""
     flows = [lay_out(design, plan, 0, defaultdict(lambda: ["?"])) for plan in plans]
     practices = [step for _, step in design.placed_steps() if isinstance(step, Practice)]
@@ -171,7 +176,7 @@ def _make_extras(design: StudyFile, plans: list[Plan], work: Path) -> list[Stimu
         if isinstance(design.task, Search):
             count = max(step.trials for step in practices)
         folder = work / role
-        soundscapes.generate_extras(design, folder, role, count, duration)
+        soundscapes.generate_extras(design, folder, role, count, duration, gain_db=gain_db)
         stimuli += _read_stimuli(design, folder, role)
         for file in folder.iterdir():
             if file.suffix in (".wav", ".jams"):
@@ -211,9 +216,7 @@ def _make_media(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
 def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path) -> Json:
     return {
         "salt": secrets.token_hex(16),
-        "extras": {
-            role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES
-        },
+        "extras": {role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES},
         "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
         "probes": probes.make_probes(design, work, work / "stimuli" / f"{stimuli[0].key}.wav"),
     }

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from earmark.design.section import Keyword, Section, Text, fault
 
@@ -11,7 +11,7 @@ MAX_ANSWER_CHARACTERS = 10_000
 
 
 class Question(Section):
-    id: Text = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")
+    id: Text
     type: Annotated[Literal["likert", "slider", "single", "multiple", "number", "text"], Keyword]
     text: Text = Field(min_length=1)
     required: bool = True
@@ -21,6 +21,13 @@ class Question(Section):
     points: int = Field(7, ge=2, le=11)
     min: float | None = None
     max: float | None = None
+
+    @field_validator("id")
+    @classmethod
+    def _fits_a_column(cls, name: str) -> str:
+        if not (name.replace("-", "_").isidentifier() and len(name) <= 64):
+            raise ValueError("use a letter, then up to 63 letters, digits, hyphens or underscores.")
+        return name
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:

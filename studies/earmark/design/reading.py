@@ -18,6 +18,12 @@ MAX_TEXT_BYTES = 256_000
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}."
+YAML_ADVICE = {
+    "\t": "Indent with spaces, not tabs.",
+    "\xa0": "A no-break space, as copied from a web page, stands here or just above: retype it.",
+    "```": "Remove the lines of ``` round the file.",
+    "": "Check the indentation, and put quotes round text that holds a colon.",
+}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -109,9 +115,12 @@ class Document:
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark
             began = error.context_mark
-            since = f" ({error.context}, from line {began.line + 1})" if began else ""
-            advice = "Indent with spaces, and put quotes round text that holds a colon."
-            message = f"this is not valid YAML: {error.problem}{since}. {advice}"
+            since = f", {error.context} from line {began.line + 1}" if began else ""
+            near = (
+                "\n".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1]) if mark else ""
+            )
+            advice = next(advice for sign, advice in YAML_ADVICE.items() if sign in near)
+            message = f"this is not valid YAML. {advice} ({error.problem}{since}.)"
             raise self._refuse(mark.line + 1 if mark else 1, message) from None
         except yaml.reader.ReaderError as error:
             line = text.encode().count(b"\n", 0, error.position) + 1
