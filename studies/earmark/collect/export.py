@@ -147,6 +147,7 @@ class _Tables:
             trial
             | {"seconds": response["seconds"], "task_type": response["kind"]}
             | {name: answer.get(name) for name in ("target", "heard", "timed_out")}
+            | ({"suggestions": answer["suggestions"]} if "suggestions" in answer else {})
             | condition
         )
         trial["origin"] = "simulated" if person.simulated else "person"

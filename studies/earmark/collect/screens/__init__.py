@@ -4,6 +4,7 @@ from earmark.collect.screens.annotate import AnnotateScreen, FeedbackScreen
 from earmark.collect.screens.base import Screen
 from earmark.collect.screens.forms import ConsentScreen, InstructionsScreen, QuestionnaireScreen
 from earmark.collect.screens.listening import CalibrationScreen, ScreeningScreen, VolumeScreen
+from earmark.collect.screens.search import SearchScreen
 
 SCREENS: dict[str, Screen] = {
     "consent": ConsentScreen(),
@@ -14,4 +15,5 @@ SCREENS: dict[str, Screen] = {
     "calibration": CalibrationScreen(),
     "annotate": AnnotateScreen(),
     "feedback": FeedbackScreen(),
+    "search": SearchScreen(),
 }

@@ -9,6 +9,7 @@ import random
 from dataclasses import dataclass, field
 
 from earmark.collect.simulation.client import Client, Json
+from earmark.collect.simulation.searcher import Searcher
 
 JITTER_SECONDS = {"spectrogram": 0.05, "waveform": 0.07, "none": 0.12}
 SECONDS_A_REGION = {"spectrogram": 14, "waveform": 17, "none": 23}
@@ -47,6 +48,10 @@ class Listener:
                 return Reply({"answers": answers}, seconds)
             case "annotate":
                 return self._annotate(screen, hints["truth"])
+            case "search":
+                searcher = Searcher(self.rng, self.client, self.pace, screen)
+                answer = searcher.search(hints["truth"])
+                return Reply(answer, searcher.clock, searcher.log[-2000:])
         return Reply({}, seconds)
 
     def _opinion(self, question: Json) -> object:

@@ -1,0 +1,48 @@
+"""Prepares the tracks of a search study: an index of each, and what a perfect listener needs."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from earmark.base import EarmarkError
+from earmark.collect.models import Stimulus
+from earmark.design import StudyFile
+from earmark.design.factors import Interface
+from earmark.search import Index, Search, Span, build_index, listener
+
+# The oracle gives up here, so that a hard target in a long track cannot hold up the study.
+LONGEST_LISTENING = 3600
+
+
+def prepare_tracks(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
+    """Each target of a main track gains `oracle_METHOD`: the seconds heard when it was found."""
+    interfaces = design.factors.get("interface", {}).values() or [Interface()]
+    methods = sorted({interface.suggestions for interface in interfaces} - {"none"})
+
+    def prepare(stimulus: Stimulus) -> None:
+        track = work / "stimuli" / f"{stimulus.key}.wav"
+        try:
+            index = build_index(track, work / "search" / stimulus.key / "index")
+            if stimulus.role == Stimulus.Role.MAIN:
+                target = design.factors["task"][stimulus.columns["task"]].target
+                for method in methods:
+                    example = track.with_name(f"{stimulus.key}_example.wav")
+                    _add_oracle(stimulus, target, index, example, method)
+        except EarmarkError as error:
+            raise EarmarkError(f"The track {stimulus.key} cannot be searched. {error}") from None
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(prepare, stimuli))
+
+
+def _add_oracle(stimulus: Stimulus, target: str, index: Index, example: Path, method: str) -> None:
+    search = Search(index, example, method)
+    events = [event for event in stimulus.events if event["label"] == target]
+    spans = [Span(event["onset"], event["offset"]) for event in events]
+    truth = {span for span in spans if span.length > 0}
+    heard: dict[Span, float] = {}
+    for steps in listener.rounds(search, sorted(truth)) if truth else ():
+        heard |= {span: round(step.heard, 3) for step in steps for span in step.found}
+        if len(heard) == len(truth) or steps[-1].heard > LONGEST_LISTENING:
+            break
+    for event, span in zip(events, spans, strict=True):
+        event[f"oracle_{method}"] = heard.get(span)
