@@ -100,6 +100,16 @@ if database_url := os.environ.get("EARMARK_DATABASE_URL"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
+STORAGES: dict[str, Any] = {"default": {"BACKEND": "earmark.web.disk.DiskStorage"}}
+if bucket := os.environ.get("EARMARK_S3_BUCKET"):
+    STORAGES["default"] = {
+        "BACKEND": "earmark.web.bucket.BucketStorage",
+        "OPTIONS": {
+            "bucket_name": bucket.partition("/")[0],
+            "location": bucket.partition("/")[2].strip("/"),
+            "endpoint_url": os.environ.get("EARMARK_S3_ENDPOINT") or None,
+        },
+    }
 STATIC_URL = "/static/"
 STATIC_ROOT = Path(__file__).parent / "bundle"
 WHITENOISE_MAX_AGE = 0
@@ -131,6 +141,10 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {"TITLE": "Earmark", "VERSION": "1", "OAS_VERSION": "3.1.0"}
 
+REDIS_URL = os.environ.get("EARMARK_REDIS_URL", "")
+JOB_SILENCE_SECONDS = float(os.environ.get("EARMARK_JOB_SILENCE") or 20)
+# A lone worker runs these beside its other work, so that a pause never waits for a report.
+URGENT_JOBS = "earmark.recruit."
 # Function -> seconds between the worker's calls of it.
 PERIODIC_JOBS = {"earmark.collect.allocation.lapse_everywhere": 30}
 

@@ -1,5 +1,8 @@
 """Asks for background work."""
 
+from django.conf import settings
+from django.db import transaction
+
 from earmark.jobs.models import Job
 
 
@@ -9,11 +12,15 @@ def enqueue(function: str, key: str, **arguments: object) -> Job:
     `function` is a dotted path, so that web processes need not import it. A job whose worker died
     runs again, so it must be safe to repeat. What it returns is kept as the job's result.
     """
-    job, _ = Job.objects.get_or_create(
+    job, is_new = Job.objects.get_or_create(
         key=key,
         state__in=[Job.State.WAITING, Job.State.RUNNING],
         defaults={"function": function, "arguments": arguments},
     )
+    if is_new and settings.REDIS_URL:
+        from earmark.jobs import redis_queue
+
+        transaction.on_commit(lambda: redis_queue.send([job.id]))
     return job
 
 

@@ -1,91 +1,57 @@
-"""Claims jobs and runs them. A job whose heartbeat stops is taken by another worker."""
+"""A worker's life: it takes jobs from the database or from Redis, and does the periodic chores."""
 
 import logging
+import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
-from django.db import DatabaseError, close_old_connections, connection
-from django.db.models import F, Q
-from django.utils import timezone
+from django.db import DatabaseError, InterfaceError
+from django.db.models import Q
 from django.utils.module_loading import import_string
 
-from earmark.base import EarmarkError
-from earmark.jobs.models import Job
-
-HEARTBEAT_SECONDS = 0.5
-SILENCE = timedelta(seconds=20)
-MAX_ATTEMPTS = 3
+from earmark.jobs.running import OUTAGES, claim, reconnect_if_broken, run
 
 logger = logging.getLogger(__name__)
 
 
-def claim() -> Job | None:
-    abandoned = Q(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE)
-    free = Job.objects.filter(Q(state=Job.State.WAITING) | abandoned)
-    for job in free.order_by("id")[:10]:
-        if free.filter(id=job.id, attempts=job.attempts).update(
-            state=Job.State.RUNNING, attempts=F("attempts") + 1, heartbeat_at=timezone.now()
-        ):
-            job.attempts += 1
-            return job
-    return None
-
-
-def run(job: Job) -> None:
-    ours = Job.objects.filter(id=job.id, attempts=job.attempts)
-    finished = threading.Event()
-
-    def progress(done: int, total: int) -> None:
-        job.done, job.total = done, total
-
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):
-                ours.update(heartbeat_at=timezone.now(), done=job.done, total=job.total)
-            close_old_connections()
-        connection.close()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        if job.attempts > MAX_ATTEMPTS:
-            raise EarmarkError(f"The worker stopped during each of {MAX_ATTEMPTS} tries.")
-        result = import_string(job.function)(progress=progress, **job.arguments)
-        ours.update(state=Job.State.DONE, result=result, done=job.total, total=job.total)
-    except EarmarkError as error:
-        ours.update(state=Job.State.FAILED, error=str(error))
-    except Exception as error:
-        logger.exception("The job %s failed", job.key)
-        ours.update(state=Job.State.FAILED, error=f"{type(error).__name__}: see the server's log.")
-    finally:
-        finished.set()
-
-
-def run_waiting() -> None:
-    while job := claim():
+def run_waiting(among: Q | None = None) -> None:
+    while job := claim(among):
         run(job)
 
 
-def _repeat(function: str, seconds: float) -> None:
+def _for_ever(task: Callable[[], object], pause: float) -> None:
     while True:
-        time.sleep(seconds)
+        time.sleep(pause)
         try:
-            import_string(function)()
+            reconnect_if_broken()
+            task()
+        except (DatabaseError, InterfaceError, *OUTAGES) as error:
+            logger.error("A worker is waiting for its database or storage: %s", error)
+            time.sleep(1)
         except Exception:
-            logger.exception("%s failed", function)
-        close_old_connections()
+            logger.exception("%s failed", task)
+
+
+def repeat(task: Callable[[], object], seconds: float) -> None:
+    """Call `task` in the background every few seconds, whatever it raises."""
+    threading.Thread(target=_for_ever, args=(task, seconds), daemon=True).start()
 
 
 def work() -> None:
+    """Until Ctrl-C or SIGTERM."""
     for function, seconds in settings.PERIODIC_JOBS.items():
-        threading.Thread(target=_repeat, args=(function, seconds), daemon=True).start()
+        repeat(import_string(function), seconds)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        while True:
-            try:
-                run_waiting()
-            except DatabaseError as error:
-                logger.error("The database is unavailable: %s", error)
-            close_old_connections()
-            time.sleep(0.2)
+        if settings.REDIS_URL:
+            from earmark.jobs import redis_queue
+
+            repeat(redis_queue.send_again, 2)
+            redis_queue.work()
+        else:
+            repeat(partial(run_waiting, Q(function__startswith=settings.URGENT_JOBS)), 0.5)
+            _for_ever(run_waiting, 0.1)

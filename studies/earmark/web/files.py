@@ -1,8 +1,9 @@
 """Stored files, by name. A name's content never changes, so any machine may keep a copy."""
 
 import mimetypes
-import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -10,29 +11,55 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import NotARegularFileError, StaticFile
 
+from earmark.web.disk import DiskStorage, files_below
+
 TYPES = {".flac": "audio/flac", ".webp": "image/webp", ".wav": "audio/wav"}
+
+# Or a BucketStorage, which has the same methods.
+_storage = cast(DiskStorage, default_storage)
+
+
+def store(paths: dict[str, Path]) -> None:
+    """Store each file under its name. When this returns, the database may name them."""
+
+    def save(name: str) -> None:
+        with paths[name].open("rb") as file:
+            _storage.save(name, File(file))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(save, paths))
 
 
 def publish(folder: Path, prefix: str) -> None:
     """Store every file below `folder` under `prefix/`."""
-    for path in folder.rglob("*"):
-        if path.is_file():
-            with path.open("rb") as file:
-                default_storage.save(f"{prefix}/{path.relative_to(folder).as_posix()}", File(file))
+    store({f"{prefix}/{path.relative_to(folder).as_posix()}": path for path in files_below(folder)})
+
+
+def names(prefix: str = "") -> list[str]:
+    """The names of the files below `prefix/`."""
+    return _storage.names(prefix)
 
 
 def local_file(name: str) -> Path:
     """A path on this machine that holds the stored file. It does not exist if the file does not."""
-    return Path(default_storage.path(name))
+    return _storage.local_file(name)
 
 
 def local_folder(prefix: str) -> Path:
     """A folder on this machine that holds every stored file under `prefix/`."""
-    return Path(default_storage.path(prefix))
+    return _storage.local_folder(prefix)
 
 
 def remove(prefix: str) -> None:
-    shutil.rmtree(default_storage.path(prefix), ignore_errors=True)
+    """Erase the file of this name, or every file below it."""
+    if not prefix.strip("/"):
+        raise ValueError("An empty prefix would erase every stored file.")
+    _storage.remove(prefix)
+
+
+def tidy() -> None:
+    """Drop this machine's copies of files that are erased or long unread."""
+    _storage.tidy()
 
 
 def send(request: HttpRequest, name: str, cache: str = "private, max-age=3600") -> HttpResponseBase:
