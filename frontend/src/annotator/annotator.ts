@@ -118,6 +118,10 @@ export class Annotator {
     return shareHeard(this.heardSpans, this.task.duration);
   }
 
+  get isMarking(): boolean {
+    return this.markedAt !== undefined;
+  }
+
   /** Call once `element` is in the page. */
   async mount(): Promise<void> {
     await this.toolbar.mount();
@@ -218,8 +222,10 @@ export class Annotator {
     const listener = {
       spanOf: (id: number) => annotation.find(id),
       onTap: (seconds: number, id?: number) => {
+        const { selected } = annotation;
         if (id === undefined) this.toolbar.seek(seconds);
-        else annotation.select(id);
+        else if (id !== selected?.id) annotation.select(id);
+        else if (this.task.aids.region_playback) this.play(selected);
       },
       onDrag: (span: Span, id?: number) => {
         annotation.select(id);

@@ -40,7 +40,7 @@ export class Editor {
     for (const [i, { value, text: name }] of labels.entries()) {
       const chip = {
         class: `chip ${toneOf(value, labels)}`,
-        onclick: () => listener.onLabel(value),
+        onclick: () => this.choose(value),
       };
       const swatch = h("span", { class: "swatch" });
       this.chips.label.set(value, h("button", chip, swatch, name, keyHint(LABEL_KEYS[i])));
@@ -61,9 +61,10 @@ export class Editor {
     this.element = h(
       "div",
       { class: "card editor" },
-      h("div", { class: "panel-head" }, this.heading, times),
+      h("div", { class: "panel-head" }, this.heading),
       this.groups.label,
       asksProximity && this.groups.proximity,
+      times,
     );
   }
 
@@ -88,6 +89,12 @@ export class Editor {
     this.groups[field].querySelector("button")?.focus({ preventScroll: true });
   }
 
+  private choose(label: string): void {
+    this.listener.onLabel(label);
+    // On a phone the next question is below the fold.
+    if (this.region?.proximity === null) this.groups.proximity.scrollIntoView({ block: "nearest" });
+  }
+
   private drawEdges(): void {
     for (const edge of ["onset", "offset"] as const) {
       this.edges[edge].value = this.region?.[edge].toFixed(2) ?? "";
@@ -99,7 +106,7 @@ export class Editor {
     const id = `${field}-question`;
     return h(
       "div",
-      { class: "field", role: "group", "aria-labelledby": id },
+      { class: `field ${field}-field`, role: "group", "aria-labelledby": id },
       h("p", { id }, this.text(`${field}_question`)),
       h("div", { class: "chips" }, ...this.chips[field].values()),
     );

@@ -56,5 +56,7 @@ export function keyList(shortcuts: Pick<Shortcut, "shown" | "help">[], text: Tex
   const rows = shortcuts.map(({ shown, help }) =>
     h("div", {}, h("dt", {}, ...shown.map((key) => h("kbd", {}, key))), h("dd", {}, help)),
   );
-  return h("details", { class: "keys" }, h("summary", {}, text("keys")), h("dl", {}, ...rows));
+  const open = matchMedia("(hover: hover)").matches;
+  const summary = h("summary", {}, text("keys"));
+  return h("details", { class: "keys", open }, summary, h("dl", {}, ...rows));
 }

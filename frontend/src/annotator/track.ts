@@ -20,6 +20,9 @@ export interface Picture {
 }
 
 const AXIS_HEIGHT = 26;
+/** What the rest of the screen needs, if the labels are to be in view with the picture. */
+const CONTROLS_HEIGHT = 556;
+const LEAST_TICK_GAP = 0.1;
 
 export class Track {
   readonly element: HTMLElement;
@@ -153,7 +156,9 @@ export class Track {
   }
 
   private fitHeight(): number {
-    const height = Math.round(clamp(Math.min(0.3 * innerHeight, 0.5 * innerWidth), 170, 340));
+    const height = Math.round(
+      clamp(Math.min(innerHeight - CONTROLS_HEIGHT, 0.4 * innerWidth), 180, 360),
+    );
     this.element.style.setProperty("--picture-height", `${height}px`);
     return height;
   }
@@ -197,7 +202,11 @@ export class Track {
 }
 
 function frequencyAxis(ticks: Picture["frequency_ticks"], text: Text): HTMLElement {
-  const labels = ticks.map(([hertz, share]) => {
+  const spaced: typeof ticks = [];
+  for (const tick of [...ticks].sort((a, b) => b[1] - a[1])) {
+    if ((spaced.at(-1)?.[1] ?? 2) - tick[1] >= LEAST_TICK_GAP) spaced.push(tick);
+  }
+  const labels = spaced.map(([hertz, share]) => {
     const unit = hertz < 1000 ? "hertz" : "kilohertz";
     const label = h("span", {}, text(unit, { value: hertz < 1000 ? hertz : hertz / 1000 }));
     label.style.bottom = `${100 * clamp(share, 0.04, 0.96)}%`;

@@ -1,4 +1,4 @@
-// The screens with nothing to answer: the end of the study, and a door that is shut.
+// The screens with nothing to answer: the end of the study, and what may stand before its start.
 import { type Child, h, icon } from "../shared/dom";
 import type { Refusal } from "../shared/http";
 import type { Text } from "../shared/text";
@@ -36,6 +36,15 @@ export function endingScreen(state: State, text: Text, forget: () => void): HTML
     post && returnForm(post, text),
     next && h("button", { class: "primary", onclick: () => handOver(next) }, text("next_person")),
     state.can_withdraw && !next && h("p", { class: "muted small" }, text("keep_link")),
+  );
+}
+
+export function whoseLinkScreen(text: Text, reply: (isOwn: boolean) => void): HTMLElement {
+  return closingCard(
+    "whose_link",
+    text,
+    h("button", { onclick: () => reply(true) }, text("whose_link_mine")),
+    h("button", { onclick: () => reply(false) }, text("whose_link_other")),
   );
 }
 

@@ -5,6 +5,7 @@ import type { SaveState } from "./turn";
 import type { State } from "./types";
 
 export class Frame {
+  withdraw = async () => {};
   private readonly mode = h("span", { class: "badge", hidden: true });
   private readonly saving = h("p", { class: "save-state" });
   private readonly trouble = h("p", { class: "trouble", role: "status" });
@@ -17,7 +18,6 @@ export class Frame {
     root: HTMLElement,
     private readonly title: string,
     private readonly text: Text,
-    private readonly withdraw: () => Promise<void>,
   ) {
     this.progress.setAttribute("aria-label", text("progress"));
     const bar = h("div", { class: "bar" }, h("p", { class: "study" }, title), this.mode);

@@ -1,19 +1,27 @@
+// A person is known by a secret key, kept in this browser and in the page's address.
 import { randomId } from "../shared/http";
 import type { Shelf } from "./storage";
 
-const slot = () => `earmark:key:${location.pathname}${location.search}`;
+const usualKey = () => `earmark:key:${location.pathname}${location.search}`;
+const usedHere = (key: string) => `earmark:used:${key}`;
 
 function keyInAddress(): string | undefined {
   return /^#k=([\w-]{32,})$/.exec(location.hash)?.[1];
 }
 
-/** The secret that names this person. It is saved before the server hears of it. */
-export function claimKey(shelf: Shelf): string {
-  const stored = shelf.read(slot());
-  const key = keyInAddress() ?? stored ?? randomId();
+/**
+ * The key, saved before the server hears of it. An address with a key that is new to this browser
+ * may be one that somebody passed on, so `isOwnLink` asks first: two people must never become one.
+ */
+export async function claimKey(shelf: Shelf, isOwnLink: () => Promise<boolean>): Promise<string> {
+  let linked = keyInAddress();
+  if (linked && !shelf.read(usedHere(linked)) && !(await isOwnLink())) linked = undefined;
+  const usual = shelf.read(usualKey());
+  const key = linked ?? usual ?? randomId();
   const showKey = () => history.replaceState(history.state, "", `#k=${key}`);
   showKey();
-  if (!stored) shelf.write(slot(), key);
+  shelf.write(usedHere(key), "yes");
+  if (!usual) shelf.write(usualKey(), key);
   addEventListener("hashchange", () => {
     if ((keyInAddress() ?? key) === key) showKey();
     else location.reload();
@@ -21,6 +29,7 @@ export function claimKey(shelf: Shelf): string {
   return key;
 }
 
-export function forgetKey(shelf: Shelf): void {
-  shelf.remove(slot());
+export function forgetKey(shelf: Shelf, key: string): void {
+  shelf.remove(usualKey());
+  shelf.remove(usedHere(key));
 }

@@ -15,7 +15,7 @@ export class Outbox {
   private events = 0;
 
   constructor(
-    private readonly key: string,
+    readonly key: string,
     readonly shelf: Shelf,
   ) {
     this.prefix = `earmark:unsent:${key}:`;

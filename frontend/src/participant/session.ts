@@ -3,7 +3,7 @@ import { h } from "../shared/dom";
 import { Refusal } from "../shared/http";
 import { preloadMedia, releaseMedia } from "../shared/media";
 import { type Text, translator } from "../shared/text";
-import { endingScreen, refusalScreen, turnsAway } from "./endings";
+import { endingScreen, refusalScreen, turnsAway, whoseLinkScreen } from "./endings";
 import { Frame } from "./frame";
 import { claimKey, forgetKey } from "./identity";
 import { Outbox } from "./outbox";
@@ -13,27 +13,30 @@ import { Shelf } from "./storage";
 import { type SaveState, Turn } from "./turn";
 import type { Config, State } from "./types";
 
-export class Session {
-  private readonly text: Text;
-  private readonly frame: Frame;
-  private readonly outbox: Outbox;
+export async function takePart(root: HTMLElement, config: Config): Promise<void> {
+  const text = translator(config.strings);
+  const frame = new Frame(root, config.title, text);
+  const shelf = new Shelf();
+  const isOwnLink = () => new Promise<boolean>((reply) => frame.show(whoseLinkScreen(text, reply)));
+  const key = await claimKey(shelf, isOwnLink);
+  await new Session(text, frame, new Outbox(key, shelf)).open(config.join);
+}
+
+class Session {
   private screen = new AbortController();
 
   constructor(
-    root: HTMLElement,
-    private readonly config: Config,
+    private readonly text: Text,
+    private readonly frame: Frame,
+    private readonly outbox: Outbox,
   ) {
-    const shelf = new Shelf();
-    this.text = translator(config.strings);
-    this.outbox = new Outbox(claimKey(shelf), shelf);
-    const withdraw = async () => this.show(await this.outbox.withdraw());
-    this.frame = new Frame(root, config.title, this.text, withdraw);
+    frame.withdraw = async () => this.show(await outbox.withdraw());
   }
 
-  async open(): Promise<void> {
+  async open(joinUrl: string): Promise<void> {
     const onRetry = () => this.frame.notify(this.text("connecting"));
     try {
-      const { state, setAside } = await this.outbox.open(this.config.join, { onRetry });
+      const { state, setAside } = await this.outbox.open(joinUrl, { onRetry });
       this.show(state);
       if (setAside !== undefined) this.offerBack(state, setAside);
     } catch (error) {
@@ -57,7 +60,7 @@ export class Session {
     releaseMedia((url) => inUse.includes(url));
     if (state.status !== "active" || !screen) {
       outbox.discardAll();
-      const forget = () => forgetKey(outbox.shelf);
+      const forget = () => forgetKey(outbox.shelf, outbox.key);
       frame.show(endingScreen(state, text, forget), state);
       return;
     }

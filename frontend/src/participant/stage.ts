@@ -9,6 +9,7 @@ import type { Screen } from "./types";
 import { Unfinished, type View } from "./view";
 
 const TICK_MS = 200;
+const PATIENCE_MS = 1000;
 const LAST_SECONDS = 10;
 
 export class Stage {
@@ -71,14 +72,17 @@ export class Stage {
   async mount(): Promise<void> {
     const { signal } = this;
     this.view.body.inert = true;
+    const slow = setTimeout(() => this.say(this.text("loading")), PATIENCE_MS);
     try {
       await this.view.mount?.();
     } catch {
       return this.say(this.text("load_failed"));
+    } finally {
+      clearTimeout(slow);
     }
     if (signal.aborted) return;
     this.ready = true;
-    this.setBusy(false);
+    this.reopen("");
     this.turn.start();
     addEventListener("keydown", (event) => this.onKey(event), { signal });
     if (this.limit === null) return;
@@ -90,7 +94,7 @@ export class Stage {
     setText(this.message, message);
   }
 
-  /** The answer was refused: let the person work on it again. */
+  /** Let the person work, as after a refused answer. */
   reopen(message: string): void {
     this.setBusy(false);
     this.say(message);

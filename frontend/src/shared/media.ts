@@ -4,14 +4,16 @@ import { check, retrying } from "./http";
 const LARGEST_PRELOAD_BYTES = 8_000_000;
 
 const held = new Map<string, { blob: Promise<Blob>; controller: AbortController }>();
+const needed = new Set<string>();
 
 export function loadMedia(url: string): Promise<Blob> {
-  return held.get(url)?.blob ?? download(url, Number.POSITIVE_INFINITY);
+  needed.add(url);
+  return held.get(url)?.blob ?? download(url);
 }
 
 /** Fetch ahead of need. A long recording is left to be streamed. */
 export function preloadMedia(url: string): void {
-  if (!held.has(url)) download(url, LARGEST_PRELOAD_BYTES).catch(() => {});
+  if (!held.has(url)) download(url).catch(() => {});
 }
 
 export function releaseMedia(keep: (url: string) => boolean): void {
@@ -19,16 +21,18 @@ export function releaseMedia(keep: (url: string) => boolean): void {
     if (keep(url)) continue;
     controller.abort();
     held.delete(url);
+    needed.delete(url);
   }
 }
 
-function download(url: string, largest: number): Promise<Blob> {
+function download(url: string): Promise<Blob> {
   const controller = new AbortController();
   const { signal } = controller;
   const attempt = async () => {
     const response = await fetch(url, { signal });
     await check(response);
-    if (Number(response.headers.get("Content-Length")) > largest) controller.abort();
+    const large = Number(response.headers.get("Content-Length")) > LARGEST_PRELOAD_BYTES;
+    if (large && !needed.has(url)) controller.abort();
     return response.blob();
   };
   const blob = retrying(attempt, { signal });

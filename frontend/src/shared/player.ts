@@ -27,8 +27,8 @@ export function pauseAudio(): void {
 
 /** Plays spans of one audio file. Only one player sounds at a time. */
 export class Player {
-  /** True once the audio can start without waiting; false if it could not be loaded. */
-  readonly ready: Promise<boolean>;
+  /** Resolves once the audio can start without waiting; rejects if it cannot be loaded. */
+  readonly ready: Promise<void>;
   duration: number;
   loop = false;
   playing = false;
@@ -48,10 +48,8 @@ export class Player {
     private readonly options: PlayerOptions,
   ) {
     this.duration = options.duration ?? 0;
-    this.ready = this.load().then(
-      () => true,
-      (error) => this.fail(error),
-    );
+    this.ready = this.load();
+    this.ready.catch((error) => this.fail(error));
     options.signal.addEventListener("abort", () => this.release(), { once: true });
   }
 
@@ -165,9 +163,8 @@ export class Player {
     this.options.onChange?.();
   }
 
-  private fail(error: unknown): false {
+  private fail(error: unknown): void {
     if (!this.options.signal.aborted) this.options.onError?.(error);
-    return false;
   }
 
   private release(): void {

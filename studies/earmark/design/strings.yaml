@@ -9,6 +9,7 @@ continue: Continue
 submit: Submit
 try_again: Try again
 connecting: Connecting to the study. This page keeps trying by itself.
+loading: Loading…
 load_failed: Part of this page could not be loaded. Please reload it.
 audio_failed: The sound could not be played. Check your connection and reload the page.
 submit_failed: Your answer could not be sent. Please try again.
@@ -48,7 +49,7 @@ sound_unplayed: Please play sound {number}.
 sound_unanswered: Please choose an answer for sound {number}.
 screening_again: Some answers were not right. This is try {attempt} of {tries}.
 tones_title: Hearing check
-tones_body: Play each sound and count its tones. Some are very low, very high or quiet.
+tones_body: Play each sound and count its tones. Some are low and some are high.
 tones_question: How many tones did you hear?
 headphones_title: Headphone check
 headphones_body: Put on headphones. Each sound has three tones, and one is quieter than the others.
@@ -80,6 +81,7 @@ too_soon: Please keep working for {seconds} s more.
 listen_first: Please listen to the whole recording first. You have heard {percent}% of it.
 label_missing: Sound {number} ({start} to {end}) needs a label.
 proximity_missing: Sound {number} ({start} to {end}) needs an answer to “near or far”.
+mark_unfinished: You have marked where a sound starts. Please mark its end too.
 confirm_none: You have not marked any sound. If you heard none, submit again.
 
 # The annotator
@@ -166,7 +168,7 @@ copied: Copied
 return: Confirm your participation
 hand_in: Hand in the task
 next_person: Start for the next person
-keep_link: Keep this page’s address if you may want to come back or withdraw later. Do not share it.
+keep_link: This page’s address is yours alone. Keep it in case you want to come back or withdraw.
 declined_title: Thank you for your interest
 declined_body: You have chosen not to take part. You may close this page.
 screened_out_title: Thank you for trying
@@ -177,6 +179,10 @@ removed_title: Your session has ended
 removed_body: You can no longer continue this study. Please contact the researchers if you have questions.
 
 # When the study cannot be entered
+whose_link_title: Have you started this study before?
+whose_link_body: This link leads to one person’s answers, and it has not been used in this browser.
+whose_link_mine: Yes, this is my own link
+whose_link_other: No, I am new to this study
 full_title: This study is full
 full_body: Every place is taken at the moment. Thank you for your interest. A place may open up later.
 paused_title: This study is paused

@@ -17,6 +17,7 @@ export function annotate(screen: Screens["annotate"], context: Context<Work>): V
 
   const check = () => {
     const { annotation, heard } = annotator;
+    if (annotator.isMarking) throw new Unfinished(text("mark_unfinished"));
     for (const [i, region] of annotation.regions.entries()) {
       const missing = annotator.missingFrom(region);
       if (!missing) continue;

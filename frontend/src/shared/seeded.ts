@@ -1,0 +1,8 @@
+/** Repeatable numbers in [0, 1), for property tests. */
+export function seeded(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
