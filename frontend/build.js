@@ -18,7 +18,7 @@ const { outputFiles } = await build({
   splitting: true,
   format: "esm",
   minify: true,
-  target: ["chrome100", "firefox110", "safari15.4"],
+  target: ["chrome102", "firefox112", "safari15.5"],
   legalComments: "eof",
   write: false,
   logLevel: "warning",
