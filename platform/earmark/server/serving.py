@@ -1,17 +1,24 @@
 """Runs the web server, and a job worker beside it."""
 
+import gc
+import logging
 import multiprocessing
 import os
+import resource
 import socket
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
 
 from earmark.base import EarmarkError
+
+logger = logging.getLogger(__name__)
 
 
 def check_free(host: str, port: int) -> None:
@@ -22,6 +29,16 @@ def check_free(host: str, port: int) -> None:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise EarmarkError(f"Cannot listen on {host}:{port}: {reason}. Try --port.") from None
+
+
+def _allow_many_connections() -> None:
+    """A crowd needs more open files than the usual 256 or 1024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < 10_240:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (hard if 0 < hard < 10_240 else 10_240, hard)
+            )
 
 
 def _leave_with_parent() -> None:
@@ -40,6 +57,8 @@ def _application(target: str) -> Callable[..., Any]:
     _leave_with_parent()
     from earmark.server.wsgi import application
 
+    # What is loaded by now stays for good, so the collector need not pause to look at it.
+    gc.freeze()
     return application
 
 
@@ -47,19 +66,44 @@ def _work() -> None:
     import django
 
     _leave_with_parent()
+    # Participants come before reports.
+    os.nice(10)
     django.setup()
     from earmark.jobs.worker import work
 
-    # Participants come before reports.
-    os.nice(10)
     work()
 
 
+class _EmbeddedWorker(threading.Thread):
+    """Keeps a job worker running until the server stops."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.stopping = threading.Event()
+
+    def run(self) -> None:
+        while not self.stopping.is_set():
+            process = multiprocessing.get_context("spawn").Process(target=_work)
+            process.start()
+            while process.is_alive() and not self.stopping.wait(0.2):
+                pass
+            process.terminate()
+            process.join(2)
+            process.kill()
+            if not self.stopping.wait(1):
+                logger.error("The job worker ended with code %s. Restarting it.", process.exitcode)
+
+
 def serve(host: str, port: int, processes: int, with_worker: bool = True) -> None:
+    from earmark.jobs.worker import repeat
+    from earmark.web import files
+
     connections.close_all()
-    worker = multiprocessing.get_context("spawn").Process(target=_work)
+    _allow_many_connections()
+    worker = _EmbeddedWorker()
     if with_worker:
         worker.start()
+    repeat(files.tidy, settings.TIDY_SECONDS)
     try:
         Granian(
             "earmark.server.wsgi:application",
@@ -67,7 +111,9 @@ def serve(host: str, port: int, processes: int, with_worker: bool = True) -> Non
             port=port,
             interface=Interfaces.WSGI,
             workers=processes,
-            blocking_threads=4,
+            # Each thread has a connection, and PostgreSQL allows a hundred by default.
+            blocking_threads=32 if connections["default"].vendor == "sqlite" else 8,
+            blocking_threads_idle_timeout=600,
             backpressure=2048,
             backlog=4096,
             respawn_failed_workers=True,
@@ -76,4 +122,5 @@ def serve(host: str, port: int, processes: int, with_worker: bool = True) -> Non
         ).serve(target_loader=_application)
     finally:
         if with_worker:
-            worker.kill()
+            worker.stopping.set()
+            worker.join()

@@ -1,15 +1,19 @@
 """Django's settings, from EARMARK_* environment variables. docs/deployment.md lists them."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 from csp.constants import NONCE, NONE, SELF
+
+from earmark.base import EarmarkError
 
 HOME = Path(os.environ.get("EARMARK_HOME") or "~/.earmark").expanduser().absolute()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -27,6 +31,20 @@ def _stored_secret() -> str:
     return path.read_text().strip()
 
 
+def _cluster_setting(name: str, library: str) -> str:
+    value = os.environ.get(name, "")
+    if value and not find_spec(library):
+        raise EarmarkError(f"{name} needs {library}. Install Earmark with its `cluster` extra.")
+    return value
+
+
+def _number(name: str, default: int) -> int:
+    value = os.environ.get(name) or str(default)
+    if not value.isdecimal():
+        raise EarmarkError(f"{name} must be a whole number, and is '{value}'.")
+    return int(value)
+
+
 SECRET_KEY = os.environ.get("EARMARK_SECRET_KEY") or _stored_secret()
 DEBUG = False
 DEMO = os.environ.get("EARMARK_DEMO") == "1"
@@ -34,6 +52,10 @@ DEMO = os.environ.get("EARMARK_DEMO") == "1"
 PUBLIC_URL = os.environ.get("EARMARK_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+", PUBLIC_URL):
+        raise EarmarkError(
+            f"EARMARK_URL is '{PUBLIC_URL}'. Write it as https://HOST, with no path."
+        )
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
@@ -42,6 +64,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 86_400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# How many proxies in front of the site add to X-Forwarded-For.
+PROXIES = _number("EARMARK_PROXIES", int(PUBLIC_URL.startswith("https://")))
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -63,8 +87,16 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "earmark.web.middleware.Guard",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+# The participant's API has no pages and no cookies, so `wsgi.py` gives it a shorter way in.
+PARTICIPANT_PATHS = ("/api/participant/", "/api/media/", "/api/join/")
+PARTICIPANT_MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "earmark.web.middleware.Guard",
 ]
 ROOT_URLCONF = "earmark.server.urls"
 TEMPLATES = [
@@ -83,25 +115,32 @@ TEMPLATES = [
 
 DATABASES: dict[str, Any] = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "earmark.server.sqlite3",
         "NAME": HOME / "earmark.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # secure_delete: a withdrawn person's answers must not linger in free pages.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
-            "PRAGMA secure_delete=ON",
-            "transaction_mode": "IMMEDIATE",
+            "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=8000000",
             "timeout": 30,
         },
     }
 }
-if database_url := os.environ.get("EARMARK_DATABASE_URL"):
-    DATABASES["default"] = dj_database_url.parse(database_url, conn_max_age=None)
+SQLITE = DATABASES["default"]
+if database_url := _cluster_setting("EARMARK_DATABASE_URL", "psycopg"):
+    if not database_url.startswith(("postgres://", "postgresql://")):
+        raise EarmarkError("Write EARMARK_DATABASE_URL as postgres://USER:PASSWORD@HOST/NAME.")
+    DATABASES["default"] = dj_database_url.parse(
+        database_url, conn_max_age=None, conn_health_checks=True
+    )
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
 STORAGES: dict[str, Any] = {"default": {"BACKEND": "earmark.web.disk.DiskStorage"}}
-if bucket := os.environ.get("EARMARK_S3_BUCKET"):
+if bucket := _cluster_setting("EARMARK_S3_BUCKET", "storages"):
+    if database_url and not os.environ.get("EARMARK_SECRET_KEY"):
+        raise EarmarkError("Set EARMARK_SECRET_KEY, to the same long random text on each machine.")
     STORAGES["default"] = {
         "BACKEND": "earmark.web.bucket.BucketStorage",
         "OPTIONS": {
@@ -110,6 +149,7 @@ if bucket := os.environ.get("EARMARK_S3_BUCKET"):
             "endpoint_url": os.environ.get("EARMARK_S3_ENDPOINT") or None,
         },
     }
+TIDY_SECONDS = 600
 STATIC_URL = "/static/"
 STATIC_ROOT = Path(__file__).parent / "bundle"
 WHITENOISE_MAX_AGE = 0
@@ -141,8 +181,8 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {"TITLE": "Earmark", "VERSION": "1", "OAS_VERSION": "3.1.0"}
 
-REDIS_URL = os.environ.get("EARMARK_REDIS_URL", "")
-JOB_SILENCE_SECONDS = float(os.environ.get("EARMARK_JOB_SILENCE") or 20)
+REDIS_URL = _cluster_setting("EARMARK_REDIS_URL", "rq")
+JOB_SILENCE_SECONDS = max(2, _number("EARMARK_JOB_SILENCE", 20))
 # A lone worker runs these beside its other work, so that a pause never waits for a report.
 URGENT_JOBS = "earmark.recruit."
 # Function -> seconds between the worker's calls of it.

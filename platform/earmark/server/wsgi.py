@@ -1,9 +1,37 @@
 import os
+from collections.abc import Iterable
+from typing import Any
 
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+# Up to this size the server's own event loop sends a response, so a slow line holds no thread.
+HAND_OVER_BYTES = 4 << 20
+
+
+def _handler_with(middleware: list[str]) -> WSGIHandler:
+    usual, settings.MIDDLEWARE = settings.MIDDLEWARE, middleware
+    try:
+        return WSGIHandler()
+    finally:
+        settings.MIDDLEWARE = usual
+
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.server.settings")
-application = get_wsgi_application()
+_site = get_wsgi_application()
+_participants = _handler_with(settings.PARTICIPANT_MIDDLEWARE)
 # Import the views now, so that the first visitor does not wait for it.
 get_resolver().url_patterns  # noqa: B018
+
+
+def application(environ: Any, start_response: Any) -> Iterable[bytes]:
+    is_participant = environ["PATH_INFO"].startswith(settings.PARTICIPANT_PATHS)
+    response: Any = (_participants if is_participant else _site)(environ, start_response)
+    if response.streaming and not 0 <= int(response.get("Content-Length", -1)) <= HAND_OVER_BYTES:
+        return response  # type: ignore[no-any-return]
+    try:
+        return list(response)
+    finally:
+        response.close()

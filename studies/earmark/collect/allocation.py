@@ -9,6 +9,7 @@ from django.utils import timezone
 from earmark.base import EarmarkError
 from earmark.collect.frozen import Frozen, frozen_study
 from earmark.collect.models import Mode, Participant, Slot, Study
+from earmark.web import rows
 from earmark.web.api import Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
@@ -33,16 +34,19 @@ def free_slot(study: Frozen, mode: str, state: str) -> Slot:
     """The next slot to be taken, or a refusal that says why there is none. Needs the lock."""
     if mode == Mode.LIVE and state in CLOSED_DOORS:
         raise Refusal(*CLOSED_DOORS[state])
+    free = ("study_id = %s AND mode = %s AND NOT taken ORDER BY number", study.id, mode)
+    if slot := rows.first(Slot, *free):
+        return slot
+    # The worker does this twice a minute, but nobody is turned away for want of it.
     lapse(_idle(study).filter(mode=mode, standing=Standing.COUNTED))
-    free = Slot.objects.filter(study_id=study.id, mode=mode, taken=False)
-    if slot := free.order_by("number").first():
+    if slot := rows.first(Slot, *free):
         return slot
     raise Refusal("full", "Every place in this study is taken.")
 
 
 def place(person: Participant, slot: Slot) -> None:
     """Give a slot to a person, who is then saved by the caller. Needs the lock."""
-    Slot.objects.filter(id=slot.id).update(taken=True)
+    rows.update(Slot, {"id": slot.id}, {"taken": True})
     person.slot, person.plan = slot, slot.plan
     person.standing, person.reason = Standing.COUNTED, ""
 

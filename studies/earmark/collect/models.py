@@ -160,6 +160,7 @@ class Participant(models.Model):
     draft = models.JSONField(null=True)
     draft_page = models.CharField(max_length=64, blank=True)
     draft_revision = models.BigIntegerField(default=0)
+    log_bytes = models.BigIntegerField(default=0)
 
     arrived_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)

@@ -1,10 +1,10 @@
 """Stores answers and drafts: each once, in order, and never over newer work."""
 
+import json
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
@@ -15,11 +15,13 @@ from earmark.collect.models import LogBatch, Participant, Response
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json, Verdict
 from earmark.collect.state import is_under_way, state_of
+from earmark.web import limits, rows
 from earmark.web.api import Body, Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
 
 MAX_LOG_EVENTS = 2000
+MAX_LOG_BYTES = 20_000_000
 Identifier = Annotated[str, Field(min_length=1, max_length=64)]
 Seconds = Annotated[float, Field(ge=0, le=1e8)]
 
@@ -71,6 +73,8 @@ def save_answer(visit: Visit, turn: int, given: Submission) -> None:
 
 
 def save_draft(visit: Visit, turn: int, given: Draft) -> int:
+    limits.SIDE_WRITES.spend(visit.person.id)
+
     def attempt() -> None:
         person = visit.person
         _check_current(visit, turn, given, list(given.log))
@@ -82,9 +86,10 @@ def save_draft(visit: Visit, turn: int, given: Draft) -> int:
                 changes["draft"] = {"elapsed": given.elapsed, "answer": given.answer}
                 changes["draft_page"] = given.page
                 changes["draft_revision"] = max(given.revision, person.draft_revision + 1)
+            log, changes["log_bytes"] = _within_limit(person, given.log)
             _update(person, row, changes)
-            if given.log:
-                LogBatch.objects.create(participant=person, turn=turn, events=given.log)
+            if log:
+                rows.insert(LogBatch(participant_id=person.id, turn=turn, events=log))
 
     _until_not_overtaken(visit, attempt)
     return visit.person.draft_revision
@@ -111,41 +116,47 @@ def _check_current(visit: Visit, turn: int, given: Work, log: list[Any]) -> None
     else:
         return
     if log and turn <= person.turn:
+        limits.SIDE_WRITES.spend(person.id)
+        log, log_bytes = _within_limit(person, log)
         with transaction.atomic():
             still_here = Participant.objects.filter(id=person.id).exclude(
                 progress__in=[Progress.WITHDRAWN, Progress.DECLINED]
             )
-            if still_here.select_for_update(no_key=True).exists():
+            if log and still_here.update(log_bytes=log_bytes):
                 LogBatch.objects.create(participant=person, turn=turn, events=log)
     raise Refusal(code, detail, state=state_of(visit))
 
 
-def _unchanged(person: Participant) -> QuerySet[Participant]:
-    """The person's row, if it is still as this request read it."""
-    return Participant.objects.filter(
-        id=person.id,
-        turn=person.turn,
-        progress=person.progress,
-        standing=person.standing,
-        draft_revision=person.draft_revision,
-    )
+def _within_limit(person: Participant, log: list[Any]) -> tuple[list[Any], int]:
+    """What to keep of a log, and the person's new total. A full log never costs an answer."""
+    if not log or person.log_bytes > MAX_LOG_BYTES:
+        return [], person.log_bytes
+    total = person.log_bytes + len(json.dumps(log))
+    if total > MAX_LOG_BYTES:
+        log = [{"page": "server", "n": 0, "t": log[0]["t"], "type": "log_full"}]
+    return log, total
 
 
-def _update(person: Participant, row: QuerySet[Participant], changes: Json) -> None:
-    if not row.update(seen_at=timezone.now(), **changes):
+def _unchanged(person: Participant) -> Json:
+    """Finds the person's row, if it is still as this request read it."""
+    names = ("id", "turn", "progress", "standing", "draft_revision", "log_bytes")
+    return {name: getattr(person, name) for name in names}
+
+
+def _update(person: Participant, row: Json, changes: Json) -> None:
+    if not rows.update(Participant, row, changes | {"seen_at": timezone.now()}):
         raise Overtaken
     for name, value in changes.items():
         setattr(person, name, value)
 
 
-def _lock(person: Participant, row: QuerySet[Participant]) -> str:
+def _lock(person: Participant, row: Json) -> str:
     state = allocation.lock(person.study_id)
-    if not row.select_for_update(no_key=True).exists():
-        raise Overtaken
+    _update(person, row, {})
     return state
 
 
-def _come_back(person: Participant, row: QuerySet[Participant]) -> Json:
+def _come_back(person: Participant, row: Json) -> Json:
     if person.standing != Standing.LAPSED:
         return {}
     _lock(person, row)
@@ -155,6 +166,7 @@ def _come_back(person: Participant, row: QuerySet[Participant]) -> Json:
 
 def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> None:
     person, row = visit.person, _unchanged(visit.person)
+    log, log_bytes = _within_limit(person, given.log)
     response = Response(
         participant=person,
         turn=person.turn,
@@ -168,7 +180,7 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
         position=place.position,
         seconds=given.elapsed,
         answer=verdict.answer,
-        log=given.log,
+        log=log,
     )
     needs_slot = not (person.plan or verdict.ending)
     needs_slot &= person.cursor + 1 >= screens_before_slot(visit.study.design)
@@ -179,13 +191,14 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
             if needs_slot:
                 allocation.place(person, allocation.free_slot(visit.study, person.mode, state))
                 visit.lay_out()
-                changes = {n: getattr(person, n) for n in ("slot", "plan", "standing", "reason")}
+                changes = {n: getattr(person, n) for n in ("slot_id", "plan", "standing", "reason")}
+            changes["log_bytes"] = log_bytes
             _update(person, row, changes | _advance(visit, place, verdict))
-            response.save(force_insert=True)
+            rows.insert(response)
             if verdict.ending:
                 allocation.release(person, Standing.RELEASED, verdict.reason)
     except Refusal as no_room:
-        row.update(reason=no_room.code)
+        rows.update(Participant, row, {"reason": no_room.code})
         raise
 
 

@@ -8,6 +8,7 @@ from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json
+from earmark.web import rows
 
 Progress, Standing = Participant.Progress, Participant.Standing
 
@@ -23,10 +24,11 @@ def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
     try:
         text = signing.Signer(salt=f"earmark.{purpose}").unsign(signed)
         revision, pseudonym, *numbers = text.split(".")
-        visit = Visit(frozen_revision(revision), Participant.objects.get(pseudonym=pseudonym))
-    except (signing.BadSignature, Study.DoesNotExist, Participant.DoesNotExist):
+        study = frozen_revision(revision)
+    except (signing.BadSignature, Study.DoesNotExist):
         return None
-    return visit, [int(number) for number in numbers]
+    person = rows.first(Participant, "pseudonym = %s", pseudonym)
+    return (Visit(study, person), [int(number) for number in numbers]) if person else None
 
 
 def token_of(visit: Visit) -> str:

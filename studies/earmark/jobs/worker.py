@@ -14,6 +14,7 @@ from django.db.models import Q
 from django.utils.module_loading import import_string
 
 from earmark.jobs.running import OUTAGES, claim, reconnect_if_broken, run
+from earmark.web import files
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def work() -> None:
     """Until Ctrl-C or SIGTERM."""
     for function, seconds in settings.PERIODIC_JOBS.items():
         repeat(import_string(function), seconds)
+    repeat(files.tidy, settings.TIDY_SECONDS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         if settings.REDIS_URL:

@@ -1,15 +1,15 @@
 """How every API reads a request and words a refusal: `{code, detail}`."""
 
 import logging
-import math
 import re
 from collections.abc import Mapping
+from errno import EDQUOT, EFBIG, ENOSPC
 from typing import IO, Any, TypeVar
 
 import pydantic
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.db import InterfaceError, OperationalError
+from django.db import DataError, InterfaceError, OperationalError
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
@@ -30,6 +30,14 @@ class Refusal(EarmarkError):
     def __init__(self, code: str, detail: str, status: int = 409, **extra: object) -> None:
         super().__init__(detail)
         self.code, self.status, self.extra = code, status, extra
+
+    @property
+    def body(self) -> dict[str, object]:
+        return {"code": self.code, "detail": str(self), **self.extra}
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": "1"} if self.status in (429, 503) else {}
 
 
 class Body(pydantic.BaseModel):
@@ -68,36 +76,46 @@ class BoundedJSONParser(JSONParser):
 
 
 def _storable(value: Any, depth: int) -> Any:
-    if isinstance(value, str):
-        return UNSTORABLE.sub("\ufffd", value)
-    if isinstance(value, int | float):
-        if not (abs(value) < 2**63 and math.isfinite(value)):
-            raise ParseError("A number is too large.")
-        return value
-    if not depth:
-        raise RecursionError
-    if isinstance(value, list):
-        return [_storable(item, depth - 1) for item in value]
-    if isinstance(value, dict):
+    kind = type(value)
+    if kind is str:
+        return value if value.isprintable() else UNSTORABLE.sub("\ufffd", value)
+    if kind is dict or kind is list:
+        if not depth:
+            raise RecursionError
+        if kind is list:
+            return [_storable(item, depth - 1) for item in value]
         return {_storable(key, 0): _storable(item, depth - 1) for key, item in value.items()}
+    if value is not None and not abs(value) < 2**63:
+        raise ParseError("A number is too large.")
     return value
+
+
+def too_large() -> Refusal:
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    return Refusal("too_large", f"The request is over the limit of {limit} bytes.", 413)
+
+
+def as_refusal(error: Exception) -> Refusal | None:
+    """What to tell a client about a fault that any view can meet."""
+    if isinstance(error, RequestDataTooBig):
+        return too_large()
+    if isinstance(error, DataError):
+        return Refusal("invalid", "A value is too long, or has a character that is not text.", 400)
+    no_room = isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT, EFBIG)
+    if no_room or isinstance(error, OperationalError | InterfaceError | ConnectionError):
+        logger.error("The database or the storage is unavailable: %s", error)
+        return Refusal("unavailable", "The site cannot reach its data just now. Try again.", 503)
+    return error if isinstance(error, Refusal) else None
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     # DRF's views import this module through the settings.
     from rest_framework.views import exception_handler
 
-    if isinstance(error, RequestDataTooBig):
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        error = Refusal("too_large", f"The request is over the limit of {limit} bytes.", 413)
-    if isinstance(error, Refusal):
-        return Response({"code": error.code, "detail": str(error), **error.extra}, error.status)
+    if refusal := as_refusal(error):
+        return Response(refusal.body, refusal.status, headers=refusal.headers)
     if isinstance(error, EarmarkError):
         return Response({"code": "invalid", "detail": str(error)}, 400)
-    if isinstance(error, OperationalError | InterfaceError):
-        logger.error("The database is unavailable: %s", error)
-        body = {"code": "unavailable", "detail": "Nothing was saved. Try again."}
-        return Response(body, 503, headers={"Retry-After": "1"})
     if response := exception_handler(error, context):
         code = getattr(error, "default_code", "not_found" if response.status_code == 404 else "")
         detail = response.data.get("detail") if isinstance(response.data, dict) else None

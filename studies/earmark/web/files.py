@@ -1,6 +1,7 @@
 """Stored files, by name. A name's content never changes, so any machine may keep a copy."""
 
 import mimetypes
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import cast
@@ -14,6 +15,8 @@ from whitenoise.responders import NotARegularFileError, StaticFile
 from earmark.web.disk import DiskStorage, files_below
 
 TYPES = {".flac": "audio/flac", ".webp": "image/webp", ".wav": "audio/wav"}
+OPEN_RANGE = re.compile(r"bytes=([0-9]{1,18})-")
+LARGEST_PART = 2 << 20
 
 # Or a BucketStorage, which has the same methods.
 _storage = cast(DiskStorage, default_storage)
@@ -66,6 +69,10 @@ def send(request: HttpRequest, name: str, cache: str = "private, max-age=3600") 
     """Answer with a stored file, or with the range of it that was asked for."""
     kind = TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
     headers = [("Content-Type", kind or "application/octet-stream"), ("Cache-Control", cache)]
+    start = OPEN_RANGE.fullmatch(request.META.get("HTTP_RANGE", ""))
+    if start and kind and kind.startswith(("audio/", "video/")):
+        # A player asks for all the rest and then stops reading, which would hold a thread.
+        request.META["HTTP_RANGE"] += str(int(start[1]) + LARGEST_PART - 1)
     try:
         file = StaticFile(str(local_file(name)), [*headers, ("Accept-Ranges", "bytes")])
     except NotARegularFileError:
