@@ -47,8 +47,9 @@ def k_filter(rate: int) -> NDArray[np.float64]:
     angle = 2 * math.pi * 38 / rate
     cos, alpha = math.cos(angle), math.sin(angle)
     high_pass = [(1 + cos) / 2, -1 - cos, (1 + cos) / 2, 1 + alpha, -2 * cos, 1 - alpha]
-    sections = np.array([shelf, high_pass])
-    return sections / sections[:, 3:4]
+    sections: NDArray[np.float64] = np.array([shelf, high_pass])
+    sections /= sections[:, 3:4].copy()
+    return sections
 
 
 def weighted(samples: NDArray[Any], rate: int) -> NDArray[np.float64]:
@@ -58,8 +59,15 @@ def weighted(samples: NDArray[Any], rate: int) -> NDArray[np.float64]:
 
 def hop_energies(weighted: NDArray[Any], rate: int) -> NDArray[np.float64]:
     """The sum of squares in each 100 ms. The last may be shorter."""
-    starts = np.arange(math.ceil(len(weighted) * 10 / rate)) * rate // 10
-    return np.add.reduceat(np.square(weighted), starts).astype(np.float64)
+    hop, uneven = divmod(rate, 10)
+    if uneven:
+        starts = np.arange(math.ceil(len(weighted) * 10 / rate)) * rate // 10
+        return np.add.reduceat(np.square(weighted), starts).astype(np.float64)
+    whole = len(weighted) // hop
+    rows, rest = weighted[: whole * hop].reshape(whole, hop), weighted[whole * hop :]
+    energies = np.empty(whole + bool(len(rest)))
+    energies[:whole], energies[whole:] = np.einsum("ij,ij->i", rows, rows), np.square(rest).sum()
+    return energies
 
 
 def block_powers(energies: NDArray[np.float64], length: int, rate: int) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.fft import rfft
 
 HIGHEST_HZ = 16000
-RANGE_DB = 65
+RANGE_DB = (35, 70)
 _TICKS_HZ = (250, 500, 1000, 2000, 4000, 8000)
 # Lightness rises steadily from night blue to pale yellow, so no two levels differ by hue alone.
 _COLOURS = ("040414", "231151", "5f187f", "982d80", "d3436e", "f8765c", "febb81", "fcfdbf")
@@ -44,19 +44,25 @@ def band_powers(samples: NDArray[Any], rate: int, width: int, height: int) -> ND
     padded = np.pad(samples.astype(np.float32, copy=False), size // 2)
     frames = np.lib.stride_tricks.sliding_window_view(padded, size)
     window = np.hanning(size).astype(np.float32)
-    batch = max(1, 256 // repeats) * repeats
+    batch = max(1, 64 // repeats) * repeats
     columns = []
     for start in range(0, len(centres), batch):
-        spectra = np.abs(rfft(frames[centres[start : start + batch]] * window))
-        columns.append(np.square(spectra).reshape(-1, repeats, size // 2 + 1).max(axis=1))
-    powers: NDArray[np.float32] = np.concatenate(columns) @ _bands(rate, size, height)
+        chosen = frames[centres[start : start + batch]]
+        chosen *= window
+        squares = np.square(rfft(chosen, overwrite_x=True).view(np.float32))
+        bands = (squares[:, ::2] + squares[:, 1::2]) @ _bands(rate, size, height)
+        columns.append(bands.reshape(-1, repeats, height).max(axis=1))
+    powers: NDArray[np.float32] = np.concatenate(columns)
     return powers
 
 
 def paint(powers: NDArray[np.float32], format: str = "WEBP") -> bytes:
-    """The image of `band_powers`, over the 65 dB below its loudest point."""
+    """The image of `band_powers`, from its loudest point down to its noise floor."""
     shares = powers / max(float(powers.max()), 1e-9)
-    levels = np.log10(shares + np.float32(1e-12)) * (2550 / RANGE_DB) + 255
+    decibels = 10 * np.log10(shares + np.float32(1e-12))
+    sampled = np.sort(decibels[::7], axis=None)
+    depth = min(max(-float(sampled[len(sampled) // 20]), RANGE_DB[0]), RANGE_DB[1])
+    levels = decibels * (255 / depth) + 255
     image = Image.fromarray(levels.clip(0, 255).astype(np.uint8).T[::-1].copy())
     image.putpalette(_palette())
     out = io.BytesIO()

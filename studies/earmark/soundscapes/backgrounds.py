@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from scipy import fft
@@ -24,7 +25,7 @@ _SLOPES = {"white": 0, "pink": 0.5, "brown": 1}
 
 def noise(colour: str, length: int, rate: int, seed: int) -> Samples:
     """Brown, pink or white noise with a peak of 0.5. Its end joins its start without a click."""
-    hz = np.fft.rfftfreq(length, 1 / rate).astype(np.float32)
+    hz = np.arange(length // 2 + 1, dtype=np.float32) * (rate / length)
     spectrum = np.random.default_rng(seed).standard_normal(2 * len(hz), np.float32).view("c8")
     # Rumble under 20 Hz cannot be heard, and would only use up headroom.
     spectrum *= (hz > 20) / np.maximum(hz, 40) ** _SLOPES[colour]
@@ -41,7 +42,8 @@ class Backgrounds:
         self.root = self.path.parent if self.path.is_file() else self.path
         wanted = max(30, 2 * settings.duration) * self.rate
         self._noise_length = min(_HELD_SAMPLES, fft.next_fast_len(int(wanted), real=True))
-        self.whole = lru_cache(2 if settings.duration > 120 else 4)(self._whole)
+        self._held = lru_cache(1 if settings.duration > 120 else 4)(self._loaded)
+        self._loading = Lock()
 
     def inspect(self, workers: int) -> tuple[dict[str, float], list[Credit]]:
         """Each file's duration, and the credits. Silent and broken files are refused."""
@@ -63,15 +65,26 @@ class Backgrounds:
             raise silent(self.root / file)
         return length / self.rate
 
-    def _whole(self, file: str) -> Samples | None:
+    def whole(self, file: str) -> Samples | None:
         """[the samples, the same weighted for loudness], unless the file is too long to hold."""
+        with self._loading:
+            return self._held(file)
+
+    def _loaded(self, file: str) -> Samples | None:
         if self.noise:
             samples = noise(self.noise, self._noise_length, self.rate, self.seed)
         elif self.length(file) > _HELD_SAMPLES:
             return None
         else:
             samples, _ = decode.read(self.root / file, self.rate)
-        return np.stack([samples, loudness.weighted(samples, self.rate)], dtype=np.float32)
+        pieces = decode.regrouped(iter([samples]), 1 << 18)
+        return np.concatenate(list(self._with_weighted(pieces)), axis=1)
+
+    def _with_weighted(self, blocks: Iterator[Samples]) -> Iterator[Samples]:
+        state = np.zeros((2, 2))
+        for block in blocks:
+            weighted, state = sosfilt(loudness.k_filter(self.rate), block, zi=state)
+            yield np.stack([block, weighted], dtype=np.float32)
 
     def length(self, file: str) -> int:
         if self.noise:
@@ -91,11 +104,10 @@ class Backgrounds:
         if whole is not None and start + length <= whole.shape[1]:
             for at in range(start, start + length, size):
                 yield whole[:, at : min(at + size, start + length)]
-            return
-        state = np.zeros((2, 2))
-        for block in decode.regrouped(self._looped(file, start, length), size):
-            weighted, state = sosfilt(loudness.k_filter(self.rate), block, zi=state)
-            yield np.stack([block, weighted], dtype=np.float32)
+        else:
+            yield from self._with_weighted(
+                decode.regrouped(self._looped(file, start, length), size)
+            )
 
     def _looped(self, file: str, start: int, length: int) -> Iterator[Samples]:
         while True:

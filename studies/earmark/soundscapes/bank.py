@@ -44,7 +44,8 @@ class Sources:
             return decode.read(self.root / file, rate)
         from earmark.soundscapes import synth
 
-        samples = synth.take(Path(file).parent.name, int(Path(file).stem[-2:])) / np.float32(32768)
+        take = synth.take(Path(file).parent.name, int(Path(file).stem[-2:]))
+        samples: Samples = np.multiply(take, 2**-15, dtype=np.float32)
         if rate in (None, synth.RATE):
             return samples, synth.RATE
         return soxr.resample(samples, synth.RATE, rate), rate or synth.RATE
@@ -126,6 +127,8 @@ def open_bank(study: "StudyFile") -> Bank:
         for label in RECIPES:
             files[label] = [f"{label}/synthetic-{number:02}.wav" for number in range(TAKES)]
     chosen = Bank(sources, files, credits).known(study.soundscapes.labels or files)
+    left_out = {file for label in files.keys() - chosen for file in files[label]}
+    credits = [credit for credit in credits if credit["file"] not in left_out]
     return Bank(sources, {label: files[label] for label in chosen}, credits)
 
 

@@ -11,6 +11,7 @@ from earmark.soundscapes.bank import FRAMES_A_SECOND, Bank, Clip
 from earmark.soundscapes.scaper_adapter import Drawn, Sampler
 
 SHORTEST = 3
+BLIP = 10
 
 
 class Part(NamedTuple):
@@ -92,7 +93,12 @@ class Dealer:
         self.cycles[part.clip.label].rotate(1)
 
     def part(self, clip: Clip) -> Part:
-        return cut(clip, self.sampler.event(clip), self.total)
+        # An excerpt that starts just before a pause is a mere blip, so draw again.
+        for _ in range(5):
+            part = cut(clip, self.sampler.event(clip), self.total)
+            if part.length >= min(BLIP, 0.7 * part.drawn.event_duration * FRAMES_A_SECOND):
+                break
+        return part
 
     def retake(self, part: Part) -> Part:
         """Another take of the same class, at the same SNR."""

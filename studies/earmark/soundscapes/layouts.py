@@ -4,12 +4,15 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FILE_HEADINGS = ["filename", "slice_file_name", "fname", "path", "recording", "clip", "audio"]
 CREDIT_COLUMNS = ["credit", "attribution", "author", "licence", "license", "source", "url"]
@@ -87,6 +90,12 @@ class Folder:
         ]
 
 
+def rows_of(table: "pd.DataFrame") -> Iterator[tuple[dict[str, str], str]]:
+    """Each row of a `read_table` table, and where it stands."""
+    for line, cells in zip(table.index, table.to_numpy(), strict=True):
+        yield dict(zip(table.columns, cells, strict=True)), f"{table.attrs['path']}, line {line}"
+
+
 def row_credit(row: dict[str, str]) -> str:
     return "; ".join(row[column] for column in CREDIT_COLUMNS if row.get(column))
 
@@ -133,8 +142,7 @@ def _read_tables(folder: Folder) -> tuple[dict[Path, str], list[Credit], list[Ea
             continue
         if not {"label", *CREDIT_COLUMNS} & set(table):
             continue
-        for line, cells in zip(table.index, table.to_numpy(), strict=True):
-            row, where = dict(zip(table, cells, strict=True)), f"{folder.root / path}, line {line}"
+        for row, where in rows_of(table):
             file = folder.find(row["file"], where)
             if credit := row_credit(row):
                 credits.append(Credit(file=file.as_posix(), credit=credit))

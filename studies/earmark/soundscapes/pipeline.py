@@ -153,7 +153,8 @@ def _render(
     workers: int,
     progress: Progress | None,
 ) -> dict[str, Rendered]:
-    stopped = Signal()
+    # Scenes that share a background follow each other, so that it is decoded once.
+    scenes, stopped = sorted(scenes, key=lambda scene: scene["file"]), Signal()
     # One long track would otherwise show no progress until it was done.
     steps = 100 if len(scenes) == 1 else 1
     report = progress or (lambda done, total: None)

@@ -1,7 +1,8 @@
 """Steering the times of a scene's events until its polyphony and Gini are as asked."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -23,6 +24,12 @@ class Target:
     lowest_gini: float = 0.0
     highest_gini: float = 1.0
 
+    def narrowed(self, by: float) -> "Target":
+        """With each Gini limit, other than 0 and 1, moved inward."""
+        low, high = self.lowest_gini, self.highest_gini
+        by = min(by, (high - low) / 3)
+        return replace(self, lowest_gini=low + by * (low > 0), highest_gini=high - by * (high < 1))
+
     def overlap(self, lengths: Sequence[int]) -> int:
         return min(OVERLAP, min(lengths))
 
@@ -35,20 +42,22 @@ class Target:
         if len(lengths) > stack and (room := stack * (self.total + 1) - len(lengths)) < sound:
             return room / sound - 1 - self.lowest_gini
         if self.highest_gini < 1:
-            spread = gini(self._spread_out(sound, self.overlap(lengths)), self.total)
+            spread = gini(self._spread_out(lengths), self.total)
             if spread > self.highest_gini:
                 return spread - self.highest_gini
         if self.lowest_gini > 0:
             return min(0, gini(_piled_up(lengths, stack), self.total) - self.lowest_gini)
         return 0
 
-    def _spread_out(self, sound: int, overlap: int) -> list[float]:
-        stacked = [float(overlap if self.polyphony else 0)] * (
-            self.polyphony or sound // self.total + 1
-        )
+    def _spread_out(self, lengths: Sequence[int]) -> list[float]:
+        sound, overlap, stack = sum(lengths), self.overlap(lengths), self.polyphony
+        stacked = [float(overlap)] * stack if stack else [0.0] * (sound // self.total + 1)
+        if stack and stack > 2:
+            # Two events can meet end to end, but any more at the peak lie wholly over others.
+            stacked[1] += sum(sorted(lengths)[: stack - 2]) - (stack - 2) * overlap
         left = sound - sum(stacked)
         for layer, frames in enumerate(stacked):
-            stacked[layer] = min(self.total, frames + left)
+            stacked[layer] = min(self.total, frames + max(0, left))
             left -= stacked[layer] - frames
         return stacked
 
@@ -92,17 +101,48 @@ class Placer:
             packed = self._in_lanes(self.rng.random() if attempt else 1)
             if packed is not None and (packed_miss := self._miss_of(packed)) < miss:
                 onsets, miss = packed, packed_miss
-        order = self.rng.permutation(count)
-        for move in range(min(5 * count + 5, 300_000 // count + 20)):
-            if not miss:
+        starts = chain([onsets], () if self.draw else self._extremes())
+        for start in starts:
+            if self._descend(start):
+                for _ in range(2):
+                    for event in self._clashing(start)[: 3_000_000 // count]:
+                        self._move(start, event)
+                return start
+        return None
+
+    def _descend(self, onsets: Frames) -> bool:
+        count, miss, stalled = len(onsets), self._miss_of(onsets), 0
+        order = self.rng.permutation(count) if miss else ()
+        for _, event in zip(
+            range(min(5 * count + 5, 300_000 // count + 20)), cycle(order), strict=False
+        ):
+            before, miss = miss, self._move(onsets, event)
+            stalled = 0 if miss < before - 1e-9 else stalled + 1
+            if not miss or stalled > min(count, 100):
                 break
-            miss = self._move(onsets, order[move % count])
-        if miss:
-            return None
-        for _ in range(2):
-            for event in self._clashing(onsets)[: 3_000_000 // count]:
-                self._move(onsets, event)
-        return onsets
+        return not miss
+
+    def _extremes(self) -> Iterator[Frames]:
+        """The most spread and the most bunched layouts, which single moves seldom reach."""
+        if self.target.highest_gini < 1 and (self.target.polyphony or 1) > 1:
+            yield self._in_a_row(self.target.polyphony or 1)
+        if (packed := self._in_lanes(0)) is not None:
+            yield packed
+
+    def _in_a_row(self, stack: int) -> Frames:
+        """One event after another, but for two that overlap under the shortest few."""
+        total, lengths = self.target.total, self.lengths
+        over, row = np.split(lengths.argsort(kind="stable"), [stack - 2])
+        row, meeting = self.rng.permutation(row), self.rng.integers(len(row) - 1)
+        spans = lengths[row] + 1
+        spans[meeting] -= self.overlap + 1
+        slack = np.sort(self.rng.integers(max(1, total - spans.sum()), size=len(row)))
+        slack[meeting + 1] = slack[meeting]
+        onsets = np.zeros_like(lengths)
+        onsets[row] = slack + spans.cumsum() - spans
+        peak = onsets[row[meeting + 1]]
+        onsets[over[::2]], onsets[over[1::2]] = peak + self.overlap - lengths[over[::2]], peak
+        return onsets.clip(0, total - lengths)
 
     def _miss_of(self, onsets: Frames) -> float:
         stacked = layers(onsets, self.lengths)
@@ -128,7 +168,7 @@ class Placer:
         members: list[list[int]] = [[] for _ in range(lanes)]
         loads = [0] * lanes
         # Uneven lanes leave one nearly full, which is what a low Gini needs.
-        weights = [1.0] + [1 if openness == 1 else 50 ** max(0, self.rng.uniform(-1, 1))] * (
+        weights = [1.0] + [1 if openness in (0, 1) else 50 ** max(0, self.rng.uniform(-1, 1))] * (
             lanes - 1
         )
         for event in self.rng.permutation(len(lengths)).tolist():
@@ -157,10 +197,12 @@ class Placer:
         if self.draw:
             places = self.draw(CANDIDATES)
         else:
-            # In a crowded scene the only free places begin just after another event.
-            snug = times[self.rng.integers(len(times), size=16)] + 1 if len(times) else times
-            places = np.concatenate([self.rng.integers(total - length + 1, size=CANDIDATES), snug])
-        places = np.concatenate([np.minimum(places, total - length), onsets[event : event + 1]])
+            # In a crowded scene the only free places are right beside another event or an end.
+            edges = np.concatenate([[-1, total + 1], times])
+            snug = edges[self.rng.integers(len(edges), size=12)]
+            anywhere = self.rng.integers(total - length + 1, size=CANDIDATES)
+            places = np.concatenate([anywhere, snug + 1, snug - length - 1])
+        places = np.concatenate([places.clip(0, total - length), onsets[event : event + 1]])
 
         times = np.concatenate([[0], times, [total]])
         levels = np.concatenate([[0], levels, [0]])[: len(times) - 1]

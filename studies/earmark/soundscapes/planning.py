@@ -173,7 +173,7 @@ class Planner:
             scene["file_lufs"], peak = mixer.survey()
             return peak
 
-        everything = _with_examples(scenes)
+        everything = sorted(_with_examples(scenes), key=lambda scene: scene["file"])
         peak = max(in_threads(survey, everything, self.workers))
         gain_db = float(min(most_gain_db, math.floor(20 * math.log10(CEILING / peak))))
         snrs = [event.snr or 0 for scene in everything for event in scene["events"]]

@@ -26,10 +26,11 @@ from earmark.soundscapes.layouts import (
     composed,
     listed,
     row_credit,
+    rows_of,
 )
 from earmark.soundscapes.scenes import Event, Plan, Rendered, Scene, describe, events_of
 from earmark.soundscapes.threads import check_all
-from earmark.soundscapes.writing import Listener, WavWriter
+from earmark.soundscapes.writing import Listener, wav_writer
 
 ROLES = ("main", "practice", "check")
 _MEASURED = ("max_polyphony", "gini_polyphony", "event_count")
@@ -119,8 +120,7 @@ class Archive:
         headings = [heading for heading in FILE_HEADINGS if heading not in factors]
         table = read_table(path, ["file", *required], optional, {"file": headings})
         rows: dict[Path, _Row] = {}
-        for line, cells in zip(table.index, table.to_numpy(), strict=True):
-            named, where = dict(zip(table, cells, strict=True)), f"{path}, line {line}"
+        for named, where in rows_of(table):
             row = _Row(self.folder.find(named["file"], where), where, named)
             if row.role not in ROLES:
                 raise EarmarkError(f"{where}: the role is {row.role!r}. Use {listed(ROLES)}.")
@@ -247,10 +247,10 @@ class Archive:
         source = self.root / scene["file"]
         # Browsers play no rate outside this range.
         rate = min(96000, max(8000, decode.probe(source).rate))
-        with WavWriter(path, rate, int(scene["duration"] * rate)) as file:
+        with wav_writer(path, rate, int(scene["duration"] * rate)) as write:
             for block in decode.blocks(source, rate):
                 scaled = block * np.float32(10 ** (scene["gain_db"] / 20))
-                file.write(scaled)
+                write(scaled)
                 listen(scaled, rate)
 
 

@@ -1,15 +1,14 @@
 """All use of Scaper 1.5.1: it samples each event and writes each scene's JAMS.
 
-Scaper wants folders on disk, NumPy 1 and the SoX program. Earmark runs a private copy of its
-`core` module with those needs replaced, and leaves `import scaper` as it is for other code.
+Scaper wants folders on disk, NumPy 1 and the SoX program. Earmark runs a private copy of it
+with those needs replaced, and leaves `import scaper` as it is for other code.
 """
 
 import importlib.util
 import json
-import logging
+import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,15 +27,20 @@ class _Source(str):
 
 
 def _private_core() -> Any:
-    with ExitStack() as cleanup:
-        # pysox warns on import if the SoX program, which is never used, is missing.
-        logger = logging.getLogger("sox")
-        cleanup.callback(setattr, logger, "disabled", logger.disabled)
-        logger.disabled = True
-        spec = importlib.util.find_spec("scaper.core")
+    installed = importlib.util.find_spec("scaper")
+    assert installed
+    spec = importlib.util.spec_from_file_location("_earmark_scaper", installed.origin)
     assert spec and spec.loader
-    core = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(core)
+    package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    # On import, pysox runs the SoX program and complains if it is missing. It is never used here.
+    stand_in = ModuleType("sox")
+    sys.modules.setdefault("sox", stand_in)
+    try:
+        spec.loader.exec_module(package)
+    finally:
+        if sys.modules["sox"] is stand_in:
+            del sys.modules["sox"]
+    core = package.core
     vars(core).update(
         np=SimpleNamespace(Inf=np.inf, isrealobj=np.isrealobj),
         soundfile=SimpleNamespace(info=lambda source: source),
@@ -47,8 +51,8 @@ def _private_core() -> Any:
         max_polyphony=lambda annotation: None,
         polyphony_gini=lambda annotation: None,
     )
-    core.SUPPORTED_DIST["choose_weighted"] = lambda values, shares, random: values[
-        random.choice(len(values), p=np.divide(shares, sum(shares)))
+    core.SUPPORTED_DIST["choose_weighted"] = lambda values, shares, random_state: values[
+        random_state.choice(len(values), p=np.divide(shares, sum(shares)))
     ]
     return core
 
@@ -82,12 +86,11 @@ class Sampler:
         source = _Source(clip.file)
         source.duration = clip.duration
         longest = settings.event_duration or ("const", AUTOMATIC_SHARE * settings.duration)
-        anywhere = ("uniform", 0, settings.duration)
         spec = _core.EventSpec(
             label=("const", clip.label),
             source_file=("const", source),
             source_time=_scaper_form("source_time", settings.source_time),
-            event_time=_scaper_form("event_time", settings.event_time or anywhere),
+            event_time=_scaper_form("event_time", settings.event_time or ("const", 0)),
             event_duration=_scaper_form("event_duration", longest),
             snr=_scaper_form("snr", settings.snr),
             role="foreground",

@@ -51,22 +51,26 @@ class CellFiller:
         )
 
     def fill(self) -> list[Draft]:
-        drafts = [self._draft(index) for index in range(self.settings.per_cell)]
-        for index, draft in enumerate(drafts):
-            partners = drafts[index + 1 : index + 31]
+        drafts = [self._draft(index, []) for index in range(self.settings.per_cell)]
+        waiting = [(index, draft) for index, draft in enumerate(drafts) if not draft.onsets]
+        for position, (index, draft) in enumerate(waiting):
+            partners = [other for _, other in waiting[position + 1 : position + 31]]
             # Long scenes cost more to try, and chance helps them less.
             for attempt in range(max(2, min(ATTEMPTS, 2000 // len(draft.parts)))):
-                if attempt and attempt % 4 == 0:
-                    self._redraft(draft, index + attempt // 4)
+                if attempt >= ATTEMPTS // 2 and attempt % 2 == 0:
+                    fresh = self._draft(index + attempt // 2, draft.parts)
+                    draft.target, draft.onsets = fresh.target, fresh.onsets
+                    draft.parts = fresh.parts
                 elif attempt:
-                    self._shake(draft, partners, retake=attempt > 2)
-                if self._mend(draft, partners) and self._place(draft):
+                    self._shake(draft, partners, retake=attempt > 3)
+                if draft.onsets or self._mend_and_place(draft, partners, min(0.05, 0.01 * attempt)):
                     break
             else:
                 raise self._refusal(draft)
         return drafts
 
-    def _draft(self, turn: int) -> Draft:
+    def _draft(self, turn: int, parts: list[Part]) -> Draft:
+        """Draw a scene's target, and deal onto `parts` until it has its number of events."""
         settings = self.settings
         for draw in range(200):
             polyphony = self._whole("max_polyphony", settings.max_polyphony, turn + draw)
@@ -86,18 +90,12 @@ class CellFiller:
                 f"a scene needs {count or polyphony} events, and allow_repeated_{rule}: false "
                 f"leaves the bank only {self.most_events}. Allow repeats, or ask for fewer."
             )
-        draft = Draft(Target(self.total, polyphony, *self._gini_range()))
+        draft = Draft(Target(self.total, polyphony, *self._gini_range()), parts)
         if count:
             self._resize(draft, count)
         else:
-            self._find_count(draft)
+            self._settle(draft)
         return draft
-
-    def _redraft(self, draft: Draft, turn: int) -> None:
-        for part in draft.parts:
-            self.dealer.labels.insert(0, part.clip.label)
-        fresh = self._draft(turn)
-        draft.target, draft.parts = fresh.target, fresh.parts
 
     def _whole(self, name: str, distribution: Distribution | None, turn: int | None) -> int | None:
         match distribution:
@@ -132,15 +130,30 @@ class CellFiller:
             present.add(parts[-1].clip.label)
             used.add(parts[-1].clip)
 
-    def _find_count(self, draft: Draft) -> None:
-        """Start from two to five events in 10 s, and move to the nearest count that can work."""
-        least = draft.target.polyphony or 1
+    def _settle(self, draft: Draft) -> None:
+        """Choose the number of events too, starting from two to five in 10 s, and place them."""
+        target = draft.target
         count = round(self.rng.uniform(0.15, 0.55) * self.settings.duration)
-        step, direction = max(1, count // 4), 0.0
+        # Aim well inside a range, or the scenes of neighbouring levels would crowd their border.
+        inset = self.rng.uniform(0.04, 0.16) * (target.highest_gini - target.lowest_gini)
+        for aim, slack in ((inset, 0.02), (0, 0.05), (0, 0), (0, 0.1)):
+            self._find_count(draft, count, target.narrowed(aim + slack))
+            draft.target = target.narrowed(aim)
+            if not self._faults(draft) and self._place(draft):
+                return
+        self._find_count(draft, count, target)
+        # Too much sound can be cut down, but too little cannot be made up.
+        if draft.shortfall() > 0 and len(draft.parts) < self.most_events:
+            self._resize(draft, len(draft.parts) + 1)
+
+    def _find_count(self, draft: Draft, count: int, target: Target) -> None:
+        least = target.polyphony or 1
+        step, direction, passed = max(1, count // 4), 0.0, False
         for _ in range(60):
             self._resize(draft, min(self.most_events, max(least, count)))
-            shortfall = draft.shortfall()
-            step //= 2 if shortfall * direction < 0 else 1
+            shortfall = target.shortfall(lengths(draft.parts))
+            passed |= shortfall * direction < 0
+            step = step // 2 if passed else max(1, len(draft.parts) // 8, step)
             stuck = len(draft.parts) == (self.most_events if shortfall > 0 else least)
             if not shortfall or not step or stuck:
                 return
@@ -156,14 +169,22 @@ class CellFiller:
             faults += len(parts) - len({part.clip for part in parts})
         return faults
 
-    def _mend(self, draft: Draft, partners: list[Draft]) -> bool:
+    def _mend_and_place(self, draft: Draft, partners: list[Draft], slack: float) -> bool:
+        """`slack` asks for events that could pass the target by a margin, to ease their placing."""
+        target = draft.target
+        draft.target = target.narrowed(slack)
+        self._mend(draft, partners)
+        draft.target = target
+        return not self._faults(draft) and self._place(draft)
+
+    def _mend(self, draft: Draft, partners: list[Draft]) -> None:
         count, faults = len(draft.parts), self._faults(draft)
         tries = min(60 + 10 * count, 500_000 // count)
         trading = tries // 4 if partners else 0
         may_cut = self.settings.event_duration is None
         for turn in range(tries):
             if not faults:
-                return True
+                return
             before, at = list(draft.parts), int(self.rng.integers(count))
             if turn < trading:
                 self._trade(draft, at, partners, only_if_better=True)
@@ -175,7 +196,6 @@ class CellFiller:
                 faults = now
             else:
                 draft.parts = before
-        return not faults
 
     def _trade(self, draft: Draft, at: int, partners: list[Draft], only_if_better: bool) -> None:
         partner = partners[self.rng.integers(len(partners))]
@@ -192,7 +212,7 @@ class CellFiller:
     def _cut_longest(self, draft: Draft) -> None:
         free = [part.length for part in draft.parts if part.clip.label not in self.protected]
         # Below half a second a sound is hard to name.
-        most = max(FRAMES_A_SECOND // 2, int(0.85 * max(free, default=0)))
+        most = max(FRAMES_A_SECOND // 2, int(self.rng.uniform(0.75, 1) * max(free, default=0)))
         draft.parts = [
             part
             if part.length <= most or part.clip.label in self.protected
@@ -220,7 +240,11 @@ class CellFiller:
         draw = (lambda count: self.rng.choice(self._own_times, count)) if own else None
         labels = [part.clip.label for part in draft.parts]
         placer = Placer(lengths(draft.parts), labels, draft.target, self.rng, draw)
-        onsets = placer.place([round(p.drawn.event_time * FRAMES_A_SECOND) for p in draft.parts])
+        times = [part.drawn.event_time * FRAMES_A_SECOND for part in draft.parts]
+        if not own:
+            # Scaper pulls a late event back to end with the scene, which piles them up there.
+            times = list(self.rng.random(len(times)) * (self.total - placer.lengths))
+        onsets = placer.place(list(map(round, times)))
         if onsets is not None:
             draft.onsets = onsets.tolist()
         return onsets is not None

@@ -6,6 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
+
+from earmark.audio.encode import to_pcm16
 from earmark.design import StudyFile
 from earmark.soundscapes import scaper_adapter
 from earmark.soundscapes.backgrounds import Backgrounds
@@ -13,7 +16,7 @@ from earmark.soundscapes.bank import Sources
 from earmark.soundscapes.mixer import Mixer
 from earmark.soundscapes.scenes import Excerpt, Rendered, Scene, events_of
 from earmark.soundscapes.voices import Voices
-from earmark.soundscapes.writing import Listener, WavWriter, write_wav
+from earmark.soundscapes.writing import Listener, wav_writer, write_wav
 
 FOREGROUND = "sources/foreground"
 BACKGROUND = "sources/background"
@@ -31,16 +34,18 @@ class Studio:
         mixer, name = Mixer(scene, self.voices, self.backgrounds), scene["id"]
         folder = out / f"{name}_events"
         with ExitStack() as files:
-            audio = files.enter_context(WavWriter(out / f"{name}.wav", self.rate, mixer.length))
+            write_mix = files.enter_context(
+                wav_writer(out / f"{name}.wav", self.rate, mixer.length)
+            )
             if stems:
                 folder.mkdir(exist_ok=True)
-                alone = WavWriter(folder / "background.wav", self.rate, mixer.length, bits=24)
-                files.enter_context(alone)
+                alone = wav_writer(folder / "background.wav", self.rate, mixer.length, bits=24)
+                write_background = files.enter_context(alone)
             for mix, background in mixer.blocks():
-                audio.write(mix)
+                write_mix(mix)
                 listen(mix, self.rate)
                 if stems:
-                    alone.write(background * mixer.background_gain)
+                    write_background(background * mixer.background_gain)
         for number, cue in enumerate(mixer.cues if stems else (), 1):
             write_wav(folder / f"{number}.wav", mixer.stem(cue), self.rate, mixer.length, bits=24)
         if "example" in scene:
@@ -91,7 +96,8 @@ class Studio:
         path.parent.mkdir(parents=True, exist_ok=True)
         if role == "foreground":
             samples, _ = self.sources.read(file, self.rate)
-            write_wav(path, [samples], self.rate, len(samples), bits=24)
+            exact = np.array_equal(to_pcm16(samples), samples * 32768)
+            write_wav(path, [samples], self.rate, len(samples), bits=16 if exact else 24)
         else:
             length = self.backgrounds.length(file)
             write_wav(path, self.backgrounds.source(file), self.rate, length, bits=24)
@@ -108,5 +114,6 @@ def source_path(role: str, label: str, file: str) -> str:
 
 def _value(role: str, label: str, excerpt: Excerpt, onset: float, snr: float) -> dict[str, Any]:
     value = excerpt._asdict() | {"label": label, "event_time": onset, "snr": snr, "role": role}
-    value["source_file"] = source_path(role, label, value.pop("file"))
+    value["source_file"] = source_path(role, label, excerpt.file)
+    del value["file"]
     return value

@@ -3,10 +3,10 @@
 import json
 import shutil
 import tempfile
+import wave
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
 
 import soundfile
 
@@ -22,39 +22,32 @@ _MANIFEST = ".earmark-files.json"
 _LARGEST_WAV = 2**32 - 2**16
 
 
-class WavWriter:
-    """Mono PCM. Past 4 GB the file is RF64, the form of WAV that can be so large."""
-
-    def __init__(self, path: Path, rate: int, length: int, bits: int = 16) -> None:
-        self.path, self.bits = path, bits
-        format = "WAV" if length * bits // 8 < _LARGEST_WAV else "RF64"
-        with self._reported():
-            self.file = soundfile.SoundFile(path, "w", rate, 1, f"PCM_{bits}", format=format)
-
-    def write(self, samples: Samples) -> None:
-        with self._reported():
-            self.file.write(to_pcm16(samples) if self.bits == 16 else samples)
-
-    @contextmanager
-    def _reported(self) -> Iterator[None]:
-        try:
-            yield
-        except (soundfile.LibsndfileError, AssertionError) as error:
-            raise EarmarkError(f"{self.path} cannot be written. Is the disk full?") from error
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.file.close()
+@contextmanager
+def wav_writer(
+    path: Path, rate: int, length: int, bits: int = 16
+) -> Iterator[Callable[[Samples], None]]:
+    """A function that appends mono samples. Past 4 GB the file is RF64, WAV's large form."""
+    large = length * bits // 8 >= _LARGEST_WAV
+    if bits == 16 and not large:
+        # libsndfile waits for the disk as it closes a file, which takes longer than mixing it.
+        with path.open("wb") as stream, wave.open(stream, "wb") as plain:
+            plain.setparams((1, 2, rate, length, "NONE", ""))
+            yield lambda samples: plain.writeframesraw(to_pcm16(samples).data)
+        return
+    format = "RF64" if large else "WAV"
+    try:
+        with soundfile.SoundFile(path, "w", rate, 1, f"PCM_{bits}", format=format) as file:
+            yield lambda samples: file.write(to_pcm16(samples) if bits == 16 else samples)
+    except soundfile.LibsndfileError as error:
+        raise EarmarkError(f"{path} cannot be written. Is the disk full?") from error
 
 
 def write_wav(
     path: Path, blocks: Iterable[Samples], rate: int, length: int, bits: int = 16
 ) -> None:
-    with WavWriter(path, rate, length, bits) as file:
+    with wav_writer(path, rate, length, bits) as write:
         for block in blocks:
-            file.write(block)
+            write(block)
 
 
 def require_space(folder: Path, size: float) -> None:

@@ -54,9 +54,13 @@ def engine(rng: Generator) -> Wave:
     """Uneven firing pulses through an exhaust pipe, idling or revving."""
     length = int(rng.uniform(2, 3.6) * RATE)
     revs = curve([1, 1.03, rng.uniform(1, 2.2), rng.uniform(1.1, 1.9), 1.05], length)
-    order = np.arange(1, 120)
+    order = np.arange(1, 400)
     # One cycle fires four cylinders; the harmonics between theirs make the beat uneven.
-    firing = np.where(order % 4, rng.uniform(0, 0.25, len(order)), 1) / order**0.45
+    firing = (
+        np.where(order % 4, rng.uniform(0, 0.25, len(order)), 1)
+        / order**0.45
+        * np.exp(-order / 110)
+    )
     pulses = tone(revs * rng.uniform(6.5, 10), firing)
     rough = pulses * (1 + 0.9 * noise(rng, length))
     sound = resonate(pulses, rng.uniform(90, 160), 130)

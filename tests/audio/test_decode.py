@@ -1,0 +1,80 @@
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from earmark.audio import decode, encode
+from earmark.base import EarmarkError
+
+RATE = 44100
+SWEEP = (0.4 * np.sin(2 * np.pi * (200 + 150 * (t := np.arange(3 * RATE) / RATE)) * t)).astype("f4")
+FORMATS = ["wav", "flac", "ogg", "mp3", "m4a", "aiff"]
+
+
+def write_m4a(path, samples, rate):
+    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("aac", rate=rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples.astype("f4")[None], "fltp", "mono")
+        frame.sample_rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+def saved(folder, format):
+    path = folder / f"Sön 1.{format.upper()}"
+    if format == "m4a":
+        write_m4a(path, SWEEP, RATE)
+    elif format == "aiff":
+        soundfile.write(path, SWEEP, RATE)
+    else:
+        path.write_bytes(encode.to_bytes(SWEEP, RATE, format))
+    return path
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_decodes_in_time_with_its_source(tmp_path, format):
+    path = saved(tmp_path, format)
+    samples, rate = decode.read(path)
+    assert (rate, samples.dtype, decode.probe(path).channels) == (RATE, np.float32, 1)
+    assert (len(samples) / RATE, decode.probe(path).duration) == pytest.approx((3, 3), abs=0.06)
+    assert np.corrcoef(samples[: len(SWEEP)], SWEEP)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("format", ["flac", "mp3"])
+def test_blocks_are_even_and_join_into_the_whole(tmp_path, format):
+    path = saved(tmp_path, format)
+    blocks = list(decode.blocks(path, 16000, 0.7))
+    assert [len(block) for block in blocks] == [11200] * 4 + [3200]
+    assert np.concatenate(blocks) == pytest.approx(decode.read(path, 16000)[0], abs=1e-5)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("share", [0, 0.01, 0.7])
+def test_a_file_cut_short_is_named(tmp_path, format, share):
+    path = saved(tmp_path, format)
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(EarmarkError, match="Sön 1"):
+        decode.read(path)
+
+
+def test_a_wav_written_to_a_pipe_is_whole(tmp_path):
+    data = bytearray(encode.to_bytes(SWEEP, RATE, "wav"))
+    data[4:8] = data[40:44] = b"\xff" * 4
+    (tmp_path / "piped.wav").write_bytes(data)
+    assert len(decode.read(tmp_path / "piped.wav")[0]) == len(SWEEP)
+
+
+def test_channels_are_averaged(tmp_path):
+    (tmp_path / "a.flac").write_bytes(encode.to_bytes(np.c_[SWEEP, 0 * SWEEP], RATE))
+    assert decode.read(tmp_path / "a.flac")[0] == pytest.approx(SWEEP / 2, abs=2**-16)
+
+
+def test_samples_that_are_not_numbers_are_refused(tmp_path):
+    soundfile.write(tmp_path / "a.wav", [0.1, np.nan], RATE, "FLOAT")
+    with pytest.raises(EarmarkError, match="not numbers"):
+        decode.read(tmp_path / "a.wav")
+
+
+def test_16_bit_samples_survive_a_round_trip(tmp_path):
+    every = np.arange(-32768, 32768, dtype=np.float32) / 32768
+    (tmp_path / "a.flac").write_bytes(encode.to_bytes(every, RATE))
+    assert np.array_equal(decode.read(tmp_path / "a.flac")[0], every)
