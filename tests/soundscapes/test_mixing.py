@@ -142,10 +142,11 @@ def test_scaper_1_6_5_reproduces_dry_scenes(tmp_path, bank, request):
     out = tmp_path / "out"
     generate(made, out, sources=True, page=False)
     # The real bank stands in for the copied clips, so this checks the copies' names too.
+    clips = None if bank == "builtin" else sounds
     script = f"""
 import glob, scaper
 for name in glob.glob('*.jams'):
-    scaper.generate_from_jams(name, name + '.wav', fg_path={None if bank == "builtin" else sounds!r})
+    scaper.generate_from_jams(name, name + '.wav', fg_path={clips!r})
 """
     subprocess.run([PEER, "-c", script], cwd=out, check=True, capture_output=True)
     for name in tables(out)[0]["stimulus"]:
