@@ -40,11 +40,19 @@ def index_in(folder: str) -> "Index":
     return Index.open(files.local_folder(f"{folder}/index"))
 
 
+def _new_engine(session: Session, example: Example) -> "Search":
+    from threadpoolctl import threadpool_limits
+
+    from earmark.search import Search
+
+    # For good: requests already run side by side, and threaded BLAS overflows their small stacks.
+    threadpool_limits(1)
+    return Search(index_in(session.folder), example, session.method)
+
+
 @contextmanager
 def borrow(session: Session, example: Example) -> Iterator["Search"]:
     """This session's engine, with no feedback in it, for one thread at a time."""
-    from earmark.search import Search
-
     with _keeping:
         kept = _kept.pop(session.id, None)
         if not kept or kept.example != example:
@@ -56,7 +64,7 @@ def borrow(session: Session, example: Example) -> Iterator["Search"]:
             del _kept[next(iter(_kept))]
         _kept[session.id] = kept
     with kept.lock:
-        kept.search = kept.search or Search(index_in(session.folder), example, session.method)
+        kept.search = kept.search or _new_engine(session, example)
         try:
             yield kept.search
         finally:
