@@ -1,0 +1,181 @@
+"""`Dataset`: a live study, an export and an import, as the same tidy tables."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from earmark.analysis.info import StudyInfo
+from earmark.analysis.schema import SCHEMA, conform
+from earmark.base import EarmarkError
+
+TRIAL_KEY = ["participant", "stimulus", "position", "role", "attempt"]
+MAX_SECONDS = 7 * 24 * 3600
+
+
+class Dataset:
+    """The tables of one study. Treat them as read-only; `exclude` and `replace` make variants.
+
+    Absent tables and columns are filled in, so every column of the schema exists. Text is never
+    missing, only empty, and factor levels are text.
+    """
+
+    def __init__(
+        self,
+        info: StudyInfo,
+        *,
+        participants: pd.DataFrame,
+        trials: pd.DataFrame,
+        annotations: pd.DataFrame,
+        stimuli: pd.DataFrame | None = None,
+        events: pd.DataFrame | None = None,
+        answers: pd.DataFrame | None = None,
+        interactions: pd.DataFrame | None = None,
+        screenings: pd.DataFrame | None = None,
+        calibrations: pd.DataFrame | None = None,
+        audio: Callable[[str], Path | None] | None = None,
+    ) -> None:
+        self.info = info
+        self.audio: Callable[[str], Path | None] = audio or (lambda stimulus: None)
+        self.participants = conform("participants", participants, info.between)
+        self.trials = conform("trials", trials, info.within)
+        self.annotations = conform("annotations", annotations)
+        self.stimuli = conform("stimuli", stimuli, info.stimulus_factors)
+        self.events = conform("events", events)
+        self.answers = conform("answers", answers, info.within)
+        self.interactions = conform("interactions", interactions)
+        self.screenings = conform("screenings", screenings)
+        self.calibrations = conform("calibrations", calibrations)
+        self._fill_in()
+        self._check()
+
+    @classmethod
+    def load(
+        cls, path: Path | str, *, truth: Path | str | None = None, audio: Path | str | None = None
+    ) -> "Dataset":
+        """Read an export, JAMS (a folder or a file), a CSV or a Label Studio export.
+
+        For an import, `truth` is a table or a folder of label files, and `audio` a folder.
+        """
+        from earmark.analysis.importers import load
+
+        return load(Path(path), Path(truth) if truth else None, Path(audio) if audio else None)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in SCHEMA}
+
+    def replace(self, info: StudyInfo | None = None, **tables: pd.DataFrame) -> "Dataset":
+        return Dataset(info or self.info, audio=self.audio, **(self.tables | tables))
+
+    def exclude(self, participants: Iterable[str], reason: str) -> "Dataset":
+        """A copy in which these people are excluded; the report's flow states the reason."""
+        people, names = self.participants.copy(), set(participants)
+        if unknown := names - set(people["participant"]):
+            raise EarmarkError(f"There is no participant {min(unknown)!r} to exclude.")
+        people.loc[people["participant"].isin(names), ["status", "reason"]] = ["excluded", reason]
+        return self.replace(participants=people)
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        """The participants who are analysed: those who completed."""
+        return self.participants[self.participants["status"] == "completed"].reset_index(drop=True)
+
+    def main_trials(self, task_type: str = "annotate") -> pd.DataFrame:
+        """Completed people's main trials of one type, with `duration` and every factor."""
+        trials = self.trials
+        trials = trials[(trials["role"] == "main") & (trials["task_type"] == task_type)]
+        between = [name for name in self.info.between if name not in self.info.within]
+        trials = trials.drop(columns=[*between, "duration"], errors="ignore")
+        trials = trials.merge(self.people[["participant", *between]], on="participant")
+        of_stimulus = [name for name in self.info.stimulus_factors if name not in trials]
+        return trials.merge(self.stimuli[["stimulus", "duration", *of_stimulus]], on="stimulus")
+
+    def regions_of(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """The annotations of these trials; `trial` is the row number in `trials`."""
+        numbered = trials[TRIAL_KEY].assign(trial=np.arange(len(trials)))
+        regions = self.annotations.drop(columns="trial", errors="ignore")
+        regions = regions.merge(numbered, on=TRIAL_KEY)
+        return regions.sort_values("trial", kind="stable", ignore_index=True)
+
+    @cached_property
+    def analysed(self) -> pd.DataFrame:
+        """`main_trials("annotate")`: what scores, agreement and models are computed on."""
+        return self.main_trials()
+
+    @cached_property
+    def regions(self) -> pd.DataFrame:
+        """The annotations of `analysed`."""
+        return self.regions_of(self.analysed)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The study's classes, then any other label in the truth or the answers."""
+        seen = {*self.events["label"].unique(), *self.annotations["label"].unique()}
+        return list(dict.fromkeys([*self.info.labels, *sorted(seen)]))
+
+    @cached_property
+    def with_truth(self) -> set[str]:
+        """The stimuli whose events are known."""
+        return set((self.stimuli if self.info.has_truth else self.events)["stimulus"])
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(t)} {name}" for name, t in self.tables.items() if len(t))
+        return f"<Dataset {self.info.name}: {sizes or 'empty'}>"
+
+    def _fill_in(self) -> None:
+        trials, regions = self.trials, self.annotations
+        if (trials["position"] < 0).any():
+            counted = trials.groupby("participant").cumcount() + 1
+            trials["position"] = trials["position"].where(trials["position"] >= 0, counted)
+        if (regions["position"] < 0).any():
+            key = [column for column in TRIAL_KEY if column != "position"]
+            if trials.duplicated(key).any():
+                raise EarmarkError("A stimulus comes twice to one person: give each `position`.")
+            found = regions[key].merge(trials[TRIAL_KEY], on=key, how="left")
+            regions["position"] = found["position"].fillna(-1).astype("int64")
+        if (self.events["event"] < 0).any():
+            self.events["event"] = self.events.groupby("stimulus").cumcount()
+        used = pd.concat([trials["stimulus"], self.events["stimulus"]]).unique()
+        if unlisted := sorted(set(used) - set(self.stimuli["stimulus"])):
+            more = pd.DataFrame({"stimulus": unlisted})
+            more = pd.concat([self.stimuli, more]) if len(self.stimuli) else more
+            self.stimuli = conform("stimuli", more, self.info.stimulus_factors)
+
+        def levels(factors: dict[str, list[str]], table: pd.DataFrame) -> dict[str, list[str]]:
+            return {
+                name: [*declared, *sorted(set(table[name].unique()) - {"", *declared})]
+                for name, declared in factors.items()
+            }
+
+        self.info = replace(
+            self.info,
+            between=levels(self.info.between, self.participants),
+            within=levels(self.info.within, trials[trials["role"] == "main"]),
+        )
+
+    def _check(self) -> None:
+        def refuse(name: str, wrong: "pd.Series[bool]", why: str) -> None:
+            if wrong.any():
+                row = self.tables[name].iloc[int(wrong.argmax())]
+                shown = [c for c in ("participant", "stimulus", "onset", "offset") if c in row]
+                cells = ", ".join(f"{column} {row[column]}" for column in shown)
+                raise EarmarkError(f"The table {name}, row {wrong.argmax() + 1} ({cells}): {why}.")
+
+        people, trials = self.participants["participant"], self.trials
+        refuse("participants", people.duplicated(), "this participant is listed twice")
+        refuse("stimuli", self.stimuli["stimulus"].duplicated(), "this stimulus is listed twice")
+        refuse("trials", ~trials["participant"].isin(people), "no such participant is listed")
+        twice = trials.duplicated(TRIAL_KEY) & (trials["role"] == "main")
+        refuse("trials", twice, "this trial is listed twice")
+        listed = trials[TRIAL_KEY].drop_duplicates().assign(listed=True)
+        found = self.annotations[TRIAL_KEY].merge(listed, on=TRIAL_KEY, how="left")["listed"]
+        refuse("annotations", found.isna(), "no such trial is listed")
+        for name in ("events", "annotations"):
+            table = self.tables[name]
+            refuse(name, table["offset"] < table["onset"], "the region ends before it starts")
+            refuse(name, table["onset"] < 0, "the region starts before 0")
+            refuse(name, table["offset"] > MAX_SECONDS, "times must be seconds, within a week")

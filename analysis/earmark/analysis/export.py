@@ -1,0 +1,158 @@
+"""Writing a dataset as a folder, and reading that folder back."""
+
+import json
+import shutil
+from collections import defaultdict
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pandas as pd
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.folders import file_name, staged
+from earmark.analysis.info import StudyInfo
+from earmark.analysis.labelfiles import (
+    REGION,
+    SUFFIXES,
+    jams_annotation,
+    jams_text,
+    read_json,
+    write_labels,
+)
+from earmark.analysis.schema import NEEDED, SCHEMA, kind_of
+from earmark.analysis.tables import fault, numbers, read_table, write_table
+from earmark.base import EarmarkError, Progress
+
+FORMAT_VERSION = 1
+FORMATS = ("full", "csv", "jams", "audacity", "raven", "dcase")
+_SIGNATURE = "earmark-export"
+_FLAGS = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
+
+
+def write_export(
+    dataset: Dataset, out: Path | str, format: str = "full", *, progress: Progress | None = None
+) -> None:
+    """Write the tables and `study.json`, with what `format` adds: see FORMATS."""
+    if format not in FORMATS:
+        raise EarmarkError(f"There is no export format {format!r}. Use: {', '.join(FORMATS)}.")
+    tables = dataset.tables
+    tables["participants"] = dataset.participants.drop(columns="source_id", errors="ignore")
+    owned = [*(f"{name}.csv" for name in SCHEMA), "audio", *FORMATS[2:]]
+    with staged(Path(out), "study.json", _SIGNATURE, owned) as folder:
+        description = {
+            "format": _SIGNATURE,
+            "format_version": FORMAT_VERSION,
+            "study": asdict(dataset.info),
+            "columns": {n: {c: kind_of(t[c]) for c in t.columns} for n, t in tables.items()},
+        }
+        (folder / "study.json").write_text(json.dumps(description, indent=2, default=str))
+        for name, table in tables.items():
+            counts = {c: "Int64" for c in table.columns if _whole_numbers(table[c])}
+            write_table(table.astype(counts), folder / f"{name}.csv")
+        if format in ("full", "jams"):
+            _write_jams(dataset, folder / "jams")
+        elif format != "csv":
+            _write_label_files(dataset, folder / format, format)
+        if format == "full":
+            _copy_audio(dataset, folder / "audio", progress)
+
+
+def _whole_numbers(column: "pd.Series[Any]") -> bool:
+    counted = column.name in ("polyphony", "block", "position", "correct", "total")
+    return counted and column.dtype.kind == "f" and bool((column.dropna() % 1 == 0).all())
+
+
+def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
+    """Each analysed trial, of any type, with its regions."""
+    answers: list[Any] = []
+    for task_type in dataset.trials["task_type"].unique():
+        trials = dataset.main_trials(task_type)
+        regions = _grouped(dataset.regions_of(trials)[["trial", *REGION, "proximity"]], "trial")
+        answers += [(trial, regions[i]) for i, trial in enumerate(trials.to_dict("records"))]
+    return answers
+
+
+def _grouped(table: pd.DataFrame, key: str) -> dict[Any, list[Any]]:
+    groups = defaultdict(list)
+    for row in table.to_dict("records"):
+        groups[row[key]].append(row)
+    return groups
+
+
+def _write_jams(dataset: Dataset, folder: Path) -> None:
+    folder.mkdir()
+    truth, found = _grouped(dataset.events, "stimulus"), defaultdict(list)
+    source = "simulated participant" if dataset.info.simulated else "participant"
+    for trial, regions in _answers(dataset):
+        kept = ["position", "seconds", *dataset.info.factors]
+        sandbox = {key: trial[key] for key in kept if pd.notna(trial[key])}
+        annotator = {"participant_id": trial["participant"]}
+        found[trial["stimulus"]].append(jams_annotation(regions, source, annotator, sandbox))
+    main = dataset.stimuli[dataset.stimuli["role"] == "main"]
+    for name, duration in zip(main["stimulus"], main["duration"], strict=True):
+        first = [jams_annotation(truth[name], "truth")] if name in dataset.with_truth else []
+        text = jams_text(first + found[name], duration, name)
+        (folder / f"{file_name(name)}.jams").write_text(text)
+
+
+def _write_label_files(dataset: Dataset, folder: Path, format: str) -> None:
+    files = [(s, "truth", rows) for s, rows in _grouped(dataset.events, "stimulus").items()]
+    files += [
+        (t["stimulus"], f"{t['participant']}_{t['position']}", r) for t, r in _answers(dataset)
+    ]
+    for stimulus, name, rows in files:
+        path = folder / file_name(stimulus) / f"{file_name(name)}{SUFFIXES[format]}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_labels(pd.DataFrame(rows, columns=REGION), path, format, recording=f"{stimulus}.wav")
+
+
+def _copy_audio(dataset: Dataset, folder: Path, progress: Progress | None) -> None:
+    for done, stimulus in enumerate(dataset.stimuli["stimulus"], 1):
+        if source := dataset.audio(stimulus):
+            folder.mkdir(exist_ok=True)
+            shutil.copyfile(source, folder / f"{file_name(stimulus)}{source.suffix}")
+        if progress:
+            progress(done, len(dataset.stimuli))
+
+
+def read_typed(path: Path, name: str, kinds: dict[str, str] | None = None) -> pd.DataFrame:
+    """One of the dataset's tables, with its numbers and flags converted."""
+    kinds = {column: kind for column, (kind, _) in SCHEMA[name].items()} | (kinds or {})
+    required = [column for column, (_, default) in SCHEMA[name].items() if default is NEEDED]
+    table = read_table(path, required, [column for column in kinds if column not in required])
+    converted: dict[str, Any] = {}
+    for column in table.columns:
+        if kinds.get(column) == "flag":
+            flags = table[column].map(lambda cell: _FLAGS.get(cell.casefold()))
+            if flags.isna().any():
+                raise fault(table, flags.isna().idxmax(), f"{column} must be true or false.")
+            converted[column] = flags.astype(bool)
+        elif kinds.get(column, "text") != "text":
+            values = numbers(table, column, required=column in required)
+            whole = kinds[column] == "whole" and (values % 1 == 0).all()
+            converted[column] = values.astype("int64") if whole else values
+    return table.assign(**converted)
+
+
+def read_export(folder: Path) -> Dataset:
+    path = folder / "study.json"
+    description = read_json(path)
+    try:
+        if description["format_version"] != FORMAT_VERSION:
+            raise EarmarkError(
+                f"{path} has format version {description['format_version']}; this Earmark reads "
+                f"version {FORMAT_VERSION}. Upgrade Earmark."
+            )
+        study, kinds = description["study"], description["columns"]
+        info = StudyInfo(**{f.name: study[f.name] for f in fields(StudyInfo) if f.name in study})
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise EarmarkError(f"{path} does not describe an Earmark export ({error!r}).") from error
+    tables = {
+        name: read_typed(folder / f"{name}.csv", name, kinds.get(name))
+        for name in SCHEMA
+        if name in ("participants", "trials", "annotations") or (folder / f"{name}.csv").exists()
+    }
+    audio = {unquote(file.stem): file for file in folder.glob("audio/*")}
+    return Dataset(info, audio=audio.get, **tables)

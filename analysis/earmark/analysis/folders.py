@@ -1,0 +1,46 @@
+"""Writing a folder of results so that nothing is half made and nobody's files are lost."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from earmark.base import EarmarkError
+
+
+def file_name(name: str) -> str:
+    """A name that is safe as one file's, and that `urllib.parse.unquote` turns back."""
+    quoted = quote(name, safe=" ")
+    return "%2E" + quoted[1:] if quoted.startswith(".") else quoted
+
+
+@contextmanager
+def staged(out: Path, marker: str, signature: str, owned: Iterable[str] = ()) -> Iterator[Path]:
+    """A scratch folder whose entries move into `out` on success.
+
+    They replace an earlier run's, known by `signature` near the top of the file `marker`; that
+    run's other `owned` entries are removed. Any other file in the way is an error.
+    """
+    if out.exists() and not out.is_dir():
+        raise EarmarkError(f"{out} is a file. Name a folder to write into.")
+    ours = (out / marker).is_file() and signature.encode() in (out / marker).read_bytes()[:500]
+    existed = out.exists()
+    out.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".earmark-", dir=out))
+    try:
+        (new := scratch / "new").mkdir()
+        yield new
+        names = {entry.name for entry in new.iterdir()}
+        for name in sorted(names | set(owned if ours else ())):
+            if (out / name).exists():
+                if not ours:
+                    raise EarmarkError(f"{out / name} is in the way. Name a new or empty folder.")
+                (out / name).rename(scratch / name)
+        for name in sorted(names, key=lambda name: name != marker):
+            (new / name).rename(out / name)
+    finally:
+        shutil.rmtree(scratch)
+        if not existed and not any(out.iterdir()):
+            out.rmdir()

@@ -1,0 +1,44 @@
+"""What is known about a study beside its tables."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class StudyInfo:
+    """The design and provenance of a dataset. Factors map a name to its levels, in order."""
+
+    name: str
+    title: str = ""
+    between: dict[str, list[str]] = field(default_factory=dict)
+    within: dict[str, list[str]] = field(default_factory=dict)
+    stimulus_factors: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    participants_per_cell: int | None = None
+    seed: int | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+    simulated: bool = False
+    synthetic: bool = False
+    credits: list[dict[str, str]] = field(default_factory=list)
+    reward: float | None = None
+    currency: str = ""
+    order: str = ""
+    questions: list[dict[str, Any]] = field(default_factory=list)
+    has_truth: bool | None = None
+    """Whether a stimulus with no events is known to be empty. None: true if there is any event."""
+    eslr_f_estimated: bool = False
+    notes: list[str] = field(default_factory=list)
+    """What an importer assumed or changed; shown in the report's methods."""
+
+    def __post_init__(self) -> None:
+        self.title = self.title or self.name
+        self.between, self.within = (
+            {name: [str(level).strip() for level in levels] for name, levels in factors.items()}
+            for factors in (self.between, self.within)
+        )
+        self.labels = [str(label).strip() for label in self.labels]
+        self.reward = None if self.reward is None else float(self.reward)
+
+    @property
+    def factors(self) -> dict[str, list[str]]:
+        return self.between | self.within

@@ -1,0 +1,180 @@
+"""How quickly people found the targets of a search, as in Kim and Pardo (2018)."""
+
+import math
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.overhead import overhead_of
+
+TOLERANCE = 1.0
+STEP_SECONDS = 5
+MOST_STEPS = 720
+GOAL = 0.8
+MANUAL = "none"
+
+Floats = NDArray[np.float64]
+
+
+def times_found(truth: ArrayLike, regions: ArrayLike, at: ArrayLike) -> Floats:
+    """When each target that was found was marked, in ascending order.
+
+    A region finds a target if its onset and its offset are each within `TOLERANCE` of the
+    target's. They pair off one to one, so that at every moment the most targets count as found.
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    events, marked = (np.asarray(spans, float).reshape(-1, 2) for spans in (truth, regions))
+    times = np.asarray(at, float)
+    fits = np.ones((len(events), len(marked)), bool)
+    for edge in (0, 1):
+        fits &= np.abs(events[:, None, edge] - marked[:, edge]) <= TOLERANCE + 1e-9
+    # Every pair is worth having, and an earlier region is worth more.
+    worth = fits * (times.max(initial=0) + 1 - times)
+    rows, columns = linear_sum_assignment(worth, maximize=True)
+    return np.sort(times[columns[fits[rows, columns]]])
+
+
+def time_to(share: float, times: Floats, targets: int) -> float:
+    """When this share of the targets had been found: infinite if never, NaN with no targets."""
+    needed = math.ceil(share * targets - 1e-9)
+    if not needed:
+        return math.nan
+    return float(times[needed - 1]) if needed <= len(times) else math.inf
+
+
+def quantile(values: ArrayLike, share: float = 0.5) -> float:
+    """A quantile of times in which "never" is infinite. It ignores NaN."""
+    known = np.sort(np.asarray(values, float))
+    known = known[~np.isnan(known)]
+    if not len(known):
+        return math.nan
+    place = share * (len(known) - 1)
+    low, high = known[math.floor(place)], known[math.ceil(place)]
+    return float(high if math.isinf(high) else low + (high - low) * (place % 1))
+
+
+def score_searches(dataset: Dataset) -> pd.DataFrame:
+    """A row for each main search of the people who completed.
+
+    `times` has the seconds at which its targets were found, and `oracle` the seconds of audio
+    that a perfect listener had heard at each find, given the same suggestions' method.
+    """
+    trials = dataset.main_trials("search")
+    if "suggestions" not in trials:
+        trials["suggestions"] = ""
+    if "interface" not in trials:
+        trials["interface"] = trials["suggestions"].replace({MANUAL: "manual", "": "search"})
+    regions = dict(list(dataset.regions_of(trials).groupby("trial")))
+    events = dict(list(dataset.events.groupby(["stimulus", "label"])))
+    log = dataset.interactions
+    log = log[log["role"] == "main"]
+    logs = dict(list(log.groupby(["participant", "position"])))
+    rows = []
+    for number, trial in enumerate(trials.to_dict("records")):
+        truth = events.get((trial["stimulus"], trial["target"]), dataset.events[:0])
+        marked = regions.get(number, dataset.annotations[:0])
+        at = marked["at"].fillna(trial["seconds"]).fillna(0)
+        times = times_found(truth[["onset", "offset"]], marked[["onset", "offset"]], at)
+        oracle = _oracle(truth, trial["suggestions"])
+        verified, overhead = overhead_of(logs.get((trial["participant"], trial["position"]), log[:0]))
+        rows.append(
+            {
+                "targets": len(truth),
+                "marked": len(marked),
+                "found": len(times),
+                "recall": len(times) / len(truth) if len(truth) else math.nan,
+                "precision": len(times) / len(marked) if len(marked) and len(truth) else math.nan,
+                "time_to_80": time_to(GOAL, times, len(truth)),
+                "time_to_all": time_to(1, times, len(truth)),
+                "verified": verified,
+                "overhead": overhead,
+                "oracle_to_80": math.nan if oracle is None else time_to(GOAL, oracle, len(truth)),
+                "oracle_to_all": math.nan if oracle is None else time_to(1, oracle, len(truth)),
+                "times": times,
+                "oracle": oracle,
+            }
+        )
+    return pd.concat([trials, pd.DataFrame(rows)], axis=1)
+
+
+def _oracle(truth: pd.DataFrame, method: str) -> Floats | None:
+    if f"oracle_{method}" not in truth or truth.empty:
+        return None
+    heard = pd.to_numeric(truth[f"oracle_{method}"], errors="coerce").dropna()
+    return np.sort(heard.to_numpy(float))
+
+
+def clock(scores: pd.DataFrame) -> Floats:
+    """Moments 5 s apart, or more in a very long task, up to the end of the longest search."""
+    last = max([np.nan_to_num(scores["seconds"].max()), *(t[-1] for t in scores["times"] if len(t))])
+    step = STEP_SECONDS * max(1, math.ceil(last / STEP_SECONDS / MOST_STEPS))
+    return np.arange(math.ceil(last / step) + 1.0) * step
+
+
+def curve(scores: pd.DataFrame, moments: Floats, column: str = "times") -> pd.DataFrame:
+    """The quartiles, over searches, of the share of targets found by each moment."""
+    shares = [
+        np.searchsorted(times, moments, "right") / targets
+        for times, targets in zip(scores[column], scores["targets"], strict=True)
+        if targets and times is not None
+    ]
+    if not shares:
+        return pd.DataFrame(columns=["seconds", "q25", "median", "q75"], dtype=float)
+    low, median, high = np.quantile(shares, [0.25, 0.5, 0.75], axis=0)
+    return pd.DataFrame({"seconds": moments, "q25": low, "median": median, "q75": high})
+
+
+def compare(values: pd.DataFrame, levels: list[str], paired: bool) -> list[dict[str, Any]]:
+    """Two-sided rank tests of `value` between interfaces, on one mean for each person.
+
+    Wilcoxon's signed-rank test where people met both, else the Mann-Whitney test.
+    """
+    from scipy import stats
+
+    wide = values.dropna(subset="value").pivot_table("value", "participant", "interface")
+    tests = []
+    for first, second in combinations([level for level in levels if level in wide], 2):
+        both = wide[[first, second]].dropna() if paired else wide
+        a, b = both[first].dropna(), both[second].dropna()
+        statistic = p = math.nan
+        if paired and len(a) > 1:
+            # Rounded, so that differences which are equal on paper tie.
+            changes = (b - a).round(9)
+            statistic, p = stats.wilcoxon(changes) if changes.any() else (0.0, 1.0)
+        elif min(len(a), len(b)) > 1:
+            statistic, p = stats.mannwhitneyu(a, b)
+        tests.append(
+            {"first": first, "second": second, "people": len(a) if paired else len(a) + len(b)}
+            | {"first_mean": a.mean(), "second_mean": b.mean()}
+            | {"test": "Wilcoxon" if paired else "Mann-Whitney"}
+            | {"statistic": float(statistic), "p": float(p)}
+        )
+    return tests
+
+
+def ratings(dataset: Dataset, scores: pd.DataFrame) -> pd.DataFrame:
+    """The numeric answers given after each search, with the interface that they are about."""
+    asked = [
+        question["id"]
+        for question in dataset.info.questions
+        if question.get("per_block") and question["type"] in ("slider", "likert")
+    ]
+    answers = dataset.answers[dataset.answers["question"].isin(asked)]
+    blocks = scores[["participant", "block", "interface"]].drop_duplicates().astype({"block": float})
+    given = answers[["participant", "block", "question", "value"]].merge(blocks)
+    return given.assign(value=pd.to_numeric(given["value"], errors="coerce"))
+
+
+def experience(dataset: Dataset) -> tuple[dict[str, Any], "pd.Series[str]"] | None:
+    """The first single-choice question with "experience" in its id, and each person's answer."""
+    for question in dataset.info.questions:
+        once = question["type"] == "single" and not question.get("per_block")
+        if once and "experience" in question["id"].lower():
+            answers = dataset.answers[dataset.answers["question"] == question["id"]]
+            return question, answers.groupby("participant")["value"].last()
+    return None

@@ -1,0 +1,224 @@
+"""The one reader of CSV-like files as people save them, and a spreadsheet-safe writer."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from earmark.base import EarmarkError
+
+MAX_BYTES = 1 << 30
+SEPARATORS = ",\t;|"
+HEADER_WITHIN = 50
+MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-"}
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+
+
+def read_text(path: Path | str) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    path = Path(path)
+    if not path.is_file():
+        raise EarmarkError(f"{path}: there is no such file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise EarmarkError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup or ""
+
+
+def column_key(name: str) -> str:
+    """A heading without its letter case, spaces, punctuation and unit of seconds."""
+    name = re.sub(r"[(\[]\s*(s|secs?|seconds)\s*[)\]]", "", name.casefold())
+    return re.sub(r"[\W_]+", "", name)
+
+
+def read_table(
+    path: Path | str,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    headerless: Sequence[Sequence[str]] = (),
+) -> pd.DataFrame:
+    """Read a delimited file as stripped text, with "" for an empty cell.
+
+    The index is the line number. The separator is detected; title rows, empty rows and repeated
+    headers are skipped. Headings that match `required`, `optional` or their `aliases`, in any
+    case or punctuation, take those names. `headerless` lists the layouts of a file with no
+    header; the first of the file's width is used. Convert columns with `numbers`.
+    """
+    text = read_text(path)
+    spellings = {n: [n, *(aliases or {}).get(n, ())] for n in (*required, *optional)}
+    try:
+        separator, header_line, header = _find_header(text, required, spellings, headerless, path)
+        rows = {line: row for line, row in _rows(text, separator, path) if line > header_line}
+    except csv.Error as error:
+        raise EarmarkError(f"{path} cannot be read as a table: {error}.") from error
+    twice = [name for name, count in Counter(header).items() if name and count > 1]
+    if twice:
+        raise EarmarkError(f"{path}, line {header_line}: the column {twice[0]!r} comes twice.")
+    width = len(header)
+    first = {column_key(s) for s in spellings.get(header[0], header[:1])} if header_line else ()
+    repeats = {cell for cell in {row[0] for row in rows.values()} if column_key(cell) in first}
+    for line, row in list(rows.items()):
+        if len(row) != width:
+            if any(row[width:]):
+                raise EarmarkError(
+                    f"{path}, line {line}: {len(row)} cells under {width} columns. "
+                    f"Put quotes around a cell that holds {separator!r}."
+                )
+            rows[line] = row = (row + [""] * width)[:width]
+        if width > 1 and row[0] in repeats and _rename(row, spellings) == header:
+            del rows[line]
+    table = pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
+    table = table.loc[:, [bool(name) for name in header]]
+    if "'" in text:
+        table = table.map(_unguard).rename(columns=_unguard)
+    table.attrs = {"path": str(path), "separator": separator}
+    return table
+
+
+def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        if reader.line_num > line and text.count('"') % 2:
+            raise EarmarkError(f"{path}, line {line}: a quotation mark is never closed.")
+        if any(cells):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def _rename(row: list[str], spellings: Mapping[str, Sequence[str]]) -> list[str]:
+    keys, renamed = [column_key(cell) for cell in row], list(row)
+    for name, options in spellings.items():
+        found = next((k for k in map(column_key, options) if k in keys), None)
+        renamed = [name if key == found else old for key, old in zip(keys, renamed, strict=True)]
+    return renamed
+
+
+def _find_header(
+    text: str,
+    required: Sequence[str],
+    spellings: Mapping[str, Sequence[str]],
+    headerless: Sequence[Sequence[str]],
+    path: Path | str,
+) -> tuple[str, int, list[str]]:
+    """The separator, the header's line (0 if there is none) and the column names."""
+    top = "\n".join(islice(io.StringIO(text, newline=None), 4 * HEADER_WITHIN))
+    top = top.replace("\n\n", "\n")
+    candidates = []
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(top), delimiter=separator, skipinitialspace=True)
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        rows = [(line, row) for line, row in rows if any(row)][:HEADER_WITHIN]
+        for line, row in rows:
+            names = _rename(row, spellings)
+            lacking = [name for name in required if name not in names]
+            candidates.append((len(lacking), -sum(map(bool, row)), line, separator, names, lacking))
+    if not candidates:
+        if headerless:
+            return ",", 0, list(headerless[0])
+        raise EarmarkError(f"{path} is empty.")
+    _, _, line, separator, names, lacking = min(candidates, key=lambda c: c[:3])
+    if not lacking:
+        # A row with too many cells is wider than the header, and is not the header.
+        usable = [c for c in candidates if c[0] == 0 and c[3] == separator]
+        if not required:
+            usable = [c for c in usable if 2 * c[1] < min(u[1] for u in usable)]
+        return separator, usable[0][2], usable[0][4]
+    if headerless and len(lacking) == len(required):
+        separator = next((s for s in "\t;," if s in top), " ")
+        width = max(
+            max(i for i, cell in enumerate(row, 1) if cell)
+            for _, row in _rows(top, separator, path)
+        )
+        for layout in headerless:
+            if len(layout) >= width:
+                return separator, 0, list(layout)
+    raise EarmarkError(
+        f"{path}, line {line}: there is no column {' or '.join(map(repr, spellings[lacking[0]]))}. "
+        f"The columns are: {', '.join(name[:40] for name in names[:20] if name)}."
+    )
+
+
+def fault(table: pd.DataFrame, line: object, message: str) -> EarmarkError:
+    """An error that points at one row of a table from `read_table`."""
+    return EarmarkError(f"{table.attrs.get('path', 'The table')}, line {line}: {message}")
+
+
+def numbers(table: pd.DataFrame, column: str, *, required: bool = False) -> NDArray[np.float64]:
+    """A text column as floats, NaN where empty. Takes decimal commas and [h:]m:s times."""
+    codes, uniques = pd.factorize(table[column])
+    cells = [str(cell) for cell in uniques]
+
+    def refuse(index: int, why: str) -> EarmarkError:
+        line = table.index[np.argmax(codes == index)]
+        return fault(table, line, f"{column} is {cells[index][:40]!r}, {why}")
+
+    commas = [i for i, cell in enumerate(cells) if cell.rfind(",") > cell.rfind(".")]
+    points = any(cell.rfind(".") > cell.rfind(",") for cell in cells)
+    grouped = all(_GROUPED.fullmatch(cells[i]) for i in commas)
+    if commas and (not grouped if points else grouped and table.attrs.get("separator") != ";"):
+        raise refuse(commas[0], "and its comma is ambiguous. Use a decimal point throughout.")
+    values = np.full(len(cells), np.nan)
+    for index, cell in enumerate(cells):
+        if _NUMBER.fullmatch(cell):
+            values[index] = float(cell)
+        elif cell.casefold() not in MISSING:
+            values[index] = _typed_number(cell, decimal_comma=bool(commas) and not points)
+            if np.isnan(values[index]):
+                raise refuse(index, "which is not a number.")
+        elif required:
+            raise refuse(index, "where a number is needed.")
+    if np.isinf(values).any():
+        raise refuse(int(np.isinf(values).argmax()), "which is too large.")
+    return values[codes]
+
+
+def _typed_number(cell: str, *, decimal_comma: bool) -> float:
+    grouping = r"[\s'.]" if decimal_comma else r"[\s',]"
+    cell = re.sub(rf"(?<=\d){grouping}(?=\d{{3}}(\D|$))", "", cell.replace("−", "-"))
+    cell = cell.replace(",", ".").removesuffix("s").strip()
+    if re.fullmatch(r"\d+(:[0-5]?\d){1,2}(\.\d+)?", cell):
+        return float(sum(float(p) * 60**i for i, p in enumerate(reversed(cell.split(":")))))
+    return float(cell) if _NUMBER.fullmatch(cell) else np.nan
+
+
+def _guard(cell: object) -> object:
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def table_text(table: pd.DataFrame, separator: str = ",", *, header: bool = True) -> str:
+    """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
+    columns = []
+    for _, column in table.items():
+        cells = column.astype(object).where(column.notna(), "").tolist()
+        columns.append(cells if column.dtype.kind in "fiub" else list(map(_guard, cells)))
+    text = io.StringIO()
+    # With any other line ending, the csv module leaves a cell's lone carriage return unquoted.
+    writer = csv.writer(text, delimiter=separator, lineterminator="\r\n")
+    if header:
+        writer.writerow(map(_guard, table.columns))
+    writer.writerows(zip(*columns, strict=True))
+    return text.getvalue()
+
+
+def write_table(table: pd.DataFrame, path: Path | str) -> None:
+    """Write UTF-8 CSV that is safe to open in a spreadsheet; `read_table` undoes the guard."""
+    Path(path).write_bytes(table_text(table).encode(errors="replace"))
