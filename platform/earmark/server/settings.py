@@ -45,6 +45,10 @@ def _number(name: str, default: int) -> int:
     return int(value)
 
 
+def _address(name: str, default: str) -> str:
+    return (os.environ.get(name) or default).strip().rstrip("/")
+
+
 SECRET_KEY = os.environ.get("EARMARK_SECRET_KEY") or _stored_secret()
 DEBUG = False
 DEMO = os.environ.get("EARMARK_DEMO") == "1"
@@ -186,7 +190,26 @@ JOB_SILENCE_SECONDS = max(2, _number("EARMARK_JOB_SILENCE", 20))
 # A lone worker runs these beside its other work, so that a pause never waits for a report.
 URGENT_JOBS = "earmark.recruit."
 # Function -> seconds between the worker's calls of it.
-PERIODIC_JOBS = {"earmark.collect.allocation.lapse_everywhere": 30}
+PERIODIC_JOBS = {
+    "earmark.collect.allocation.lapse_everywhere": 30,
+    "earmark.recruit.sync.sync_everywhere": 30,
+}
+
+PROLIFIC_TOKEN = os.environ.get("EARMARK_PROLIFIC_TOKEN", "").strip()
+PROLIFIC_API_URL = _address("EARMARK_PROLIFIC_API_URL", "https://api.prolific.com/api/v1")
+PROLIFIC_APP_URL = _address("EARMARK_PROLIFIC_APP_URL", "https://app.prolific.com")
+# Amazon's own endpoint has closed, so there is no default.
+MTURK_ENDPOINT = _address("EARMARK_MTURK_ENDPOINT", "")
+MTURK_KEY_ID = os.environ.get("EARMARK_MTURK_KEY_ID", "").strip()
+MTURK_SECRET_KEY = os.environ.get("EARMARK_MTURK_SECRET_KEY", "").strip()
+MTURK_SUBMIT_ORIGINS = [
+    origin.strip().rstrip("/")
+    for origin in _address(
+        "EARMARK_MTURK_SUBMIT_ORIGINS", "https://www.mturk.com,https://workersandbox.mturk.com"
+    ).split(",")
+]
+SERVICE_TIMEOUT_SECONDS = 20.0
+SERVICE_BACKOFF_SECONDS = 1.0
 
 LOGGING = {
     "version": 1,

@@ -1,7 +1,11 @@
 """A study's link: the page, and joining from it."""
 
+import secrets
+from urllib.parse import urlencode
+
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils.cache import add_never_cache_headers
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
@@ -15,7 +19,11 @@ from earmark.collect.api import REFUSALS, State
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Study
 from earmark.collect.state import state_of, token_of
+from earmark.design import StudyFile
 from earmark.design.strings import default_strings
+from earmark.recruit import arrivals
+from earmark.recruit.services.lab import STATION
+from earmark.web import limits
 from earmark.web.api import Body, ErrorBody, validated
 
 
@@ -30,6 +38,8 @@ def _built(name: str) -> Frozen:
 @xframe_options_exempt
 def page(request: HttpRequest, name: str) -> HttpResponse:
     design = _built(name).design
+    if STATION in request.GET and not request.GET.get("visit", "").isdecimal():
+        return _station(request, design)
     config = {
         "title": design.title or design.name,
         "language": design.language,
@@ -37,6 +47,24 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "strings": default_strings() | design.strings,
     }
     return render(request, "recruit/study.html", {"config": config})
+
+
+def _station(request: HttpRequest, design: StudyFile) -> HttpResponse:
+    """A browser keeps a key for each query string, so a new `visit` is a new person."""
+    query = {STATION: request.GET[STATION]}
+    if "visit" in request.GET:
+        response: HttpResponse = redirect(f"{request.path}?{urlencode(query | _new_visit())}")
+    else:
+        start = f"?{urlencode(query | {'visit': 'new'})}"
+        words = default_strings() | design.strings
+        context = {"design": design, "start": start, "words": words}
+        response = render(request, "recruit/station.html", context)
+    add_never_cache_headers(response)
+    return response
+
+
+def _new_visit() -> dict[str, str]:
+    return {"visit": str(secrets.randbits(48))}
 
 
 class Join(Body):
@@ -60,7 +88,7 @@ class JoinView(APIView):
         study, given = _built(name), validated(Join, request.data)
         visit = admission.returning(study, given.key)
         if not visit:
-            signed = given.params.get(admission.PASS)
-            arrival = admission.read_pass(study, signed) if signed else admission.Arrival()
-            visit = admission.admit(study, given.key, arrival)
+            if not admission.is_simulated(study, given.params):
+                limits.ARRIVALS.spend(limits.client_of(request))
+            visit = arrivals.admit(study, given.key, given.params)
         return Response({"token": token_of(visit), "state": state_of(visit)})

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from earmark.server.commands import open_site, progress_bar
+from earmark.server.terminal import terminal_user
 
 
 @click.group("study")
@@ -51,9 +52,14 @@ def check(file: Path) -> None:
 def _move(name: str, state: str) -> None:
     open_site()
     from earmark.collect import studies
+    from earmark.recruit import lifecycle
+    from earmark.recruit.services import recruiter_of
 
-    study = studies.move(studies.find(name), state)
-    click.echo(f"{study.name} is {study.state}. Its link is {study.link}")
+    study = studies.find(name)
+    at_service = lifecycle.move(study, state, terminal_user(), wait=True)
+    link = recruiter_of(study).link
+    way_in = f"Its link is {link}" if link else f"For its links: earmark recruit links {name}"
+    click.echo(f"{study.name} is {study.state}. {way_in}\n{at_service}".rstrip())
 
 
 @command.command("open")

@@ -1,0 +1,73 @@
+"""The Payments tab."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from earmark.base import EarmarkError
+from earmark.collect.models import Study
+from earmark.console.access import ConsoleRequest
+from earmark.console.recruiting.shared import confirm, owner_page, watching
+from earmark.recruit import budget, orders, overview, sending, sync
+from earmark.recruit.services import recruiter_of
+from earmark.web.api import validated
+
+# The field that an order of each kind needs before it has a total.
+NEEDS = {"rejection": "message", "extra": "amount"}
+
+
+@owner_page("GET")
+def home(request: ConsoleRequest, study: Study) -> HttpResponse:
+    group, find = request.GET.get("group", "all"), request.GET.get("find", "")
+    terms = recruiter_of(study).terms
+    # A panel's people are paid by hand, and the panel knows them by nothing else.
+    with_ids = terms.service == "panel"
+    view = overview.payments(study, group, find, request.GET.get("page", "1"), worker_ids=with_ids)
+    context = {"view": view, "recruiting": overview.recruiting(study), "terms": terms}
+    return watching(request, "recruiting/payments.html", context | {"group": group, "find": find})
+
+
+@owner_page("GET", "POST")
+def order(request: ConsoleRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        confirm(request, orders.confirm)
+        sync.send_later(study)
+        return redirect("payments", study.name)
+    given = request.GET
+    kind, people = given.get("kind", "reward"), given.getlist("people")
+    fields = {name: given[name] for name in ("amount", "message", "category") if name in given}
+    context: dict[str, Any] = {"back": "payments", "kind": kind, "people": people, **fields}
+    context |= {"categories": orders.CATEGORIES, "terms": recruiter_of(study).terms}
+    try:
+        if "selected" in given and not people:
+            raise EarmarkError("Nobody is selected. Go back, and tick the people you mean.")
+        if kind in NEEDS and NEEDS[kind] not in given:
+            return render(request, "recruiting/quote.html", context)
+        asked = validated(orders.Order, {"kind": kind, "people": people, **fields})
+        context["quote"] = orders.quote(study, asked)
+    except EarmarkError as error:
+        context["error"] = str(error)
+    return render(request, "recruiting/quote.html", context)
+
+
+@owner_page("POST")
+def change_budget(request: ConsoleRequest, study: Study) -> HttpResponse:
+    cap, fee = (request.POST.get(name) or None for name in ("cap", "fee_percent"))
+    budget.change(study, request.user.username, cap, fee)
+    messages.success(request, "The budget is saved.")
+    return redirect("payments", study.name)
+
+
+@owner_page("POST")
+def resolve(request: ConsoleRequest, study: Study) -> HttpResponse:
+    who, paid = request.POST.get("person", ""), request.POST.get("outcome") == "paid"
+    messages.success(request, sending.resolve(study, who, paid, request.user.username))
+    return redirect("payments", study.name)
+
+
+@owner_page("GET")
+def log(request: ConsoleRequest, study: Study) -> HttpResponse:
+    view = overview.log(study, request.GET.get("page", "1"))
+    return render(request, "recruiting/log.html", {"view": view})

@@ -1,0 +1,207 @@
+"""What the console, the API and the commands show of recruiting and pay."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+
+from django.core.paginator import Paginator
+from django.db.models import Count
+
+from earmark.base import EarmarkError
+from earmark.collect.models import Study
+from earmark.design.section import unknown
+from earmark.recruit import launch, ledger, listings, sync
+from earmark.recruit.budget import Budget, Position
+from earmark.recruit.ledger import Account, Standing
+from earmark.recruit.models import BONUSES, Payment, campaign_of
+from earmark.recruit.services import recruiter_of
+from earmark.recruit.services.base import Market
+from earmark.recruit.services.lab import Lab
+from earmark.recruit.services.prolific import Prolific
+
+PAGE_SIZE = 50
+IN_DOUBT = ("unsure", "accepted")
+GROUPS: dict[str, Callable[[Account, Standing], object]] = {
+    "all": lambda account, standing: True,
+    "due": lambda account, standing: standing.due,
+    "to_decide": lambda account, standing: standing.doubt,
+    "unconfirmed": lambda account, standing: set(account.states.values()) - {"done"},
+    "failed": lambda account, standing: account.failed - account.states.keys(),
+    "settled": lambda account, standing: set(account.states.values()) == {"done"},
+}
+
+
+@dataclass(frozen=True)
+class ListingRow:
+    id: str
+    state: str
+    places: int
+
+
+@dataclass
+class Recruiting:
+    service: str
+    recruiter: str
+    link: str
+    warning: str
+    has_api: bool = False
+    missing: str = ""
+    address_fault: str = ""
+    codes: dict[str, str] = field(default_factory=dict)
+    listings: list[ListingRow] = field(default_factory=list)
+    submissions: dict[str, int] = field(default_factory=dict)
+    places_listed: int = 0
+    places_needed: int = 0
+    synced_at: datetime | None = None
+    syncing: bool = False
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class PaymentRow:
+    kind: str
+    state: str
+    amount: Decimal
+    fee: Decimal
+    note: str
+
+
+@dataclass(frozen=True)
+class PersonRow:
+    name: str
+    payee: str
+    code: str
+    worker_id: str
+    status: str
+    service_status: str
+    score: float | None
+    due: bool
+    bonus_in_doubt: bool
+    note: str
+    payments: list[PaymentRow]
+
+
+@dataclass(frozen=True)
+class Payments:
+    budget: Position
+    by_hand: bool
+    counts: dict[str, int]
+    page: int
+    pages: int
+    people: list[PersonRow]
+
+
+@dataclass(frozen=True)
+class LogRow:
+    at: datetime
+    actor: str
+    action: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Log:
+    page: int
+    pages: int
+    entries: list[LogRow]
+
+
+def recruiting(study: Study, site: str = "") -> Recruiting:
+    """`site` begins the link when EARMARK_URL is not set."""
+    market = recruiter_of(study)
+    link = site + market.link if market.link.startswith("/") else market.link
+    view = Recruiting(market.terms.service, market.title, link, market.warning)
+    if not isinstance(market, Market):
+        return view
+    campaign, job = campaign_of(study.id), sync.latest_job(study)
+    view.has_api, view.missing = True, market.missing()
+    view.address_fault = launch.address_fault(market)
+    view.codes = market.codes() if isinstance(market, Prolific) else {}
+    view.listings = [
+        ListingRow(str(listing), "publishing" if listing.pending else listing.state, listing.places)
+        for listing in market.listings().exclude(remote_id="", pending=False)
+    ]
+    counted = study.submissions.values_list("status").annotate(count=Count("id"))
+    view.submissions = dict(counted.order_by("status"))
+    view.places_listed = sum(listing.places for listing in view.listings)
+    view.places_needed = listings.places_needed(market, study)
+    view.synced_at, view.syncing = campaign.synced_at, bool(job and job.unfinished)
+    view.problem = campaign.problem or (job.error if job else "")
+    return view
+
+
+def payments(
+    study: Study,
+    group: str = "all",
+    find: str = "",
+    page: str = "1",
+    size: int | None = PAGE_SIZE,
+    worker_ids: bool = False,
+) -> Payments:
+    if group not in GROUPS:
+        raise EarmarkError(unknown("group", group[:30], GROUPS))
+    recruiter = recruiter_of(study)
+    by_hand = ledger.is_by_hand(recruiter)
+    everyone = [(a, ledger.standing(a, by_hand)) for a in ledger.accounts(recruiter)]
+    groups = {name: [pair for pair in everyone if test(*pair)] for name, test in GROUPS.items()}
+    chosen = groups[group]
+    if wanted := find.strip().casefold():
+        chosen = [pair for pair in chosen if wanted in " ".join(pair[0].names).casefold()]
+    shown = Paginator(chosen, size or len(chosen) or 1).get_page(page)
+    scores = ledger.scores(
+        recruiter, [a.person_id for a, _ in shown if a.person_id] if size else None
+    )
+    made = study.payments.filter(payee__in=[a.payee for a, _ in shown]) if size else study.payments
+    latest = _latest(made.order_by("id"))
+
+    def row(account: Account, standing: Standing) -> PersonRow:
+        own = list(latest[account.payee].values())
+        troubles = [payment.note for payment in own if payment.state != Payment.State.DONE]
+        return PersonRow(
+            name=account.name,
+            payee=account.payee,
+            code=account.code if by_hand and account.finished else "",
+            # In a lab it is the name of a link, which tells nothing of who used it.
+            worker_id=account.worker_id if worker_ids or isinstance(recruiter, Lab) else "",
+            status=account.status,
+            service_status=account.service_status,
+            score=scores.get(account.person_id or 0),
+            due=standing.due,
+            bonus_in_doubt=any(account.states.get(kind) in IN_DOUBT for kind in BONUSES),
+            note=" ".join(filter(None, [standing.doubt, *troubles])),
+            payments=[PaymentRow(p.kind, p.state, p.amount, p.fee, p.note) for p in own],
+        )
+
+    return Payments(
+        budget=Budget(recruiter).position(),
+        by_hand=by_hand,
+        counts={name: len(members) for name, members in groups.items()},
+        page=shown.number,
+        pages=shown.paginator.num_pages,
+        people=[row(*pair) for pair in shown],
+    )
+
+
+def _latest(made: Iterable[Payment]) -> dict[str, dict[str, Payment]]:
+    """Payee -> kind -> the last order of that kind."""
+    latest: dict[str, dict[str, Payment]] = defaultdict(dict)
+    for payment in made:
+        latest[payment.payee][payment.kind] = payment
+    return latest
+
+
+def outcomes(study: Study, kind: str, payees: Iterable[str]) -> dict[str, list[Payment]]:
+    """These people's payments of a kind, by state."""
+    latest, by_state = _latest(study.payments.filter(kind=kind).order_by("id")), defaultdict(list)
+    for payee in payees:
+        by_state[latest[payee][kind].state].append(latest[payee][kind])
+    return dict(by_state)
+
+
+def log(study: Study, page: str = "1") -> Log:
+    """Newest first."""
+    entries = study.audit_entries.order_by("-id").values_list("at", "actor", "action", "detail")
+    shown = Paginator(entries, 2 * PAGE_SIZE).get_page(page)
+    return Log(shown.number, shown.paginator.num_pages, [LogRow(*entry) for entry in shown])
