@@ -5,6 +5,8 @@ import type { Span } from "./annotation";
 import { dragged, type Grip, spanBetween } from "./geometry";
 import type { Track } from "./track";
 
+type Draggable = Pick<Track, "sheet" | "element" | "duration" | "timeAt" | "scrollBy">;
+
 export interface GestureListener {
   spanOf(id: number): Span | undefined;
   /** A press and release in one place, on a region or not. */
@@ -19,7 +21,11 @@ const SLOP_PIXELS = { mouse: 3, other: 8 };
 const EDGE_PIXELS = 12;
 const FASTEST_SCROLL = 20;
 
-export function watchGestures(track: Track, listener: GestureListener, signal: AbortSignal): void {
+export function watchGestures(
+  track: Draggable,
+  listener: GestureListener,
+  signal: AbortSignal,
+): void {
   let gesture: AbortController | undefined;
   const begin = (press: PointerEvent) => {
     if (press.button !== 0 || !press.isPrimary) return;
@@ -32,7 +38,7 @@ export function watchGestures(track: Track, listener: GestureListener, signal: A
 }
 
 function follow(
-  track: Track,
+  track: Draggable,
   press: PointerEvent,
   listener: GestureListener,
   gesture: AbortController,

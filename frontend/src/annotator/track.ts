@@ -3,7 +3,7 @@
 import WaveSurfer from "wavesurfer.js";
 import Timeline from "wavesurfer.js/plugins/timeline";
 import { h } from "../shared/dom";
-import { loadMedia } from "../shared/media";
+import { addressOf, loadMedia, preloadMedia } from "../shared/media";
 import type { Text } from "../shared/text";
 import { clamp, formatTime } from "../shared/time";
 import type { Span } from "./annotation";
@@ -59,6 +59,7 @@ export class Track {
     );
     this.element.style.setProperty("--axis-height", `${AXIS_HEIGHT}px`);
     this.showPosition(0, false);
+    for (const url of [picture.peaks, picture.spectrogram]) if (url) preloadMedia(url);
   }
 
   get duration(): number {
@@ -71,28 +72,7 @@ export class Track {
 
   /** Call once `element` is in the page. */
   async mount(): Promise<void> {
-    this.fitHeight();
-    const [peaks] = await Promise.all([this.loadPeaks(), this.loadSpectrogram()]);
-    if (this.signal.aborted) return;
-    const surfer = WaveSurfer.create({
-      container: this.element,
-      height: this.fitHeight(),
-      waveColor: "#3d5a7a",
-      normalize: true,
-      interact: false,
-      cursorWidth: 0,
-      cspNonce: document.querySelector<HTMLElement>("script[nonce]")?.nonce,
-      ...(!peaks && { renderFunction: () => {} }),
-    });
-    this.surfer = surfer;
-    this.signal.addEventListener("abort", () => surfer.destroy());
-    // Through a slot the sheet scrolls inside wavesurfer's shadow root, yet keeps the page's styles.
-    const wrapper = surfer.getWrapper();
-    wrapper.append(h("slot"));
-    (wrapper.getRootNode() as ShadowRoot).host.append(this.sheet);
-    await surfer.load("", [peaks ?? [0]], this.duration);
-    surfer.on("resize", () => this.layOut());
-    this.drawAxis();
+    await Promise.all([this.drawTrack(), this.loadSpectrogram()]);
   }
 
   timeAt(clientX: number): number {
@@ -131,6 +111,28 @@ export class Track {
     this.scrollTo(about, share);
   }
 
+  private async drawTrack(): Promise<void> {
+    const surfer = WaveSurfer.create({
+      container: this.element,
+      height: this.fitHeight(),
+      waveColor: "#3d5a7a",
+      normalize: true,
+      interact: false,
+      cursorWidth: 0,
+      cspNonce: document.querySelector<HTMLElement>("script[nonce]")?.nonce,
+    });
+    this.surfer = surfer;
+    this.signal.addEventListener("abort", () => surfer.destroy());
+    // Through a slot the sheet scrolls inside wavesurfer's shadow root, yet keeps the page's styles.
+    const wrapper = surfer.getWrapper();
+    wrapper.append(h("slot"));
+    (wrapper.getRootNode() as ShadowRoot).host.append(this.sheet);
+    const peaks = await this.loadPeaks();
+    await surfer.load("", [peaks ?? [0]], this.duration);
+    surfer.on("resize", () => this.layOut());
+    this.drawAxis();
+  }
+
   private shareOfView(seconds: number): number | undefined {
     if (!this.surfer) return;
     const share = (seconds / this.duration) * this.zoom;
@@ -155,12 +157,13 @@ export class Track {
     return ((this.surfer?.getWidth() ?? 0) * this.zoom) / this.duration;
   }
 
+  /** Size the picture to the window, and give the height that wavesurfer is to draw. */
   private fitHeight(): number {
     const height = Math.round(
       clamp(Math.min(innerHeight - CONTROLS_HEIGHT, 0.4 * innerWidth), 180, 360),
     );
     this.element.style.setProperty("--picture-height", `${height}px`);
-    return height;
+    return this.picture.visualization === "waveform" ? height : 0;
   }
 
   private drawAxis(): void {
@@ -182,16 +185,13 @@ export class Track {
   private async loadPeaks(): Promise<number[] | undefined> {
     const { visualization, peaks } = this.picture;
     if (visualization !== "waveform" || !peaks) return;
-    return JSON.parse(await (await loadMedia(peaks)).text());
+    return JSON.parse(new TextDecoder().decode((await loadMedia(peaks)).bytes));
   }
 
   private async loadSpectrogram(): Promise<void> {
     const { visualization, spectrogram } = this.picture;
     if (visualization !== "spectrogram" || !spectrogram) return;
-    const blob = await loadMedia(spectrogram);
-    this.signal.throwIfAborted();
-    const src = URL.createObjectURL(blob);
-    this.signal.addEventListener("abort", () => URL.revokeObjectURL(src));
+    const src = addressOf(await loadMedia(spectrogram), this.signal);
     const image = h("img", { src, alt: "", draggable: "false" });
     await new Promise((resolve, reject) => {
       image.onload = resolve;

@@ -73,6 +73,7 @@ export interface Screens {
   annotate: Trial & Scene & { proximity: boolean; aids: Aids; must_listen: boolean };
   feedback: Scene & { truth: Mark[]; regions: Mark[]; score: number | null; again: boolean };
   questionnaire: { title: string | null; questions: Question[] };
+  search: Trial & { target: string; api: string };
 }
 
 export type Screen = { [Kind in keyof Screens]: { kind: Kind } & Screens[Kind] }[keyof Screens];

@@ -1,6 +1,6 @@
-import { loadMedia } from "./media";
+import { addressOf, loadMedia, type Media, mediaAtHand } from "./media";
 import { clamp } from "./time";
-import { audioContext, BufferVoice, StreamVoice, type Voice } from "./voices";
+import { audioContext, BufferVoice, releaseStream, streamVoice, type Voice } from "./voices";
 
 export interface PlayerOptions {
   /** Releases the audio and ends all callbacks. */
@@ -37,9 +37,8 @@ export class Player {
   private span: [number, number] = [0, Number.POSITIVE_INFINITY];
   private voice?: Voice;
   private decoded?: BufferVoice;
-  private stream?: StreamVoice;
-  private blob?: Blob;
-  private blobUrl?: string;
+  private media?: Media;
+  private address?: string;
   private run = 0;
   private frame = 0;
 
@@ -93,19 +92,21 @@ export class Player {
 
   private async load(): Promise<void> {
     if (this.duration > LONGEST_DECODED_SECONDS) return;
-    const blob = await loadMedia(this.url);
-    const buffer = await audioContext().decodeAudioData(await blob.arrayBuffer());
+    const loading = loadMedia(this.url);
+    const context = audioContext();
+    const media = mediaAtHand(this.url) ?? (await loading);
+    // Decoding takes its bytes away, so it is given a copy.
+    const buffer = await context.decodeAudioData(media.bytes.slice(0));
     if (this.options.signal.aborted) return;
-    this.blob = blob;
+    this.media = media;
     this.decoded = new BufferVoice(buffer);
     this.duration ||= buffer.duration;
   }
 
   private pickVoice(): Voice {
     if (this.decoded && this.rate === 1) return this.decoded;
-    if (this.blob) this.blobUrl ??= URL.createObjectURL(this.blob);
-    this.stream ??= new StreamVoice(this.blobUrl ?? this.url);
-    return this.stream;
+    this.address ??= this.media ? addressOf(this.media, this.options.signal) : this.url;
+    return streamVoice(this.address);
   }
 
   private async begin(): Promise<void> {
@@ -169,9 +170,8 @@ export class Player {
 
   private release(): void {
     this.halt(false);
-    this.stream?.release();
-    if (this.blobUrl) URL.revokeObjectURL(this.blobUrl);
-    this.decoded = this.stream = this.blob = undefined;
+    if (this.address) releaseStream(this.address);
+    this.decoded = this.media = undefined;
     if (sounding === this) sounding = undefined;
   }
 }

@@ -55,24 +55,28 @@ const WATCH_MS = 10;
  * A media element, which streams by range and keeps the pitch at any speed. It cannot be told
  * when to stop, so it plays through a gate that is scheduled to close at the span's end.
  */
-export class StreamVoice implements Voice {
+class StreamVoice implements Voice {
   private readonly element = new Audio();
   private readonly gate = new GainNode(audioContext());
-  private readonly source: AudioNode;
+  private url?: string;
   private watch?: ReturnType<typeof setInterval>;
 
-  constructor(private readonly url: string) {
+  constructor() {
     this.element.crossOrigin = "anonymous";
     this.element.preload = "metadata";
-    this.element.src = url;
-    this.source = audioContext().createMediaElementSource(this.element);
-    this.source.connect(this.gate).connect(audioContext().destination);
+    const source = audioContext().createMediaElementSource(this.element);
+    source.connect(this.gate).connect(audioContext().destination);
+  }
+
+  load(url: string): this {
+    if (url !== this.url || this.element.error) this.element.src = url;
+    this.url = url;
+    return this;
   }
 
   start(from: number, to: number, rate: number, onEnd: () => void): Promise<void> {
     const { element } = this;
     const { gain } = this.gate;
-    if (element.error) element.src = this.url;
     element.playbackRate = rate;
     element.currentTime = from;
     const aim = () => {
@@ -97,11 +101,22 @@ export class StreamVoice implements Voice {
     return this.element.currentTime;
   }
 
-  release(): void {
-    this.stop();
-    this.source.disconnect();
-    this.gate.disconnect();
+  unload(url: string): void {
+    if (url !== this.url) return;
+    this.url = undefined;
     this.element.removeAttribute("src");
     this.element.load();
   }
+}
+
+// One for the whole page, since a browser never frees an element that feeds Web Audio.
+let stream: StreamVoice | undefined;
+
+export function streamVoice(url: string): Voice {
+  stream ??= new StreamVoice();
+  return stream.load(url);
+}
+
+export function releaseStream(url: string): void {
+  stream?.unload(url);
 }

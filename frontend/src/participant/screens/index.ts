@@ -5,6 +5,7 @@ import { feedback } from "./feedback";
 import { calibration, screening, volume } from "./listening";
 import { questionnaire } from "./questionnaire";
 import { consent, instructions } from "./reading";
+import { search } from "./search";
 
 type Builder<Kind extends keyof Screens> = (screen: Screens[Kind], context: Context) => View;
 
@@ -17,6 +18,7 @@ const BUILDERS: { [Kind in keyof Screens]: Builder<Kind> } = {
   annotate,
   feedback,
   questionnaire,
+  search,
 };
 
 export function buildView<Kind extends keyof Screens>(
