@@ -25,7 +25,7 @@ class _Coverage:
         opens, closes = [start][first % 2 :], [end][last % 2 :]
         gaps = [*opens, *self.edges[first:last], *closes]
         self.edges[first:last] = [*opens, *closes]
-        return list(zip(gaps[::2], gaps[1::2], strict=True))
+        return [(a, b) for a, b in zip(gaps[::2], gaps[1::2], strict=True) if a < b]
 
 
 def _gains(log: pd.DataFrame) -> Iterator[tuple[float, float, float]]:

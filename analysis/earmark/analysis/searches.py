@@ -81,7 +81,9 @@ def score_searches(dataset: Dataset) -> pd.DataFrame:
         at = marked["at"].fillna(trial["seconds"]).fillna(0)
         times = times_found(truth[["onset", "offset"]], marked[["onset", "offset"]], at)
         oracle = _oracle(truth, trial["suggestions"])
-        verified, overhead = overhead_of(logs.get((trial["participant"], trial["position"]), log[:0]))
+        verified, overhead = overhead_of(
+            logs.get((trial["participant"], trial["position"]), log[:0])
+        )
         rows.append(
             {
                 "targets": len(truth),
@@ -111,7 +113,9 @@ def _oracle(truth: pd.DataFrame, method: str) -> Floats | None:
 
 def clock(scores: pd.DataFrame) -> Floats:
     """Moments 5 s apart, or more in a very long task, up to the end of the longest search."""
-    last = max([np.nan_to_num(scores["seconds"].max()), *(t[-1] for t in scores["times"] if len(t))])
+    last = max(
+        [np.nan_to_num(scores["seconds"].max()), *(t[-1] for t in scores["times"] if len(t))]
+    )
     step = STEP_SECONDS * max(1, math.ceil(last / STEP_SECONDS / MOST_STEPS))
     return np.arange(math.ceil(last / step) + 1.0) * step
 
@@ -165,7 +169,9 @@ def ratings(dataset: Dataset, scores: pd.DataFrame) -> pd.DataFrame:
         if question.get("per_block") and question["type"] in ("slider", "likert")
     ]
     answers = dataset.answers[dataset.answers["question"].isin(asked)]
-    blocks = scores[["participant", "block", "interface"]].drop_duplicates().astype({"block": float})
+    blocks = (
+        scores[["participant", "block", "interface"]].drop_duplicates().astype({"block": float})
+    )
     given = answers[["participant", "block", "question", "value"]].merge(blocks)
     return given.assign(value=pd.to_numeric(given["value"], errors="coerce"))
 

@@ -1,0 +1,227 @@
+"""The search screen, as `earmark search` serves it."""
+
+import re
+
+import pytest
+import urllib3
+from playwright.sync_api import expect
+
+from tests.browser.participant import DESKTOP, PHONE
+from tests.finder.recordings import TARGETS, encoded, example, target_in, track
+from tests.site import Site
+
+COUNT_SOUNDS = """
+window.sounded = [];
+const start = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (when, from, seconds) {
+  window.sounded.push(seconds);
+  return start.call(this, when, from, seconds);
+};
+"""
+NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('blocked') }})"
+
+
+class Searcher:
+    """A person on the search screen."""
+
+    def __init__(self, person):
+        self.person, self.page = person, person.page
+        self.press = self.page.keyboard.press
+        self.waiting = self.page.locator(".search-suggestions li")
+        self.found = self.page.locator(".search-labelled li")
+        self.title = self.page.locator(".search-title h2")
+
+    def ready(self):
+        expect(self.page.locator('.search-track[data-drawn="true"]')).to_be_visible()
+        return self
+
+    def edges(self):
+        return tuple(
+            float(field.input_value()) for field in self.page.locator(".edges input").all()
+        )
+
+    def answer(self):
+        """Answer the suggestion on show truthfully, and give its edges if it is a target."""
+        expect(self.title).to_have_text("Is this the sound?")
+        edges = self.edges()
+        self.press("y" if target_in(*edges) else "n")
+        return edges if target_in(*edges) else None
+
+    def point(self, seconds):
+        """Where a moment is on the track, by the labels of its axis."""
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+        ticks = self.page.locator(".search-track .search-axis span").all()[:2]
+        (t0, x0), (t1, x1) = ((clock(t.inner_text()), t.bounding_box()["x"]) for t in ticks)
+        box = self.page.locator(".search-sheet").bounding_box()
+        return x0 + (seconds - t0) * (x1 - x0) / (t1 - t0), box["y"] + box["height"] / 4
+
+    def drag(self, start, end):
+        self.person.drag(self.point(start), self.point(end))
+
+    def save_state_is(self, state):
+        expect(self.page.locator(".search-saving")).to_have_attribute("data-state", state)
+
+    def exported(self):
+        with self.page.expect_download() as download:
+            self.person.button("Audacity").click()
+        lines = download.value.path().read_text().splitlines()
+        return [tuple(map(float, line.split("\t")[:2])) for line in lines]
+
+
+def clock(text):
+    minutes, seconds = text.split(":")
+    return 60 * int(minutes) + float(seconds)
+
+
+@pytest.fixture(scope="module")
+def tool(bundle, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("search")
+    (folder / "garden.wav").write_bytes(encoded(track()))
+    (folder / "chirp.wav").write_bytes(encoded(example()))
+    command = ("search", folder / "garden.wav", "--example", folder / "chirp.wav", "--no-browser")
+    with Site(folder, command=command) as site:
+        copy = """
+from earmark.finder.models import Session
+for method in ["earmark"] * 12 + [""] * 4:
+    search = Session.objects.first()
+    search.id, search.method = None, method
+    search.save()
+    print(method or "manual", search.url)
+"""
+        made = site.earmark("shell", "-c", copy).stdout
+        site.unused = {m: re.findall(rf"{m} (/search/\S+)", made) for m in ("earmark", "manual")}
+        yield site
+
+
+@pytest.fixture
+def start(tool, newcomer):
+    def open_search(method="earmark", device=DESKTOP, script=COUNT_SOUNDS):
+        person = newcomer(device)
+        person.page.add_init_script(script)
+        searcher = Searcher(person.open(tool.url + tool.unused[method].pop())).ready()
+        if method != "manual":
+            expect(searcher.waiting).to_have_count(5)
+        return searcher
+
+    return open_search
+
+
+def test_one_key_a_suggestion_finds_all_and_a_restart_resumes(tool, newcomer):
+    def links():
+        return re.findall(r"http://\S+", tool.log.read_text())
+
+    searcher = Searcher(newcomer().open(links()[0])).ready()
+    accepted = [edges for _ in range(14) if (edges := searcher.answer())]
+    assert {target_in(*edges) for edges in accepted} == set(TARGETS)
+    searcher.save_state_is("saved")
+    tool.kill()
+    tool.start()
+    assert links()[-1] == links()[0]
+    returned = Searcher(newcomer().open(links()[-1])).ready()
+    expect(returned.found).to_have_count(len(accepted))
+    assert returned.exported() == [pytest.approx(edges, abs=0.01) for edges in sorted(accepted)]
+
+
+def test_the_next_suggestion_plays_with_context_and_the_next_round_is_already_there(start):
+    searcher = start()
+    searcher.press("n")
+    searcher.page.wait_for_function("() => sounded.length === 1")
+    assert searcher.page.evaluate("sounded[0]") > 1
+    for _ in range(3):
+        searcher.press("n")
+    expect(searcher.waiting).to_have_count(6)
+
+
+def test_play_all_goes_through_the_round_and_one_key_rejects_what_was_heard(start):
+    searcher = start()
+    searcher.press("x")
+    expect(searcher.person.button("Rejected (0)")).to_be_visible()
+    searcher.press("a")
+    searcher.page.wait_for_function("() => sounded.length === 3")
+    searcher.press("x")
+    expect(searcher.person.button("Rejected (2)")).to_be_visible()
+    searcher.press("Control+z")
+    expect(searcher.person.button("Rejected (0)")).to_be_visible()
+
+
+def test_edges_are_dragged_and_answers_corrected(start):
+    searcher = start()
+    onset, offset = searcher.edges()
+    searcher.drag(offset, offset + 1)
+    searcher.page.reload()
+    assert searcher.ready().edges() == pytest.approx((onset, offset + 1), abs=0.04)
+    searcher.press("n")
+    assert searcher.exported() == []
+    searcher.person.button("Rejected (1)").click()
+    searcher.page.get_by_role("button", name=re.compile("^Mark .* as the sound")).click()
+    assert searcher.exported() == [pytest.approx((onset, offset + 1), abs=0.04)]
+
+
+def test_the_manual_screen_draws_moves_deletes_and_undoes(start):
+    searcher = start("manual")
+    expect(searcher.page.locator(".search-suggestions")).to_have_count(0)
+    searcher.drag(5, 5.8)
+    searcher.drag(9, 8)
+    searcher.drag(8.5, 10.5)
+    assert searcher.exported() == [pytest.approx(span, abs=0.04) for span in [(5, 5.8), (10, 11)]]
+    searcher.press("Delete")
+    expect(searcher.found).to_have_count(1)
+    searcher.press("Control+z")
+    expect(searcher.found).to_have_count(2)
+
+
+def test_keys_alone_navigate_play_at_speed_and_mark(start):
+    searcher = start("manual")
+    searcher.page.get_by_role("slider", name="Map of the whole recording").focus()
+    for key in ["Shift+ArrowRight"] * 5 + ["m", "s", "s", "s", "Space"]:
+        searcher.press(key)
+    expect(searcher.person.button("3×")).to_have_attribute("aria-pressed", "true")
+    expect(searcher.page.locator(".clock")).to_contain_text(re.compile(r"^0:(4[7-9]|5)"))
+    searcher.press("Space")
+    searcher.press("m")
+    ((onset, offset),) = searcher.exported()
+    assert onset == 45 and offset >= 46.9
+    searcher.page.reload()
+    expect(searcher.page.locator(".clock")).to_contain_text(f"0:{offset:.1f}"[:4])
+
+
+@pytest.mark.parametrize("script", ["", NO_STORAGE], ids=["storage", "no storage"])
+def test_labels_given_offline_survive_a_reload(start, script):
+    searcher = start(script=script)
+    page = searcher.page
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/labels/", lambda route: route.abort())
+    given = []
+    for _ in range(3):
+        given.append(searcher.edges())
+        searcher.press("y")
+    searcher.save_state_is("not_saved")
+    expect(page.locator(".search-trouble")).to_contain_text("No connection")
+    page.reload()
+    expect(searcher.found).to_have_count(3)
+    api = page.url.replace("/search/", "/api/searches/")
+    assert urllib3.request("GET", api).json()["regions"] == []
+    page.unroute("**/labels/")
+    searcher.save_state_is("saved")
+    assert searcher.exported() == [pytest.approx(edges, abs=0.01) for edges in sorted(given)]
+
+
+def test_a_stale_tab_gives_way_and_says_so(start, newcomer):
+    first = start()
+    second = Searcher(newcomer().open(first.page.url)).ready()
+    expect(second.waiting).to_have_count(5)
+    first.press("y")
+    first.save_state_is("saved")
+    second.press("n")
+    expect(second.page.locator(".search-trouble")).to_contain_text("another tab")
+    expect(second.found).to_have_count(1)
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_screen_is_accessible_and_fits(start, device):
+    searcher = start(device=device)
+    for name in ("Yes", "No"):
+        searcher.person.button(name).click()
+    searcher.save_state_is("saved")
+    assert searcher.person.accessibility_faults() == []
+    assert not searcher.person.overflows_sideways()
