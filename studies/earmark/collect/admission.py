@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core import signing
-from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from earmark.collect import allocation
@@ -14,6 +13,7 @@ from earmark.collect.flow import Visit, screens_before_slot
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import BrowserKey, Mode, Participant, Slot, Study
 from earmark.design.slots import Plan
+from earmark.web import commits, rows
 from earmark.web.api import Refusal
 
 PASS = "pass"
@@ -47,13 +47,18 @@ def read_pass(study: Frozen, signed: str) -> Arrival:
     return Arrival(service=mode, mode=mode, simulated=simulated, cell=cell)
 
 
+def is_simulated(study: Frozen, params: dict[str, str]) -> bool:
+    return bool(params.get(PASS)) and read_pass(study, params[PASS]).simulated
+
+
 def _digest(study: Frozen, key: str) -> str:
     return hashlib.sha256(f"{study.revision} {key}".encode()).hexdigest()
 
 
 def returning(study: Frozen, key: str) -> Visit | None:
     """The person whom this browser's key was first given to."""
-    person = Participant.objects.filter(keys__digest=_digest(study, key)).first()
+    holder = "id = (SELECT participant_id FROM collect_browserkey WHERE digest = %s)"
+    person = rows.first(Participant, holder, _digest(study, key))
     return Visit(study, person) if person else None
 
 
@@ -63,13 +68,13 @@ def identity_of(study: Frozen, service: str, worker_id: str) -> str:
     return salted_hmac("identity", text, study.about["salt"], algorithm="sha256").hexdigest()
 
 
-@transaction.atomic
+@commits.atomic
 def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
     state = allocation.lock(study.id)
     digest = _digest(study, key)
     identity = identity_of(study, arrival.service, arrival.worker_id or digest)
-    known = Participant.objects.filter(study_id=study.id, mode=arrival.mode, identity=identity)
-    person = known.first()
+    known = "study_id = %s AND mode = %s AND identity = %s"
+    person = rows.first(Participant, known, study.id, arrival.mode, identity)
     if person and person.reference != arrival.reference:
         raise Refusal("already_took_part", "You have already taken part in this study.")
     visit = Visit(study, person) if person else _newcomer(study, identity, arrival, state)
@@ -98,7 +103,7 @@ def _newcomer(study: Frozen, identity: str, arrival: Arrival, state: str) -> Vis
             allocation.place(person, slot)
     visit = Visit(study, person)
     person.step = visit.places[0].step_name
-    person.save()
+    rows.insert(person)
     return visit
 
 

@@ -18,7 +18,7 @@ from earmark import soundscapes
 from earmark.analysis.export import read_typed
 from earmark.audio import decode, encode, pictures
 from earmark.base import EarmarkError, Progress
-from earmark.collect import allocation, markdown, probes, studies
+from earmark.collect import allocation, markdown, probes, shared_generation, studies
 from earmark.collect.flow import lay_out
 from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
 from earmark.collect.screens.base import Json
@@ -46,17 +46,16 @@ def create_study(
         with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
             work = Path(scratch)
             _copy_assets(design, work / "assets")
-            soundscapes.generate(design, work / "stimuli", progress=progress, page=False)
+            stimuli = _make_main(design, built.prefix, work, progress)
             about = json.loads((work / "stimuli/set.json").read_text())
-            _check_labels(design, about["labels"])
-            stimuli = _read_stimuli(design, work / "stimuli", Stimulus.Role.MAIN)
             balance = Counterbalance(design, {s.key: s.columns for s in stimuli})
             plans = list(balance.plans())
             stimuli += _make_extras(design, plans[: len(design.cells())], work, about["gain_db"])
-            if isinstance(design.task, Annotate):
-                _make_media(design, stimuli, work)
-            else:
-                prepare_tracks(design, stimuli, work)
+            here = [s for s in stimuli if (work / "stimuli" / f"{s.key}.wav").exists()]
+            prepare_for_browsers(design, here, work)
+            sample = f"stimuli/{stimuli[0].key}.wav"
+            if not (work / sample).exists():
+                shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
             about |= _particulars(design, stimuli, work)
             about["versions"]["earmark"] = version("earmark")
             files.publish(work, built.prefix)
@@ -66,6 +65,25 @@ def create_study(
         if not Study.objects.filter(revision=built.revision).exists():
             files.remove(built.prefix)
         raise
+
+
+def _make_main(
+    design: StudyFile, prefix: str, work: Path, progress: Progress | None
+) -> list[Stimulus]:
+    if shared_generation.is_worthwhile(design):
+        plan = soundscapes.plan(design)
+        _check_labels(design, plan["info"]["labels"])
+        return shared_generation.make_stimuli(design, plan, prefix, work, progress)
+    plan = soundscapes.generate(design, work / "stimuli", progress=progress, page=False)
+    _check_labels(design, plan["info"]["labels"])
+    return read_stimuli(design, work / "stimuli", Stimulus.Role.MAIN)
+
+
+def prepare_for_browsers(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
+    if not isinstance(design.task, Annotate):
+        prepare_tracks(design, stimuli, work)
+    elif stimuli:
+        _make_media(design, stimuli, work)
 
 
 def _existing(name: str, replace: bool) -> Study | None:
@@ -136,7 +154,7 @@ def _records(path: Path, name: str, kinds: dict[str, str]) -> list[Json]:
     return rows
 
 
-def _read_stimuli(design: StudyFile, folder: Path, role: str) -> list[Stimulus]:
+def read_stimuli(design: StudyFile, folder: Path, role: str) -> list[Stimulus]:
     events = defaultdict(list)
     for event in _records(folder / "events.csv", "events", {}):
         events[event.pop("stimulus")].append(event)
@@ -177,7 +195,7 @@ def _make_extras(
             count = max(step.trials for step in practices)
         folder = work / role
         soundscapes.generate_extras(design, folder, role, count, duration, gain_db=gain_db)
-        stimuli += _read_stimuli(design, folder, role)
+        stimuli += read_stimuli(design, folder, role)
         for file in folder.iterdir():
             if file.suffix in (".wav", ".jams"):
                 file.rename(work / "stimuli" / file.name)

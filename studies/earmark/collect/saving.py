@@ -15,7 +15,7 @@ from earmark.collect.models import LogBatch, Participant, Response
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json, Verdict
 from earmark.collect.state import is_under_way, state_of
-from earmark.web import limits, rows
+from earmark.web import commits, limits, rows
 from earmark.web.api import Body, Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
@@ -76,23 +76,26 @@ def save_draft(visit: Visit, turn: int, given: Draft) -> int:
     limits.SIDE_WRITES.spend(visit.person.id)
 
     def attempt() -> None:
-        person = visit.person
         _check_current(visit, turn, given, list(given.log))
-        row = _unchanged(person)
-        with transaction.atomic():
-            changes = _come_back(person, row)
-            # This page's earlier drafts may arrive after its later ones.
-            if person.draft_page != given.page or given.revision > person.draft_revision:
-                changes["draft"] = {"elapsed": given.elapsed, "answer": given.answer}
-                changes["draft_page"] = given.page
-                changes["draft_revision"] = max(given.revision, person.draft_revision + 1)
-            log, changes["log_bytes"] = _within_limit(person, given.log)
-            _update(person, row, changes)
-            if log:
-                rows.insert(LogBatch(participant_id=person.id, turn=turn, events=log))
+        _store_draft(visit.person, given)
 
     _until_not_overtaken(visit, attempt)
     return visit.person.draft_revision
+
+
+@commits.atomic
+def _store_draft(person: Participant, given: Draft) -> None:
+    row = _unchanged(person)
+    changes = _come_back(person, row)
+    # This page's earlier drafts may arrive after its later ones.
+    if person.draft_page != given.page or given.revision > person.draft_revision:
+        changes["draft"] = {"elapsed": given.elapsed, "answer": given.answer}
+        changes["draft_page"] = given.page
+        changes["draft_revision"] = max(given.revision, person.draft_revision + 1)
+    log, changes["log_bytes"] = _within_limit(person, given.log)
+    _update(person, row, changes)
+    if log:
+        rows.insert(LogBatch(participant_id=person.id, turn=person.turn, events=log))
 
 
 def _until_not_overtaken(visit: Visit, attempt: Callable[[], None]) -> None:
@@ -184,19 +187,22 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
     )
     needs_slot = not (person.plan or verdict.ending)
     needs_slot &= person.cursor + 1 >= screens_before_slot(visit.study.design)
+
+    @commits.atomic
+    def write() -> None:
+        state = _lock(person, row) if needs_slot or verdict.ending else ""
+        changes = _come_back(person, row)
+        if needs_slot:
+            allocation.place(person, allocation.free_slot(visit.study, person.mode, state))
+            visit.lay_out()
+            changes = {n: getattr(person, n) for n in ("slot_id", "plan", "standing", "reason")}
+        _update(person, row, changes | {"log_bytes": log_bytes} | _advance(visit, place, verdict))
+        rows.insert(response)
+        if verdict.ending:
+            allocation.release(person, Standing.RELEASED, verdict.reason)
+
     try:
-        with transaction.atomic():
-            state = _lock(person, row) if needs_slot or verdict.ending else ""
-            changes = _come_back(person, row)
-            if needs_slot:
-                allocation.place(person, allocation.free_slot(visit.study, person.mode, state))
-                visit.lay_out()
-                changes = {n: getattr(person, n) for n in ("slot_id", "plan", "standing", "reason")}
-            changes["log_bytes"] = log_bytes
-            _update(person, row, changes | _advance(visit, place, verdict))
-            rows.insert(response)
-            if verdict.ending:
-                allocation.release(person, Standing.RELEASED, verdict.reason)
+        write()
     except Refusal as no_room:
         rows.update(Participant, row, {"reason": no_room.code})
         raise

@@ -35,7 +35,7 @@ def store(paths: dict[str, Path]) -> None:
 
 def publish(folder: Path, prefix: str) -> None:
     """Store every file below `folder` under `prefix/`."""
-    store({f"{prefix}/{path.relative_to(folder).as_posix()}": path for path in files_below(folder)})
+    store({Path(prefix, path.relative_to(folder)).as_posix(): path for path in files_below(folder)})
 
 
 def names(prefix: str = "") -> list[str]:
