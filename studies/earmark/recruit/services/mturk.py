@@ -1,10 +1,11 @@
 """Mechanical Turk, or a service that has its API."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import find_spec
 from typing import Any
 from xml.sax.saxutils import escape
@@ -42,6 +43,32 @@ LOCALE = "00000000000000000071"
 STATUSES = {"Submitted": Status.SUBMITTED, "Approved": Status.APPROVED, "Rejected": Status.REJECTED}
 # MTurk forgets a request's token after 24 hours.
 TOKEN_LIFE = timedelta(hours=23)
+# Threads may share a boto3 client, but not a session.
+CREATING = threading.Lock()
+
+
+@cache
+def _session(key_id: str, secret_key: str) -> Any:
+    import boto3
+
+    # The keys are given, so boto3 never looks for this machine's own.
+    return boto3.Session(key_id, secret_key)
+
+
+@cache
+def _client(endpoint: str, key_id: str, secret_key: str, timeout: float) -> Any:
+    from botocore.config import Config
+
+    config = Config(
+        defaults_mode="standard",
+        connect_timeout=timeout,
+        read_timeout=timeout,
+        # Left to itself, boto3 reports the last try's refusal although an earlier try worked.
+        retries={"total_max_attempts": 1},
+    )
+    with CREATING:
+        session = _session(key_id, secret_key)
+        return session.client("mturk", "us-east-1", endpoint_url=endpoint, config=config)
 
 
 class MTurk(Market):
@@ -87,35 +114,20 @@ class MTurk(Market):
         post = {"action": f"{origin}/mturk/externalSubmit", "fields": fields}
         return Arrival("mturk", worker_id, reference, {"completed": {"post": post, "code": None}})
 
-    @cached_property
-    def _client(self) -> Any:
-        import boto3
-        from botocore.config import Config
-
-        # The keys are given, so boto3 never looks for this machine's own.
-        session = boto3.Session(settings.MTURK_KEY_ID, settings.MTURK_SECRET_KEY)
-        config = Config(
-            defaults_mode="standard",
-            connect_timeout=settings.SERVICE_TIMEOUT_SECONDS,
-            read_timeout=settings.SERVICE_TIMEOUT_SECONDS,
-            # Left to itself, boto3 reports the last try's refusal although an earlier try worked.
-            retries={"total_max_attempts": 1},
-        )
-        endpoint = settings.MTURK_ENDPOINT
-        return session.client("mturk", "us-east-1", endpoint_url=endpoint, config=config)
-
     def _call(self, operation: str, **arguments: object) -> Any:
         return patiently(lambda: self._call_once(operation, arguments))
 
     def _call_once(self, operation: str, arguments: dict[str, object]) -> Any:
         from botocore.exceptions import BotoCoreError, ClientError
 
+        keys = (settings.MTURK_KEY_ID, settings.MTURK_SECRET_KEY)
         try:
-            return getattr(self._client, operation)(**arguments)
+            client = _client(settings.MTURK_ENDPOINT, *keys, settings.SERVICE_TIMEOUT_SECONDS)
+            return getattr(client, operation)(**arguments)
         except ClientError as error:
             code, answer = error.response["Error"].get("Code", ""), error.response
             said = f"{answer['Error'].get('Message', '')} ({answer.get('TurkErrorCode', code)})"
-            for secret in (settings.MTURK_KEY_ID, settings.MTURK_SECRET_KEY):
+            for secret in keys:
                 said = said.replace(secret, "…")
             status = answer["ResponseMetadata"]["HTTPStatusCode"]
             kind = Unavailable if 400 <= status < 500 else ServiceError
