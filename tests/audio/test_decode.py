@@ -78,3 +78,17 @@ def test_16_bit_samples_survive_a_round_trip(tmp_path):
     every = np.arange(-32768, 32768, dtype=np.float32) / 32768
     (tmp_path / "a.flac").write_bytes(encode.to_bytes(every, RATE))
     assert np.array_equal(decode.read(tmp_path / "a.flac")[0], every)
+
+
+@pytest.mark.parametrize("tail", [b"\0" * 3000, b"LYRICSBEGIN" + b"abc" * 300], ids=["pad", "tag"])
+def test_what_follows_an_mp3s_sound_is_ignored(tmp_path, tail):
+    (tmp_path / "a.mp3").write_bytes(encode.to_bytes(SWEEP, RATE, "mp3") + tail)
+    assert len(decode.read(tmp_path / "a.mp3")[0]) / RATE == pytest.approx(3, abs=0.06)
+
+
+def test_a_variable_rate_mp3_without_a_header_has_its_true_length(tmp_path):
+    noise = np.random.default_rng(0).uniform(-0.3, 0.3, 3 * RATE)
+    data = encode.to_bytes(np.r_[np.zeros(RATE), noise], RATE, "mp3")
+    (tmp_path / "a.mp3").write_bytes(data[data.index(b"\xff\xfb", 4) :])
+    length = len(decode.read(tmp_path / "a.mp3")[0])
+    assert decode.probe(tmp_path / "a.mp3").duration == pytest.approx(length / RATE, abs=0.001)

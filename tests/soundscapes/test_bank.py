@@ -143,3 +143,9 @@ def test_a_label_cannot_lead_out_of_the_set(tmp_path):
     assert len(list((tmp_path / "out/sources/foreground").glob("*/*.wav"))) == 1
     assert "<b>x" not in (tmp_path / "out/index.html").read_text()
     assert ",'=../" in (tmp_path / "out/events.csv").read_text()
+
+
+def test_a_clip_too_high_for_the_scenes_rate_is_refused(tmp_path):
+    write(tmp_path / "bank/bat/a.wav", tone(1, 40_000, 192_000), 192_000)
+    with pytest.raises(EarmarkError, match="no sound below 8000 Hz"):
+        open_bank(study(tmp_path, sounds="bank")).clips("bat")

@@ -128,3 +128,14 @@ def test_faulty_recordings_are_refused_by_name(field, tmp_path, files, message):
     with pytest.raises(EarmarkError, match=message):
         generate(made(field, {"habitat": ["forest", "marsh"]}, table="table.csv"), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_numeric_levels_as_a_spreadsheet_writes_them(field, tmp_path):
+    (tmp_path / "table.csv").write_text("file;metres\ndawn\xa01;0,50\ndusk;10.0\n")
+    generate(made(field, {"metres": [0.5, 10]}, table="table.csv"), tmp_path / "out")
+    assert list(tables(tmp_path / "out")[0]["metres"]) == [0.5, 10]
+
+
+def test_a_set_written_among_the_recordings_is_not_read_back(field):
+    for _ in range(2):
+        assert len(generate(made(field), field / "out")["scenes"]) == 2

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import soundfile
@@ -114,7 +114,7 @@ def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Itera
             raise _broken(path, "it is cut short or damaged")
 
     try:
-        with soundfile.SoundFile(path) as file:
+        with soundfile.SoundFile(bytes(path)) as file:
             size = max(1, round(seconds * file.samplerate))
             sizes = _DECLARED_SIZE.search(file.extra_info)
             cut = sizes and int(sizes[2]) + 8 < int(sizes[1]) < _UNKNOWN_SIZE
@@ -129,37 +129,48 @@ def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Itera
 def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samples]]]:
     import av
 
+    # Naming the formats stops a playlist under an audio name from opening other files.
+    allowed = {"format_whitelist": "mp3,mov,aac,wav,ogg,flac,matroska"}
+    opened = partial(av.open, str(path.absolute()), "r", options=allowed, metadata_errors="ignore")
     try:
-        # Naming the formats stops a playlist under an audio name from opening other files.
-        allowed = {"format_whitelist": "mp3,mov,aac,wav,ogg,flac,matroska"}
-        with av.open(str(path.absolute()), options=allowed) as container:
-            if not container.streams.audio or not container.streams.audio[0].codec_context:
+        with opened() as container:
+            stream = next(iter(container.streams.audio), None)
+            if not stream or not stream.codec_context or not stream.rate or not stream.time_base:
                 raise _broken(path, "it has no audio track")
-            stream = container.streams.audio[0]
-            if not stream.rate:
-                raise _broken(path, "it holds no sound")
-            duration = (container.duration or 0) / av.time_base
-            if stream.duration and stream.time_base:
-                duration = float(stream.duration * stream.time_base)
-            info = AudioInfo(duration, stream.rate, stream.channels)
-            # An MP3 without a frame count has only a length guessed from its first frames.
-            with path.open("rb") as file:
-                declared = bool(stream.frames or re.search(b"Xing|Info", file.read(4096)))
-            yield info, _frames(path, container.decode(stream), info, seconds, declared)
+            ticks = stream.duration
+            # Without an encoder's header, which also gives its start, an MP3's length is a guess.
+            if not ticks or not (stream.frames or stream.start_time):
+                with opened() as again:
+                    ticks = sum(packet.duration or 0 for packet in again.demux(audio=0))
+            info = AudioInfo(float(ticks * stream.time_base), stream.rate, stream.channels)
+            yield info, _decoded(path, container.demux(stream), info, seconds)
     except av.FFmpegError as error:
         raise _broken(path, error.strerror or "it is damaged") from error
 
 
-def _frames(
-    path: Path, frames: Iterator["av.AudioFrame"], info: AudioInfo, seconds: float, declared: bool
+def _decoded(
+    path: Path, packets: Iterator["av.Packet[Any]"], info: AudioInfo, seconds: float
 ) -> Iterator[Samples]:
     import av
 
+    def frames() -> Iterator[Any]:
+        # Tags and padding may follow the sound. Bad data within it would shift all later times.
+        ended = False
+        for packet in packets:
+            try:
+                decoded = packet.decode()
+            except av.InvalidDataError:
+                decoded, ended = [], True
+            if ended and decoded and packet.size:
+                raise _broken(path, "it is damaged part way through")
+            yield from decoded
+        yield None
+
     planar = av.AudioResampler("fltp", rate=info.rate, frame_size=round(seconds * info.rate) or 1)
     count = 0
-    for frame in chain(frames, [None]):
+    for frame in frames():
         for piece in planar.resample(frame):
             count += piece.samples
             yield piece.to_ndarray().T.astype(np.float32, copy=False)
-    if not count or (declared and count / info.rate < info.duration - 0.25):
+    if not count or count / info.rate < info.duration - 0.25:
         raise _broken(path, "it is cut short")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 
@@ -16,8 +17,9 @@ from earmark.design.stimuli import NOISES, Soundscapes
 from earmark.soundscapes.bank import SILENT_DB, frame_powers, silent
 from earmark.soundscapes.layouts import Credit, Folder
 from earmark.soundscapes.threads import check_all
+from earmark.soundscapes.voices import SETTLING
 
-BLOCK_SECONDS = 30
+BLOCK_SECONDS = 10
 _HELD_SAMPLES = 1 << 22
 """Noise loops after this many samples at most, and a longer file is streamed."""
 _SLOPES = {"white": 0, "pink": 0.5, "brown": 1}
@@ -37,7 +39,7 @@ def noise(colour: str, length: int, rate: int, seed: int) -> Samples:
 class Backgrounds:
     def __init__(self, folder: Path, settings: Soundscapes, seed: int) -> None:
         self.rate, self.seed = settings.sample_rate, seed
-        self.noise = settings.background if settings.background in NOISES else None
+        self.noise = next((name for name in NOISES if name == settings.background.lower()), None)
         self.path = folder / Path(settings.background).expanduser()
         self.root = self.path.parent if self.path.is_file() else self.path
         wanted = max(30, 2 * settings.duration) * self.rate
@@ -77,8 +79,10 @@ class Backgrounds:
             return None
         else:
             samples, _ = decode.read(self.root / file, self.rate)
+        # The filter first hears the end of the file, so that the weighted samples loop too.
+        lead = samples.take(range(-int(SETTLING * self.rate), 0), mode="wrap")
         pieces = decode.regrouped(iter([samples]), 1 << 18)
-        return np.concatenate(list(self._with_weighted(pieces)), axis=1)
+        return np.concatenate(list(self._with_weighted(chain([lead], pieces)))[1:], axis=1)
 
     def _with_weighted(self, blocks: Iterator[Samples]) -> Iterator[Samples]:
         state = np.zeros((2, 2))
@@ -101,13 +105,16 @@ class Backgrounds:
     def blocks(self, file: str, time: float, length: int) -> Iterator[Samples]:
         """`length` samples from `time` on, as [samples, weighted] blocks of BLOCK_SECONDS."""
         whole, start, size = self.whole(file), int(time * self.rate), BLOCK_SECONDS * self.rate
-        if whole is not None and start + length <= whole.shape[1]:
-            for at in range(start, start + length, size):
-                yield whole[:, at : min(at + size, start + length)]
-        else:
+        if whole is None:
             yield from self._with_weighted(
                 decode.regrouped(self._looped(file, start, length), size)
             )
+            return
+        for at in range(start, start + length, size):
+            first, count = at % whole.shape[1], min(size, start + length - at)
+            block = whole[:, first : first + count]
+            wrapped = block.shape[1] < count
+            yield whole.take(np.arange(first, first + count), 1, mode="wrap") if wrapped else block
 
     def _looped(self, file: str, start: int, length: int) -> Iterator[Samples]:
         while True:

@@ -73,6 +73,7 @@ class Clip:
 @dataclass(frozen=True)
 class Bank:
     sources: Sources
+    rate: int
     files: dict[str, list[str]]
     credits: list[Credit]
     _clips: dict[str, list[Clip]] = field(default_factory=dict)
@@ -102,7 +103,7 @@ class Bank:
     def inspect(self, labels: list[str], workers: int = 1) -> None:
         """Decode every clip of these classes, and name all that are broken or silent."""
         wanted = [(file, label) for label in labels for file in self.files[label]]
-        clips = check_all(lambda item: _inspect(self.sources, *item), wanted, workers)
+        clips = check_all(lambda item: _inspect(self.sources, *item, self.rate), wanted, workers)
         self._clips.update({label: [] for label in labels})
         for clip in clips:
             self._clips[clip.label].append(clip)
@@ -126,10 +127,14 @@ def open_bank(study: "StudyFile") -> Bank:
 
         for label in RECIPES:
             files[label] = [f"{label}/synthetic-{number:02}.wav" for number in range(TAKES)]
-    chosen = Bank(sources, files, credits).known(study.soundscapes.labels or files)
+    chosen = Bank(sources, study.soundscapes.sample_rate, files, credits).known(
+        study.soundscapes.labels or files
+    )
     left_out = {file for label in files.keys() - chosen for file in files[label]}
     credits = [credit for credit in credits if credit["file"] not in left_out]
-    return Bank(sources, {label: files[label] for label in chosen}, credits)
+    return Bank(
+        sources, study.soundscapes.sample_rate, {label: files[label] for label in chosen}, credits
+    )
 
 
 def silent(path: Path | str) -> EarmarkError:
@@ -146,7 +151,7 @@ def frame_powers(samples: Samples, rate: int) -> NDArray[np.float64]:
     return powers
 
 
-def _inspect(sources: Sources, file: str, label: str) -> Clip:
+def _inspect(sources: Sources, file: str, label: str, scene_rate: int) -> Clip:
     path = (sources.root or Path()) / file
     if sources.root and decode.probe(path).duration > LONGEST_CLIP_SECONDS:
         raise EarmarkError(f"{path} is longer than a clip may be: {LONGEST_CLIP_SECONDS} s.")
@@ -154,6 +159,11 @@ def _inspect(sources: Sources, file: str, label: str) -> Clip:
     powers = frame_powers(samples, rate)
     if powers.max() < 10 ** (SILENT_DB / 10):
         raise silent(path)
+    if sources.root and rate > scene_rate:
+        samples, rate, before = soxr.resample(samples, rate, scene_rate), scene_rate, powers.sum()
+        powers = frame_powers(samples, rate)
+        if powers.sum() < before / 1000:
+            raise EarmarkError(f"{path} has no sound below {rate // 2} Hz. Raise sample_rate.")
     floor = powers.max() / 10 ** (TRIM_DB / 10)
     first = int(np.argmax(powers > floor)) * rate // FRAMES_A_SECOND
     frame = samples[first : first + rate // FRAMES_A_SECOND + 1]

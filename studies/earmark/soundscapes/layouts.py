@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FILE_HEADINGS = ["filename", "slice_file_name", "fname", "path", "recording", "clip", "audio"]
 CREDIT_COLUMNS = ["credit", "attribution", "author", "licence", "license", "source", "url"]
 TABLE_SUFFIXES = {".csv", ".tsv"}
+MANIFEST = ".earmark-files.json"
 MOST_FILES = 200_000
 _LABEL_HEADINGS = ["category", "class", "class name", "event label"]
 _CREDIT_FILE = re.compile(r"[^.]*(licen[cs]e|credit|attribution|copying)[^.]*(\.txt|\.md)?", re.I)
@@ -33,9 +34,19 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def folded(text: str) -> str:
+    """What two typings of one name have in common."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
 def listed(names: Iterable[object], limit: int = 12) -> str:
     texts = list(map(str, names))
     return ", ".join(texts[:limit]) + (f" and {len(texts) - limit} more" * (len(texts) > limit))
+
+
+def _is_stray(folder: Path) -> bool:
+    """Hidden, the system's, or a set of stimuli that was written here earlier."""
+    return folder.name[0] == "." or folder.name in _SYSTEM_FOLDERS or (folder / MANIFEST).exists()
 
 
 class Folder:
@@ -47,7 +58,7 @@ class Folder:
         self.root = root
         self.files: list[Path] = []
         for parent, folders, names in os.walk(root, followlinks=True):
-            folders[:] = [f for f in folders if f[0] != "." and f not in _SYSTEM_FOLDERS]
+            folders[:] = [f for f in folders if not _is_stray(Path(parent, f))]
             inside = Path(parent).relative_to(root)
             self.files += [inside / name for name in names if not name.startswith((".", "~$"))]
             if len(self.files) > MOST_FILES:
@@ -57,7 +68,7 @@ class Folder:
         self._named: dict[str, list[Path]] = defaultdict(list)
         for file in self.audio:
             for name in {file.as_posix(), file.with_suffix("").as_posix()}:
-                parts = composed(name).casefold().split("/")
+                parts = folded(name).split("/")
                 for start in range(len(parts)):
                     self._named["/".join(parts[start:])].append(file)
 
@@ -67,7 +78,7 @@ class Folder:
 
     def find(self, name: str, where: str) -> Path:
         """The audio file that a table means, in any case, with or without folder or extension."""
-        parts = composed(name).casefold().replace("\\", "/").split("/")
+        parts = folded(name).replace("\\", "/").split("/")
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
         found = next((self._named[tail] for tail in tails if tail in self._named), [])
         found = [file for file in found if file.as_posix() == name] or found
@@ -148,7 +159,7 @@ def _read_tables(folder: Folder) -> tuple[dict[Path, str], list[Credit], list[Ea
                 credits.append(Credit(file=file.as_posix(), credit=credit))
             if "label" in row:
                 label = composed(row["label"])
-                label = spellings.setdefault(label.casefold(), label)
+                label = spellings.setdefault(folded(label), label)
                 if not label or labels.setdefault(file, label) != label:
                     raise EarmarkError(f"{where}: {file} needs exactly one class.")
     return labels, credits, passed_over

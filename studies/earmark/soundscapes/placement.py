@@ -94,7 +94,7 @@ class Placer:
         count = len(self.lengths)
         onsets = np.minimum(np.array(sampled, np.int64), self.target.total - self.lengths)
         miss = self._miss_of(onsets)
-        for attempt in range(0 if self.draw else 2 if count < 20 else 60):
+        for attempt in range(0 if self.draw else 2 if count < 20 else min(60, 3 + 30_000 // count)):
             if not miss:
                 break
             # A long scene would need too many single moves, so try packing it tighter instead.
@@ -140,6 +140,8 @@ class Placer:
         slack[meeting + 1] = slack[meeting]
         onsets = np.zeros_like(lengths)
         onsets[row] = slack + spans.cumsum() - spans
+        # Where the row is too long for the scene, every event overlaps the next a little.
+        onsets = onsets * total // max(total, spans.sum())
         peak = onsets[row[meeting + 1]]
         onsets[over[::2]], onsets[over[1::2]] = peak + self.overlap - lengths[over[::2]], peak
         return onsets.clip(0, total - lengths)

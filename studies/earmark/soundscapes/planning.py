@@ -51,7 +51,8 @@ def extra_cells(
     study: StudyFile, role: Role, count: int, duration: float | None, target: str | None
 ) -> list[Cell]:
     """Scenes outside the design. Practice is like the study, and a check is easy."""
-    base = main_cells(study)[0].settings
+    base = study.soundscapes
+    assert base
     duration = duration or (base.duration if role == "practice" else min(base.duration, 10))
     update: dict[str, object] = {
         "per_cell": count,
@@ -174,7 +175,7 @@ class Planner:
             return peak
 
         everything = sorted(_with_examples(scenes), key=lambda scene: scene["file"])
-        peak = max(in_threads(survey, everything, self.workers))
+        peak = max(in_threads(survey, everything, min(self.workers, len(everything))))
         gain_db = float(min(most_gain_db, math.floor(20 * math.log10(CEILING / peak))))
         snrs = [event.snr or 0 for scene in everything for event in scene["events"]]
         quietest = self.studio.settings.ref_db + gain_db + min(0, *snrs)
@@ -182,7 +183,7 @@ class Planner:
             raise EarmarkError(
                 f"With snr from {min(snrs):.0f} to {max(snrs):.0f} dB and nothing clipping, the "
                 f"quietest sound would be at {quietest:.0f} LUFS, too quiet to measure. "
-                f"Narrow snr{'' if gain_db else ', or raise ref_db'}."
+                f"Narrow snr, or {'have fewer events at once' if gain_db else 'raise ref_db'}."
             )
         for scene in everything:
             scene["gain_db"] = gain_db

@@ -24,6 +24,7 @@ from earmark.soundscapes.layouts import (
     Credit,
     Folder,
     composed,
+    folded,
     listed,
     row_credit,
     rows_of,
@@ -47,7 +48,7 @@ class _Row:
 
     @property
     def role(self) -> str:
-        return self.cells.get("role", "").casefold() or "main"
+        return folded(self.cells.get("role", "")) or "main"
 
 
 class Archive:
@@ -63,6 +64,8 @@ class Archive:
         self.folder = Folder(self.root)
         self.folder.require_audio()
         every_row = self._rows()
+        if not every_row:
+            raise EarmarkError(f"{self.settings.table} lists no recordings.")
         rows = [row for row in every_row if row.role == role][:count]
         if len(rows) < (count or 1):
             raise EarmarkError(
@@ -138,12 +141,12 @@ class Archive:
         table = self._path(self.settings.table or "").resolve()
         by_stem = defaultdict(list)
         for file in folder.files:
-            stem, found = _TRUTH_SUFFIX.subn("", composed(file.name).casefold())
+            stem, found = _TRUTH_SUFFIX.subn("", folded(file.name))
             if found and (folder.root / file).resolve() != table:
                 by_stem[stem].append(file)
         paths = {}
         for row in rows:
-            names = (composed(name).casefold() for name in (row.file.stem, row.file.name))
+            names = (folded(name) for name in (row.file.stem, row.file.name))
             files = [file for name in names for file in by_stem[name]]
             beside = [file for file in files if file.parent == row.file.parent]
             shared = files and sum(other.stem == row.file.stem for other in self.folder.audio) > 1
@@ -195,6 +198,7 @@ class Archive:
             if factor in row.cells:
                 value: Any = row.cells[factor]
                 names = [name for name, level in options.items() if _spelt(value, name, level)]
+                names.sort(key=lambda name: name != value)
             elif scene["polyphony"] is None:
                 raise EarmarkError(f"The factor {factor!r} needs truth, or a column in the table.")
             else:
@@ -223,10 +227,10 @@ class Archive:
         counts = Counter(event.label for scene in scenes for event in scene["events"])
         spellings: dict[str, str] = {}
         for label in given or [label for label, _ in counts.most_common()]:
-            spellings.setdefault(composed(label).casefold(), label)
+            spellings.setdefault(folded(label), label)
         for scene in scenes:
             for index, event in enumerate(scene["events"]):
-                if not (label := spellings.get(event.label.casefold(), "")):
+                if not (label := spellings.get(folded(event.label), "")):
                     raise EarmarkError(
                         f"The truth of {scene['file']} has the label {event.label!r}, which is "
                         f"not among the study's labels ({listed(given)})."
@@ -304,8 +308,15 @@ def _names(rows: list[_Row]) -> list[str]:
 def _spelt(text: str, name: str, level: Any) -> bool:
     """Whether a table's cell means this level, by its name or its value."""
     value = level[1] if isinstance(level, tuple) and level[0] == "const" else level
-    value = f"{value:g}" if isinstance(value, float) else getattr(value, "target", value)
-    return composed(text).casefold() in {composed(str(v)).casefold() for v in (name, value)}
+    return _plain(text) in (_plain(name), _plain(str(getattr(value, "target", value))))
+
+
+def _plain(text: str) -> float | str:
+    """A spreadsheet may write the level 0.5 as 0,5 or 0.50. In 1,000 the comma is ambiguous."""
+    try:
+        return float(re.sub(r",(?!\d{3}$)", ".", folded(text)))
+    except ValueError:
+        return folded(text)
 
 
 def _within(value: float, level: Distribution) -> bool:

@@ -265,10 +265,10 @@ class CellFiller:
             goals.append(f"a Gini from {target.lowest_gini:.2f} to {target.highest_gini:.2f}")
         count = "events_per_class" if settings.events_per_class else "event_count"
         if shortfall > 0:
-            verdict = "are too little sound for"
+            verdict = "would be too little sound for"
             advice = f"Raise {count} or event_duration, use longer clips, shorten duration"
         elif shortfall < 0:
-            verdict = "are too much sound for"
+            verdict = "would be too much sound for"
             advice = f"Lower {count} or event_duration, protect fewer labels, lengthen duration"
         else:
             verdict = "could not be arranged to give"

@@ -13,12 +13,11 @@ import soundfile
 from earmark.audio.decode import Samples
 from earmark.audio.encode import to_pcm16
 from earmark.base import EarmarkError
-from earmark.soundscapes.layouts import listed
+from earmark.soundscapes.layouts import MANIFEST, listed
 
 Listener = Callable[[Samples, int], None]
 """Told each block of a stimulus, with its rate, as it is written."""
 
-_MANIFEST = ".earmark-files.json"
 _LARGEST_WAV = 2**32 - 2**16
 
 
@@ -72,7 +71,7 @@ def staged(out: Path) -> Iterator[Path]:
         stage.mkdir()
         yield stage
         made = sorted(p.relative_to(stage).as_posix() for p in stage.rglob("*") if p.is_file())
-        (stage / _MANIFEST).write_text(json.dumps(made))
+        (stage / MANIFEST).write_text(json.dumps(made))
         if out.exists():
             _replace(out, stage, made)
         else:
@@ -81,7 +80,7 @@ def staged(out: Path) -> Iterator[Path]:
 
 
 def _replace(out: Path, stage: Path, made: list[str]) -> None:
-    manifest = out / _MANIFEST
+    manifest = out / MANIFEST
     earlier = set(json.loads(manifest.read_text())) if manifest.exists() else set()
     earlier = {name for name in earlier if (out / name).resolve().is_relative_to(out.resolve())}
     if others := [name for name in made if name not in earlier and (out / name).exists()]:
@@ -91,6 +90,6 @@ def _replace(out: Path, stage: Path, made: list[str]) -> None:
     for folder in sorted({up for name in earlier for up in Path(name).parents[:-1]}, reverse=True):
         if (out / folder).is_dir() and not any((out / folder).iterdir()):
             (out / folder).rmdir()
-    for name in (_MANIFEST, *made):
+    for name in (MANIFEST, *made):
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (stage / name).replace(out / name)
