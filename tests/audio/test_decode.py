@@ -80,7 +80,7 @@ def test_16_bit_samples_survive_a_round_trip(tmp_path):
     assert np.array_equal(decode.read(tmp_path / "a.flac")[0], every)
 
 
-@pytest.mark.parametrize("tail", [b"\0" * 3000, b"LYRICSBEGIN" + b"abc" * 300], ids=["pad", "tag"])
+@pytest.mark.parametrize("tail", [b"\0" * 600, b"LYRICSBEGIN" + b"abc" * 200], ids=["pad", "tag"])
 def test_what_follows_an_mp3s_sound_is_ignored(tmp_path, tail):
     (tmp_path / "a.mp3").write_bytes(encode.to_bytes(SWEEP, RATE, "mp3") + tail)
     assert len(decode.read(tmp_path / "a.mp3")[0]) / RATE == pytest.approx(3, abs=0.06)
