@@ -10,6 +10,7 @@ from earmark.analysis import Dataset, StudyInfo, searches
 from earmark.analysis.overhead import overhead_of
 
 TARGETS = 10
+EASY = "It was <b>easy</b> $x$."
 
 
 def log_of(*events):
@@ -40,7 +41,8 @@ def planted(people=12, between=False):
                 | ({} if between else {"interface": interface})
             )
             rating = (0.3 if manual else 0.7) + number / 100 * position
-            answers.append(who | {"question": "easy", "value": str(rating), "block": position})
+            condition = {"block": position, "interface": interface}
+            answers.append(who | condition | {"question": "easy", "value": str(rating)})
             for count, onset in enumerate(onsets, 1):
                 at = count * (60 if manual else 12) * slowness
                 regions.append(
@@ -53,7 +55,7 @@ def planted(people=12, between=False):
                     heard = {"start": onset, "end": onset + 2, "type": "accept"}
                 log.append(trial | heard | {"t": at})
     questions = [
-        {"id": "easy", "type": "slider", "text": "It was <b>easy</b> $x$.", "per_block": True},
+        {"id": "easy", "type": "slider", "text": EASY, "per_block": True},
         {"id": "experience", "type": "single", "text": "Done this?", "options": ["Yes", "No"]},
     ]
     factor = {"between" if between else "within": {"interface": ["manual", "interactive"]}}
@@ -139,14 +141,14 @@ def test_planted_times_and_overheads_come_back():
 
 def test_people_who_met_both_interfaces_are_compared_with_themselves():
     dataset = planted()
-    given = searches.ratings(dataset, searches.score_searches(dataset))
+    given = searches.measures(dataset, searches.score_searches(dataset))[EASY]
     (test,) = searches.compare(given, ["manual", "interactive"], paired=True)
     # All 12 differences have one sign: 2 of the 2^12 patterns of signs are that extreme.
-    assert (test["people"], test["statistic"], test["p"]) == (12, 0, pytest.approx(2 / 2**12))
+    assert (test["n"], test["statistic"], test["p"]) == (12, 0, pytest.approx(2 / 2**12))
 
 
 def test_separate_groups_get_the_mann_whitney_test():
     dataset = planted(between=True)
-    given = searches.ratings(dataset, searches.score_searches(dataset))
+    given = searches.measures(dataset, searches.score_searches(dataset))[EASY]
     (test,) = searches.compare(given, ["manual", "interactive"], paired=False)
     assert test["p"] == pytest.approx(2 / math.comb(12, 6))

@@ -101,7 +101,7 @@ def test_a_restart_or_another_persons_search_changes_nothing(open_page):
         suggestions = steady.round(number)
         for wrong in other.round(number):
             other.label(wrong["id"], "target", wrong["onset"], wrong["offset"])
-        engines._kept.pop(Session.objects.order_by("created_at")[1].id, None)
+        engines.release(Session.objects.order_by("created_at")[1])
         again = restarted.round(number)
         assert [s["start"] for s in again] == pytest.approx([s["start"] for s in suggestions])
         steady.answer(suggestions)

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from earmark.analysis import questionnaires
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.overhead import overhead_of
+from earmark.analysis.ranks import rank_sum, signed_rank
 
 TOLERANCE = 1.0
 STEP_SECONDS = 5
@@ -134,46 +136,44 @@ def curve(scores: pd.DataFrame, moments: Floats, column: str = "times") -> pd.Da
 
 
 def compare(values: pd.DataFrame, levels: list[str], paired: bool) -> list[dict[str, Any]]:
-    """Two-sided rank tests of `value` between interfaces, on one mean for each person.
-
-    Wilcoxon's signed-rank test where people met both, else the Mann-Whitney test.
-    """
-    from scipy import stats
-
+    """Rank tests of `value` between interfaces, second less first, on one mean for each person."""
     wide = values.dropna(subset="value").pivot_table("value", "participant", "interface")
-    tests = []
-    for first, second in combinations([level for level in levels if level in wide], 2):
-        both = wide[[first, second]].dropna() if paired else wide
-        a, b = both[first].dropna(), both[second].dropna()
-        statistic = p = math.nan
-        if paired and len(a) > 1:
-            # Rounded, so that differences which are equal on paper tie.
-            changes = (b - a).round(9)
-            statistic, p = stats.wilcoxon(changes) if changes.any() else (0.0, 1.0)
-        elif min(len(a), len(b)) > 1:
-            statistic, p = stats.mannwhitneyu(a, b)
-        tests.append(
-            {"first": first, "second": second, "people": len(a) if paired else len(a) + len(b)}
-            | {"first_mean": a.mean(), "second_mean": b.mean()}
-            | {"test": "Wilcoxon" if paired else "Mann-Whitney"}
-            | {"statistic": float(statistic), "p": float(p)}
-        )
-    return tests
-
-
-def ratings(dataset: Dataset, scores: pd.DataFrame) -> pd.DataFrame:
-    """The numeric answers given after each search, with the interface that they are about."""
-    asked = [
-        question["id"]
-        for question in dataset.info.questions
-        if question.get("per_block") and question["type"] in ("slider", "likert")
+    test = signed_rank if paired else rank_sum
+    return [
+        {"first": first, "second": second}
+        | {"first_mean": wide[first].mean(), "second_mean": wide[second].mean()}
+        | test(wide[second], wide[first])
+        for first, second in combinations([level for level in levels if level in wide], 2)
     ]
-    answers = dataset.answers[dataset.answers["question"].isin(asked)]
-    blocks = (
-        scores[["participant", "block", "interface"]].drop_duplicates().astype({"block": float})
-    )
-    given = answers[["participant", "block", "question", "value"]].merge(blocks)
-    return given.assign(value=pd.to_numeric(given["value"], errors="coerce"))
+
+
+def measures(dataset: Dataset, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """What interfaces are compared on, by name: a `value` for each participant and interface.
+
+    A search that never reached 80% is given the length of the longest search.
+    """
+    capped = scores["time_to_80"].clip(upper=clock(scores)[-1])
+    found = {
+        "Seconds to find 80%": scores.assign(value=capped),
+        "Share of targets found": scores.assign(value=scores["recall"]),
+    }
+    rated = questionnaires.ratings(dataset)
+    for question in dataset.info.questions if "interface" in rated else ():
+        if question.get("per_block") and question["type"] in ("slider", "likert"):
+            answers = rated[rated["question"] == question["id"]]
+            name = question["text"] if question["text"] not in found else question["id"]
+            found[name] = answers
+    return {name: table[["participant", "interface", "value"]] for name, table in found.items()}
+
+
+def overhead_ratios(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each person's overhead with each interface that suggests, over their overhead by ear."""
+    manual = scores["suggestions"] == MANUAL
+    by_ear = scores[manual].groupby("participant")["overhead"].mean()
+    helped = scores[~manual].groupby(["participant", "interface"], as_index=False)[["overhead"]]
+    table = helped.mean()
+    ratio = table["overhead"] / table["participant"].map(by_ear[by_ear > 0])
+    return table.assign(ratio=ratio).dropna(subset="ratio")
 
 
 def experience(dataset: Dataset) -> tuple[dict[str, Any], "pd.Series[str]"] | None:

@@ -1,4 +1,5 @@
 // What is heard: the recording, a region with its context, the suggestions in a row, the example.
+import { preloadMedia } from "../shared/media";
 import { Player } from "../shared/player";
 import { toMillisecond } from "../shared/time";
 import { Deck } from "./deck";
@@ -11,7 +12,7 @@ const GAP_MS = 800;
 
 export class Listening {
   readonly deck: Deck;
-  readonly example?: Player;
+  example?: Player;
   /** The suggestions are playing one after another, without waiting for answers. */
   touring = false;
   onPosition = () => {};
@@ -24,7 +25,7 @@ export class Listening {
 
   constructor(
     private readonly bench: Workbench,
-    signal: AbortSignal,
+    private readonly signal: AbortSignal,
   ) {
     const { api, log, text } = bench.options;
     const onError = () => bench.report(text("audio_failed"));
@@ -40,14 +41,7 @@ export class Listening {
       onError,
     };
     this.deck = new Deck(api, bench.state.duration, listener, signal);
-    if (bench.state.has_example) {
-      const onPlay = () => {
-        log("example");
-        bench.update();
-      };
-      const onPause = () => bench.update();
-      this.example = new Player(`${api}example/`, { signal, onPlay, onPause, onError });
-    }
+    if (bench.state.has_example) preloadMedia(`${api}example/`);
     this.bookmark = `earmark-search:${api}:position`;
     const leave = () => {
       this.endTour();
@@ -95,9 +89,20 @@ export class Listening {
   }
 
   toggleExample(): void {
+    const { bench, signal } = this;
+    const { api, log, text } = bench.options;
     this.stop();
-    if (this.example?.playing) this.example.pause();
-    else this.example?.play(0);
+    this.example ??= new Player(`${api}example/`, {
+      signal,
+      onPlay: () => {
+        log("example");
+        bench.update();
+      },
+      onPause: () => bench.update(),
+      onError: () => bench.report(text("audio_failed")),
+    });
+    if (this.example.playing) this.example.pause();
+    else this.example.play(0);
   }
 
   toggleTour(): void {

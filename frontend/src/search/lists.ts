@@ -63,9 +63,9 @@ export function suggestions(bench: Workbench): Panel {
         h("h2", {}, text("search_suggestions")),
         h("div", { class: "tools" }, tour, rejectHeard),
       ),
+      outlook,
       rows.element,
       empty,
-      outlook,
     ),
     show() {
       const { waiting, hasExample, exhausted } = adviser;

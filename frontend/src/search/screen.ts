@@ -1,7 +1,6 @@
 // Lays the search out on the page, and connects the pointer and the keys.
 import { watchGestures } from "../annotator/gestures";
 import { keyList, watchKeys } from "../annotator/keys";
-import type { Track } from "../annotator/track";
 import { fill, h, setText } from "../shared/dom";
 import { caption } from "./controls";
 import { labelled, suggestions } from "./lists";
@@ -73,7 +72,7 @@ function watchPointer(bench: Workbench, signal: AbortSignal): void {
   };
   timeline.sheet.addEventListener("pointerdown", (event) => event.button === 0 && press());
   watchGestures(
-    timeline as unknown as Track,
+    timeline,
     {
       spanOf: (index) => {
         held = timeline.shown[index];

@@ -51,7 +51,7 @@ export function selection(bench: Workbench): Panel {
       const goesOn = !item || item.verdict === "target";
       caption(yes, goesOn ? "play" : "check", text(goesOn ? "search_next" : "search_yes"), "Y");
       if (item ? item.suggestion : suggests) caption(no, "cross", text("search_no"), "N");
-      else caption(no, "trash", text("search_delete"), text("key_delete"));
+      else caption(no, "trash", text("search_delete"));
       enable(replay, item !== undefined);
       enable(yes, !goesOn || bench.adviser.waiting.length > 0);
       enable(no, item !== undefined && item.verdict !== "other");

@@ -18,7 +18,7 @@ export function shortcuts(bench: Workbench): Shortcut[] {
   const all: (Shortcut | false)[] = [
     { ...key(" ", "help_play", () => listening.toggle()), shown: [text("key_space")] },
     state.suggests && key("Y", "search_help_yes", () => bench.answer("target")),
-    state.suggests && key("N", "search_help_no", remove),
+    state.suggests && key("N", "search_help_no", () => bench.selected?.suggestion && remove()),
     key("P", "help_play_sound", () => bench.select(bench.selected?.id, true)),
     state.suggests && key("A", "search_help_play_all", () => listening.toggleTour()),
     state.suggests && key("X", "search_help_reject_heard", () => bench.rejectHeard()),

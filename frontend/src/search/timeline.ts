@@ -48,6 +48,7 @@ export class Timeline {
     this.seconds = Math.min(USUAL_SECONDS, duration);
     this.waveform = new Waveform(api, duration, () => this.redraw(), signal);
     this.mapWaveform = new Waveform(api, duration, () => this.drawMap(), signal);
+    this.mapWaveform.prefetch({ onset: 0, offset: duration });
     const slider = { role: "slider", tabindex: 0, "aria-valuemin": 0, "aria-valuemax": duration };
     this.surface = h("div", { ...slider, class: "surface", "aria-label": text("position") });
     this.surface.append(this.canvas);

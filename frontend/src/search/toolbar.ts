@@ -7,10 +7,10 @@ export const RATES = [1, 1.5, 2, 3];
 
 export function toolbar(bench: Workbench): Panel {
   const { listening, timeline } = bench;
-  const { deck, example } = listening;
+  const { deck } = listening;
   const { text } = bench.options;
   const play = button("play", () => listening.toggle());
-  const playExample = example && button("", () => listening.toggleExample());
+  const playExample = bench.state.has_example && button("", () => listening.toggleExample());
   const mark = button("", () => bench.mark());
   const clock = h("span");
   const rates = RATES.map((rate) =>
@@ -50,7 +50,12 @@ export function toolbar(bench: Workbench): Panel {
       const action = deck.playing || listening.touring ? "pause" : "play";
       caption(play, action, text(action), text("key_space"));
       if (playExample) {
-        caption(playExample, example.playing ? "pause" : "play", text("search_example"), "E");
+        caption(
+          playExample,
+          listening.example?.playing ? "pause" : "play",
+          text("search_example"),
+          "E",
+        );
       }
       const marking = bench.marking !== undefined;
       caption(mark, "plus", text(marking ? "mark_end" : "mark_start"), "M");

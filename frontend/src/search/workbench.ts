@@ -222,8 +222,12 @@ export class Workbench {
     const { selected } = this;
     const others = [...labelled, ...waiting].filter(({ id }) => id !== selected?.id);
     this.timeline.showItems(selected ? [...others, selected] : others, selected?.id);
+    const at = Math.max(
+      0,
+      waiting.findIndex(({ id }) => id === selected?.id),
+    );
+    for (const item of waiting.slice(at, at + 2)) this.timeline.prefetch(item);
     this.listening.prefetch(waiting);
-    for (const item of waiting) this.timeline.prefetch(item);
     this.onChange();
   }
 

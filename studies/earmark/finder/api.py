@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
@@ -39,7 +40,7 @@ class AnyAccept(DefaultContentNegotiation):
 @extend_schema(tags=["search"])
 class SearchAPI(APIView):
     permission_classes = []
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
     cache_control = "no-store"
 
     @cached_property
@@ -52,7 +53,7 @@ class SearchAPI(APIView):
             raise Refusal("not_ready", "The recording has not been indexed.")
         return self.session
 
-    def finalize_response(self, request: Request, response, *args, **kwargs):  # type: ignore[no-untyped-def]
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         response["Cache-Control"] = self.cache_control if response.status_code < 400 else "no-store"
         return super().finalize_response(request, response, *args, **kwargs)
 

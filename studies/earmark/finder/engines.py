@@ -69,3 +69,8 @@ def borrow(session: Session, example: Example) -> Iterator["Search"]:
             yield kept.search
         finally:
             kept.search.forget()
+
+
+def release(session: Session) -> None:
+    with _keeping:
+        _kept.pop(session.id, None)

@@ -7,14 +7,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import soundfile
+from django.http import Http404
 
 from earmark.audio import decode, encode
 from earmark.base import EarmarkError, Progress
-from earmark.finder import engines, sound
+from earmark.finder import engines, rounds, sound
 from earmark.finder.models import Session
-from earmark.search import Index, Search, build_index
-from earmark.search.search import LONGEST_EXAMPLE
+from earmark.search import Index, build_index
+from earmark.search.search import LONGEST_EXAMPLE, SHORTEST_EXAMPLE
 from earmark.web import files
+from earmark.web.api import Refusal
 
 LONGEST_RECORDING = 7 * 24 * 3600
 
@@ -37,9 +39,11 @@ def check_recording(path: Path) -> None:
 
 def example_clip(path: Path) -> bytes:
     """The example as FLAC, which both the engine and any browser read."""
-    if decode.probe(path).duration > LONGEST_EXAMPLE:
+    seconds = decode.probe(path).duration
+    if not SHORTEST_EXAMPLE <= seconds <= LONGEST_EXAMPLE:
         raise EarmarkError(
-            f"The example {path} lasts over {LONGEST_EXAMPLE:g} s. Cut it to one instance."
+            f"The example {path} lasts {seconds:g} s. Give one instance of the sound, "
+            f"from {SHORTEST_EXAMPLE:g} to {LONGEST_EXAMPLE:g} s long."
         )
     samples, rate = decode.read(path)
     if not abs(samples).max() > Index.SILENCE:
@@ -51,23 +55,29 @@ def prepare(session_id: str, progress: Progress) -> None:
     """The job that indexes an uploaded recording."""
     this = Session.objects.filter(id=session_id)
     if session := this.first():
-        still_wanted = this.update(duration=indexed(session, progress).duration)
+        session.duration = indexed(session, progress).duration
+        suggest_ahead(session)
+        still_wanted = this.update(duration=session.duration)
         if session.owner_id and not still_wanted:
             files.remove(session.folder)
 
 
 def indexed(session: Session, progress: Progress) -> Index:
-    """The index of a search's recording, built unless it is there. It checks the example too."""
+    """The index of a search's recording, built unless it is there."""
     index = None
     with suppress(EarmarkError):
         index = engines.index_in(session.folder)
     if not (index and sound.playable(session).exists()):
         index = _build(session, progress)
-    if session.example and session.method:
-        example = files.local_file(session.example)
-        with known_as(example, "clip"):
-            Search(index, example, session.method)
     return index
+
+
+def suggest_ahead(session: Session) -> None:
+    """Make the first round now, so that the page opens with it."""
+    # There may be no suggestions to make, or no example yet, or no search any more.
+    with suppress(Refusal, Http404):
+        rounds.round_of(session, 1)
+    engines.release(session)
 
 
 def _build(session: Session, progress: Progress) -> Index:

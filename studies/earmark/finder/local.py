@@ -45,6 +45,7 @@ def open_search(
     if span:
         first = NewLabel(key=key, region="example", verdict="target", onset=span[0], offset=span[1])
         labelling.add_labels(session, [first])
+    indexing.suggest_ahead(session)
     return session
 
 
