@@ -85,12 +85,13 @@ class Dataset:
         return self.participants[self.participants["status"] == "completed"].reset_index(drop=True)
 
     def main_trials(self, task_type: str = "annotate") -> pd.DataFrame:
-        """Completed people's main trials of one type, with `duration` and every factor."""
+        """Completed people's main trials of one type, with factors, duration and log time."""
         trials = self.trials
         trials = trials[(trials["role"] == "main") & (trials["task_type"] == task_type)]
         between = [name for name in self.info.between if name not in self.info.within]
         trials = trials.drop(columns=[*between, "duration"], errors="ignore")
         trials = trials.merge(self.people[["participant", *between]], on="participant")
+        trials["log_seconds"] = np.log(trials["seconds"].where(trials["seconds"] > 0))
         of_stimulus = [name for name in self.info.stimulus_factors if name not in trials]
         return trials.merge(self.stimuli[["stimulus", "duration", *of_stimulus]], on="stimulus")
 
@@ -121,6 +122,15 @@ class Dataset:
     def with_truth(self) -> set[str]:
         """The stimuli whose events are known."""
         return set((self.stimuli if self.info.has_truth else self.events)["stimulus"])
+
+    def in_order(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table sorted by its factor columns, with levels in the design's order."""
+        levels = self.info.factors
+        return table.sort_values(
+            [column for column in table.columns if column in levels],
+            key=lambda column: pd.Series(pd.Index(levels[str(column.name)]).get_indexer(column)),
+            kind="stable",
+        ).reset_index(drop=True)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(t)} {name}" for name, t in self.tables.items() if len(t))

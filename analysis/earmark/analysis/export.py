@@ -27,6 +27,7 @@ from earmark.base import EarmarkError, Progress
 
 FORMAT_VERSION = 1
 FORMATS = ("full", "csv", "jams", "audacity", "raven", "dcase")
+ASIDE = "practice_and_checks"
 _SIGNATURE = "earmark-export"
 _FLAGS = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
 
@@ -39,7 +40,7 @@ def write_export(
         raise EarmarkError(f"There is no export format {format!r}. Use: {', '.join(FORMATS)}.")
     tables = dataset.tables
     tables["participants"] = dataset.participants.drop(columns="source_id", errors="ignore")
-    owned = [*(f"{name}.csv" for name in SCHEMA), "audio", *FORMATS[2:]]
+    owned = [*(f"{name}.csv" for name in SCHEMA), "audio", ASIDE, *FORMATS[2:]]
     with staged(Path(out), "study.json", _SIGNATURE, owned) as folder:
         description = {
             "format": _SIGNATURE,
@@ -50,13 +51,27 @@ def write_export(
         (folder / "study.json").write_text(json.dumps(description, indent=2, default=str))
         for name, table in tables.items():
             counts = {c: "Int64" for c in table.columns if _whole_numbers(table[c])}
-            write_table(table.astype(counts), folder / f"{name}.csv")
+            table, aside = table.astype(counts), _set_aside(dataset, name)
+            write_table(table[~aside], folder / f"{name}.csv")
+            if aside.any():
+                (folder / ASIDE).mkdir(exist_ok=True)
+                write_table(table[aside], folder / ASIDE / f"{name}.csv")
         if format in ("full", "jams"):
             _write_jams(dataset, folder / "jams")
         elif format != "csv":
             _write_label_files(dataset, folder / format, format)
         if format == "full":
-            _copy_audio(dataset, folder / "audio", progress)
+            _copy_audio(dataset, folder, progress)
+
+
+def _set_aside(dataset: Dataset, name: str) -> "pd.Series[bool]":
+    """The rows of practice and check scenes, which nobody should pool by accident."""
+    table, stimuli = dataset.tables[name], dataset.stimuli
+    if name == "events":
+        return table["stimulus"].isin(stimuli["stimulus"][stimuli["role"] != "main"])
+    if name in ("stimuli", "trials", "annotations"):
+        return table["role"] != "main"
+    return pd.Series(False, index=table.index)
 
 
 def _whole_numbers(column: "pd.Series[Any]") -> bool:
@@ -98,7 +113,8 @@ def _write_jams(dataset: Dataset, folder: Path) -> None:
 
 
 def _write_label_files(dataset: Dataset, folder: Path, format: str) -> None:
-    files = [(s, "truth", rows) for s, rows in _grouped(dataset.events, "stimulus").items()]
+    truth = _grouped(dataset.events[~_set_aside(dataset, "events")], "stimulus")
+    files = [(stimulus, "truth", rows) for stimulus, rows in truth.items()]
     files += [
         (t["stimulus"], f"{t['participant']}_{t['position']}", r) for t, r in _answers(dataset)
     ]
@@ -109,10 +125,11 @@ def _write_label_files(dataset: Dataset, folder: Path, format: str) -> None:
 
 
 def _copy_audio(dataset: Dataset, folder: Path, progress: Progress | None) -> None:
-    for done, stimulus in enumerate(dataset.stimuli["stimulus"], 1):
+    for done, (stimulus, role) in enumerate(dataset.stimuli[["stimulus", "role"]].to_numpy(), 1):
         if source := dataset.audio(stimulus):
-            folder.mkdir(exist_ok=True)
-            shutil.copyfile(source, folder / f"{file_name(stimulus)}{source.suffix}")
+            home = folder / "audio" if role == "main" else folder / ASIDE / "audio"
+            home.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, home / f"{file_name(stimulus)}{source.suffix}")
         if progress:
             progress(done, len(dataset.stimuli))
 
@@ -154,5 +171,9 @@ def read_export(folder: Path) -> Dataset:
         for name in SCHEMA
         if name in ("participants", "trials", "annotations") or (folder / f"{name}.csv").exists()
     }
-    audio = {unquote(file.stem): file for file in folder.glob("audio/*")}
+    for name, table in tables.items():
+        if (aside := folder / ASIDE / f"{name}.csv").exists():
+            tables[name] = pd.concat([table, read_typed(aside, name, kinds.get(name))])
+    files = [*folder.glob("audio/*"), *folder.glob(f"{ASIDE}/audio/*")]
+    audio = {unquote(file.stem): file for file in files}
     return Dataset(info, audio=audio.get, **tables)

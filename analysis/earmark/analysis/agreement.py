@@ -1,0 +1,106 @@
+"""Krippendorff's alpha, beside raw agreement. None of it needs the truth."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.matching import matched_regions
+from earmark.analysis.segments import segment_span
+from earmark.analysis.stats import (
+    Floats,
+    codes_of,
+    need,
+    percentile_interval,
+    ratio,
+    resampling_weights,
+    sums,
+)
+from earmark.analysis.votes import Votes
+
+
+def nominal_alpha(counts: ArrayLike) -> float:
+    """Alpha from [unit, value] counts of how many coders gave each value."""
+    return float(_alpha(_coincidences(np.asarray(counts, dtype=float)).sum(axis=0)))
+
+
+def interval_alpha(values: ArrayLike) -> float:
+    """Alpha on an interval scale from [unit, coder] values, NaN where a coder gave none."""
+    table = np.asarray(values, dtype=float)
+    table = table[(~np.isnan(table)).sum(axis=1) > 1]
+    if not len(table):
+        return np.nan
+    within = np.average(np.nanvar(table, axis=1, ddof=1), weights=(~np.isnan(table)).sum(axis=1))
+    return float(1 - ratio(within, np.nanvar(table, ddof=1)))
+
+
+def _coincidences(counts: Floats) -> Floats:
+    """For each unit, the disagreeing pairs and then each value's total; 0 if it has one coder."""
+    coders = counts.sum(axis=1)
+    disagreeing = (coders**2 - (counts**2).sum(axis=1)) / np.maximum(coders - 1, 1)
+    return np.column_stack([disagreeing, counts]) * (coders > 1)[:, None]  # type: ignore[no-any-return]
+
+
+def _alpha(totals: Floats) -> Floats:
+    n = totals[..., 1:].sum(axis=-1)
+    by_chance = n**2 - (totals[..., 1:] ** 2).sum(axis=-1)
+    return 1 - ratio((n - 1) * totals[..., 0], by_chance)  # type: ignore[no-any-return]
+
+
+def event_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
+    """Agreement on whether each class is active in each segment: a row a cell, then their mean."""
+    votes = Votes(data, list(data.info.factors))
+    pools, size = votes.pools, len(votes.pools)
+    counts = np.column_stack([votes.active, votes.people - votes.active]).astype(float)
+    totals = sums(votes.pool, _coincidences(counts) * votes.pieces.length[:, None], size)
+    # Segments that nobody marked are agreements too. An unknown length ends at the last region.
+    last = pd.Series(votes.pieces.stop).groupby(pools["stimulus"].to_numpy()[votes.pool]).max()
+    length = np.fmax(segment_span(0, pools["duration"])[1], pools["stimulus"].map(last)).fillna(0)
+    silent = length * votes.classes - np.bincount(votes.pool, votes.pieces.length, size)
+    totals[:, 2] += (silent * pools["people"] * (pools["people"] > 1)).to_numpy()
+    return _by_cell(data, pools, totals, seed)
+
+
+def proximity_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
+    """Agreement on near or far, for regions that are their class's only one in an answer."""
+    regions = matched_regions(data)
+    regions = regions[regions["matched"] & regions["proximity"].isin(["near", "far"])]
+    need(len(regions), "Nobody labelled an identifiable event as near or far.")
+    key = ["stimulus", "label", *data.info.factors]
+    regions = regions.drop_duplicates(["participant", *key])
+    unit, near = codes_of(regions, key), (regions["proximity"] == "near").to_numpy()
+    counts = sums(unit, np.column_stack([near, ~near]), unit.max() + 1)
+    return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), seed)
+
+
+def _by_cell(data: Dataset, units: pd.DataFrame, totals: Floats, seed: int) -> pd.DataFrame:
+    """Intervals resample scenes; cells that share a scene draw it together."""
+    factors = list(data.info.factors)
+    paired = totals[:, 1:].sum(axis=1) > 0
+    need(paired.any(), "No scene was judged by two people in one cell.")
+    units, totals = units[paired], totals[paired]
+    cell, scene = codes_of(units, factors), codes_of(units, ["stimulus"])
+    scenes = scene.max() + 1
+    weights = resampling_weights(np.random.default_rng(seed), scenes)
+    rows, draws = [], []
+    for number in range(cell.max() + 1):
+        own = cell == number
+        by_scene = sums(scene[own], totals[own], scenes)
+        total = by_scene.sum(axis=0)
+        draws.append(_alpha(weights @ by_scene))
+        used = len(np.unique(scene[own]))
+        low, high = percentile_interval(draws[-1]) if used > 1 else (np.nan, np.nan)
+        rows.append(
+            units[factors].iloc[own.argmax()].to_dict()
+            | {"scenes": used, "alpha": float(_alpha(total)), "low": low, "high": high}
+            | {"raw_agreement": 1 - total[0] / total[1:].sum()}
+        )
+    table = data.in_order(pd.DataFrame(rows))
+    if len(table) > 1:
+        low, high = percentile_interval(pd.DataFrame(draws).mean().to_numpy())
+        if table["low"].isna().all():
+            low = high = np.nan
+        mean = table[["alpha", "raw_agreement"]].mean().to_dict()
+        overall = dict.fromkeys(factors, "(all)") | {"scenes": scenes, "low": low, "high": high}
+        table = pd.concat([table, pd.DataFrame([overall | mean])], ignore_index=True)  # type: ignore[operator]
+    return table

@@ -1,0 +1,126 @@
+"""From what a reader found to a `Dataset`: pseudonyms, the design, and the audio."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pandas as pd
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.info import StudyInfo
+from earmark.analysis.schema import RESERVED, SCHEMA, as_text
+from earmark.base import EarmarkError
+
+AUDIO = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aif", ".aiff"}
+MAX_LEVELS = 8
+_PROXIMITY = {"near": "near", "far": "far", "notsure": "not sure", "unsure": "not sure", "": ""}
+
+
+@dataclass
+class Imported:
+    trials: pd.DataFrame
+    """participant, stimulus, perhaps position and seconds; other columns may be factors."""
+    regions: pd.DataFrame
+    """trial (a row number of `trials`), onset, offset, label, perhaps proximity."""
+    events: pd.DataFrame = field(default_factory=pd.DataFrame)
+    with_truth: set[str] = field(default_factory=set)
+    durations: dict[str, float] = field(default_factory=dict)
+    answers: list[tuple[str, str, Any]] = field(default_factory=list)
+    level_order: list[str] = field(default_factory=list)
+    info: dict[str, Any] = field(default_factory=dict)
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+def recording_name(name: str) -> str:
+    """A recording's name without its audio suffix, so that tables and files meet."""
+    stem, dot, suffix = name.replace("\\", "/").rpartition(".")
+    return stem if dot + suffix.lower() in AUDIO else name
+
+
+def proximity_of(value: object) -> str | None:
+    return _PROXIMITY.get(re.sub(r"[\W_]", "", str(value or "").casefold()))
+
+
+def natural(text: str) -> list[Any]:
+    return [int(p) if i % 2 else p for i, p in enumerate(re.split(r"([0-9]{1,18})", text))]
+
+
+def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
+    if found.trials.empty:
+        raise EarmarkError(f"{name} holds no annotator's answer.")
+    trials, notes = found.trials.reset_index(drop=True), []
+    given = sorted(trials["participant"].unique(), key=natural)
+    pseudonyms = {person: person for person in given}
+    if not all(re.fullmatch(r"[pP]?\d{1,5}", person) for person in given):
+        pseudonyms = {person: f"p{number:03}" for number, person in enumerate(given, 1)}
+        notes.append("Annotators' names were replaced by pseudonyms.")
+    trials["participant"] = trials["participant"].map(pseudonyms)
+    if "position" not in trials or trials["position"].isna().any():
+        trials["position"] = trials.groupby("participant").cumcount() + 1
+        found.info["order"] = "unknown"
+    people = pd.DataFrame({"participant": pseudonyms.values(), "source_id": pseudonyms.keys()})
+    stimuli = pd.DataFrame({"stimulus": sorted({*trials["stimulus"], *found.with_truth})})
+    stimuli["duration"] = stimuli["stimulus"].map(found.durations)
+
+    info = StudyInfo(name, **found.info)
+    for column in [c for c in trials.columns if c not in RESERVED]:
+        values = trials.pop(column).fillna("").map(as_text)
+        levels = sorted(values.unique(), key=natural)
+        taken = any(column in SCHEMA[table] for table in ("stimuli", "annotations", "answers"))
+        by_person, by_stimulus = (
+            values.groupby(trials[key]) for key in ("participant", "stimulus")
+        )
+        between = by_person.nunique().max() == 1
+        # A column with a value of its own for each person names people; it does not group them.
+        naming = between and len(levels) == len(people)
+        if taken or naming or "" in levels or not 2 <= len(levels) <= MAX_LEVELS:
+            continue
+        if set(levels) <= set(found.level_order):
+            levels.sort(key=found.level_order.index)
+        if between:
+            info.between[column] = levels
+            people[column] = people["participant"].map(by_person.first())
+        else:
+            info.within[column], trials[column] = levels, values
+        if by_stimulus.nunique().max() == 1:
+            info.stimulus_factors.append(column)
+            stimuli[column] = stimuli["stimulus"].map(by_stimulus.first())
+    if info.factors:
+        notes.append("The factors were inferred from the fields that came with each answer.")
+    if found.with_truth and not found.with_truth & set(trials["stimulus"]):
+        raise EarmarkError(
+            f"The truth names no annotated recording: it has {min(found.with_truth)!r}, "
+            f"and the answers have {trials['stimulus'][0]!r}."
+        )
+    info.has_truth = set(trials["stimulus"]) <= found.with_truth or None
+    info.notes += notes
+
+    keys = trials[["participant", "stimulus", "position"]].iloc[found.regions["trial"].astype(int)]
+    regions = found.regions.drop(columns="trial").reset_index(drop=True)
+    answers = pd.DataFrame(found.answers, columns=["participant", "question", "value"])
+    answers["participant"] = answers["participant"].map(pseudonyms)
+    sounds = {}
+    for path in files_in(audio_folder, AUDIO) if audio_folder else []:
+        inside = path.relative_to(audio_folder or "").with_suffix("").as_posix()
+        sounds |= {unquote(path.stem): path, path.stem: path, inside: path}
+    return Dataset(
+        info,
+        participants=people,
+        trials=trials,
+        annotations=pd.concat([keys.reset_index(drop=True), regions], axis=1),
+        stimuli=stimuli,
+        events=found.events,
+        answers=answers,
+        audio=sounds.get,
+    )

@@ -1,0 +1,37 @@
+"""The loudness paper's filter, which ties a region to the one event that it is about."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from earmark.analysis.dataset import Dataset
+
+TOLERANCE = 1.0
+_KNOWN: WeakKeyDictionary[Dataset, pd.DataFrame] = WeakKeyDictionary()
+
+
+def sole_events(data: Dataset) -> pd.DataFrame:
+    """The true events that are the only one of their class in their scene."""
+    return data.events.drop_duplicates(["stimulus", "label"], keep=False)
+
+
+def matched_regions(data: Dataset) -> pd.DataFrame:
+    """The analysed regions with their factors, their event's columns, and whether they `matched`.
+
+    A region matches if its class comes once in the truth and once in the answer, and one of its
+    ends is within 1 s of the event's. In a scene with no truth, only the answer's rule applies.
+    """
+    if data not in _KNOWN:
+        columns = ["trial", "participant", "stimulus", "onset", "offset", "label", "proximity"]
+        regions = data.regions[columns]
+        factors = {f: data.analysed[f].to_numpy()[regions["trial"]] for f in data.info.factors}
+        events = sole_events(data)[["stimulus", "label", "onset", "offset", "eslr_f", "eslr_l"]]
+        table = regions.assign(**factors).merge(
+            events, on=["stimulus", "label"], how="left", suffixes=("", "_true")
+        )
+        gaps = [(table[f"{end}_true"] - table[end]).abs() for end in ("onset", "offset")]
+        aligned = (np.fmin(*gaps) <= TOLERANCE) | ~table["stimulus"].isin(data.with_truth)
+        alone = ~table.duplicated(["trial", "label"], keep=False)
+        _KNOWN[data] = table.assign(matched=aligned & alone)
+    return _KNOWN[data].copy()

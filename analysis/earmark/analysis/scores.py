@@ -1,0 +1,177 @@
+"""Segment and event scores against the truth, as sed_eval defines them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.intervals import Runs, depths, expand, nearby_pairs, runs_of
+from earmark.analysis.segments import SEGMENT
+from earmark.analysis.stats import Floats, Ints, need, ratio
+
+COLLAR = 0.2
+OFFSET_SHARE = 0.2
+KINDS = ("segment", "event")
+COUNTS = [f"{kind}_{n}" for kind in KINDS for n in ("hits", "true", "given", "substituted")]
+RATES = [f"{kind}_{n}" for kind in KINDS for n in ("precision", "recall", "f", "error_rate")]
+
+
+def with_rates(counts: pd.DataFrame) -> pd.DataFrame:
+    """Add precision, recall, F and error rate; each is NaN where it would divide by nothing."""
+    rates = {}
+    for kind in KINDS:
+        hits, true, given, swapped = (counts[c] for c in COUNTS if c.startswith(kind))
+        rates[f"{kind}_precision"] = ratio(hits, given)
+        rates[f"{kind}_recall"] = ratio(hits, true)
+        rates[f"{kind}_f"] = ratio(2 * hits, true + given)
+        rates[f"{kind}_error_rate"] = ratio(true + given - 2 * hits - swapped, true)
+    return counts.assign(**rates)
+
+
+@dataclass
+class Scoring:
+    """A dataset's analysed trials against their truth. Each table is computed on first use."""
+
+    data: Dataset
+    segment: float = SEGMENT
+    collar: float = COLLAR
+    offset_share: float = OFFSET_SHARE
+
+    @cached_property
+    def _trials(self) -> pd.DataFrame:
+        trials = self.data.analysed
+        need(len(trials), "No completed participant has an annotation trial.")
+        trials = trials[trials["stimulus"].isin(self.data.with_truth)].reset_index(drop=True)
+        need(len(trials), "The recordings have no truth to score against.")
+        return trials
+
+    @cached_property
+    def given(self) -> pd.DataFrame:
+        """The scored regions, with `trial` (a row of `trials`) and `code` (a place in labels)."""
+        whole = len(self._trials) == len(self.data.analysed)
+        regions = self.data.regions if whole else self.data.regions_of(self._trials)
+        return regions.assign(code=pd.Index(self.data.labels).get_indexer(regions["label"]))
+
+    @cached_property
+    def truth(self) -> pd.DataFrame:
+        """Each trial's copy of its true events; `row` is the event's row in the dataset."""
+        events, names = self.data.events, pd.Index(self.data.stimuli["stimulus"])
+        scene, met = (names.get_indexer(table["stimulus"]) for table in (events, self._trials))
+        counts = np.bincount(scene, minlength=len(names))
+        trial, place = expand((np.cumsum(counts) - counts)[met], counts[met])
+        row = np.argsort(scene, kind="stable")[place]
+        code = pd.Index(self.data.labels).get_indexer(events["label"])
+        times = {column: events[column].to_numpy()[row] for column in ("onset", "offset")}
+        return pd.DataFrame({"trial": trial, "row": row, "code": code[row], **times})
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A row a trial: its factors, counts and scores."""
+        return with_rates(self._trials.assign(**self._counts[0]))
+
+    def by(self, columns: str | Sequence[str] = ()) -> pd.DataFrame:
+        """Counts pooled over all trials, or by columns of `trials`, and the scores from them."""
+        keys = [columns] if isinstance(columns, str) else list(columns)
+        grouped = self.trials.groupby(keys or np.zeros(len(self.trials)))
+        pooled = grouped[COUNTS].sum()
+        pooled.insert(0, "trials", grouped.size())
+        pooled.insert(0, "people", grouped["participant"].nunique())
+        pooled = with_rates(pooled).assign(median_seconds=grouped["seconds"].median())
+        return self.data.in_order(pooled.reset_index(drop=not keys))
+
+    def by_class(self) -> pd.DataFrame:
+        """Scores within each class, where nothing counts as a substitution."""
+        table = with_rates(pd.DataFrame({"label": self.data.labels, **self._counts[1]}))
+        return table[table["event_true"] + table["event_given"] > 0].reset_index(drop=True)
+
+    def confusion(self) -> pd.DataFrame:
+        """Regions by true class (rows) and given class (columns), with misses and false alarms."""
+        size, (event, region) = len(self.data.labels), self._overlaps
+        true, given = self.truth["code"].to_numpy(), self.given["code"].to_numpy()
+        meant = np.full(len(given), size)
+        meant[region] = true[event]
+        matrix = np.zeros((size + 1, size + 1), dtype=int)
+        np.add.at(matrix, (meant, given), 1)
+        np.add.at(matrix[:, size], np.delete(true, event), 1)
+        labels = self.data.labels
+        return pd.DataFrame(matrix, index=[*labels, "(no event)"], columns=[*labels, "(missed)"])
+
+    def deviations(self) -> pd.DataFrame:
+        """Truth minus answer, in seconds, for each event's best region of the right class."""
+        event, region = self._overlaps
+        right = self.truth["code"].to_numpy()[event] == self.given["code"].to_numpy()[region]
+        _, best = np.unique(event[right], return_index=True)
+        truth, given = self.truth.iloc[event[right][best]], self.given.iloc[region[right][best]]
+        late = {f"{c}_deviation": truth[c].to_numpy() - given[c] for c in ("onset", "offset")}
+        return given[["participant", "stimulus", "label"]].assign(**late).reset_index(drop=True)
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        return nearby_pairs(self.truth, self.given, self.collar)
+
+    def _paired(self, column: str) -> tuple[Floats, Floats]:
+        event, region = self._pairs
+        return self.truth[column].to_numpy()[event], self.given[column].to_numpy()[region]
+
+    @cached_property
+    def _overlaps(self) -> tuple[Ints, Ints]:
+        """Each region's event, best fit first: one of its class, else the one that it fits best."""
+        onsets, offsets = self._paired("onset"), self._paired("offset")
+        shared = np.minimum(*offsets) - np.maximum(*onsets)
+        fit = ratio(shared, np.maximum(*offsets) - np.minimum(*onsets))
+        order = np.argsort(-(fit + np.equal(*self._paired("code"))), kind="stable")
+        order = order[shared[order] > 0]
+        order = order[np.sort(np.unique(self._pairs[1][order], return_index=True)[1])]
+        return self._pairs[0][order], self._pairs[1][order]
+
+    def _match_events(self) -> tuple[Ints, Ints]:
+        """The true events that were hit, and those that were hit under another label."""
+        event, region = self._pairs
+        (onset, start), (offset, end) = self._paired("onset"), self._paired("offset")
+        allowed = np.maximum(self.collar, self.offset_share * (offset - onset))
+        timely = (np.abs(onset - start) <= self.collar) & (np.abs(offset - end) <= allowed)
+        hit = timely & np.equal(*self._paired("code"))
+        edges = (event[hit].astype(np.int32), region[hit].astype(np.int32))
+        graph = csr_array((np.ones(hit.sum()), edges), shape=(len(self.truth), len(self.given)))
+        partner = maximum_bipartite_matching(graph, perm_type="column")
+        spare = timely & (partner[event] < 0) & ~np.isin(region, partner)
+        swapped, used = set(), set()
+        for true, given in sorted(zip(event[spare].tolist(), region[spare].tolist(), strict=True)):
+            if true not in swapped and given not in used:
+                swapped.add(true)
+                used.add(given)
+        return np.flatnonzero(partner >= 0), np.array(sorted(swapped), dtype=np.int64)
+
+    @cached_property
+    def _counts(self) -> tuple[dict[str, Ints], dict[str, Ints]]:
+        """COUNTS for each trial, and for each class."""
+        size = max(len(self.data.labels), 1)
+        true, given = ((t["trial"] * size + t["code"]).to_numpy() for t in (self.truth, self.given))
+        pieces, depth = depths(
+            runs_of(self.truth, true, self.segment), runs_of(self.given, given, self.segment)
+        )
+        is_true, is_given = depth > 0
+        in_trial = Runs(pieces.key // size, pieces.first, pieces.stop)
+        errors, both = depths(in_trial.take(~is_given), in_trial.take(~is_true))
+        hit, swapped = self._match_events()
+        tallies = {
+            "segment_hits": (pieces.key, pieces.length * (is_true & is_given)),
+            "segment_true": (pieces.key, pieces.length * is_true),
+            "segment_given": (pieces.key, pieces.length * is_given),
+            "segment_substituted": (errors.key * size, errors.length * both.min(axis=0)),
+            "event_hits": (true[hit], None),
+            "event_true": (true, None),
+            "event_given": (given, None),
+            "event_substituted": (true[swapped], None),
+        }
+        by_trial, by_class, classes = {}, {}, len(self.data.labels)
+        for name, (key, weight) in tallies.items():
+            by_trial[name] = np.bincount(key // size, weight, len(self._trials)).astype(np.int64)
+            counted = np.bincount(key % size, weight, classes).astype(np.int64)
+            by_class[name] = 0 * counted if name.endswith("substituted") else counted
+        return by_trial, by_class

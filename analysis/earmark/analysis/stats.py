@@ -1,0 +1,65 @@
+"""Small pieces that the analyses share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.base import EarmarkError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+RESAMPLES = 1000
+Z95 = 1.959963984540054
+
+
+class Unsupported(EarmarkError):
+    """The data cannot support an analysis. The message says why."""
+
+
+def need(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Unsupported(otherwise)
+
+
+def ratio(top: Any, bottom: Any) -> Any:
+    """`top / bottom`, NaN where the bottom is 0."""
+    return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def codes_of(table: pd.DataFrame, columns: Sequence[str]) -> Ints:
+    """A number from 0 for each combination of the columns' values, in order of appearance."""
+    if not columns:
+        return np.zeros(len(table), dtype=np.int64)
+    return table.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy(np.int64)
+
+
+def sums(codes: Ints, values: NDArray[Any], size: int) -> Floats:
+    """The columns of `values` summed by code: [size, columns]."""
+    return np.stack([np.bincount(codes, column, size) for column in values.T], axis=1).astype(float)
+
+
+def holm(p: ArrayLike) -> Floats:
+    """Holm's adjusted p-values. An undefined test stays so and is not counted."""
+    values = np.asarray(p, dtype=float)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    adjusted = np.full(len(values), np.nan)
+    adjusted[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def resampling_weights(rng: np.random.Generator, size: int, resamples: int = RESAMPLES) -> Floats:
+    """How often each of `size` units is drawn in each bootstrap sample: [resamples, size]."""
+    drawn = rng.integers(size, size=(resamples, size)) + size * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=resamples * size).reshape(-1, size).astype(float)
+
+
+def percentile_interval(draws: Floats) -> tuple[float, float]:
+    """The middle 95%; undefined if many draws are, or if they do not vary."""
+    defined = draws[np.isfinite(draws)]
+    if len(defined) < 0.8 * len(draws) or np.ptp(defined) < 1e-12:
+        return np.nan, np.nan
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,97 @@
+"""What the people who heard one scene say together: agreement's raw material, and consensus."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.intervals import Runs, depths, runs_of
+from earmark.analysis.segments import SEGMENT
+from earmark.analysis.stats import codes_of, need, ratio
+
+
+class Votes:
+    """Votes for each class along each pool: one scene under one combination of `by`.
+
+    `pools` has a row a pool. `pieces` are keyed by pool and class; `active` of the pool's people
+    marked each, and `true` says whether the truth did. A person's first answer in a pool counts.
+    """
+
+    def __init__(self, data: Dataset, by: Sequence[str] = ()) -> None:
+        key = ["stimulus", *by]
+        trials = data.analysed.sort_values("position", kind="stable")
+        trials = trials.drop_duplicates(["participant", *key])
+        need(len(trials), "No completed participant has an annotation trial.")
+        pool, labels = codes_of(trials, key), pd.Index(data.labels)
+        self.classes = size = max(len(labels), 1)
+        self.pools = trials.drop_duplicates(key)[[*key, "duration"]].reset_index(drop=True)
+        self.pools["people"] = np.bincount(pool)
+        regions = data.regions_of(trials)
+        own = regions["trial"].to_numpy() * size + labels.get_indexer(regions["label"])
+        marked = depths(runs_of(regions, own, SEGMENT))[0]
+        pooled = pool[marked.key // size] * size + marked.key % size
+        events = (
+            self.pools[["stimulus"]].reset_index(names="pool").merge(data.events, on="stimulus")
+        )
+        true = events["pool"].to_numpy() * size + labels.get_indexer(events["label"])
+        self.pieces, depth = depths(marked._replace(key=pooled), runs_of(events, true, SEGMENT))
+        self.active, self.true = depth[0], depth[1] > 0
+        self.pool = self.pieces.key // size
+        self.people = self.pools["people"].to_numpy()[self.pool]
+
+
+def consensus(data: Dataset, share: float = 0.5) -> pd.DataFrame:
+    """The regions that at least `share` of a scene's annotators marked; a tie is active."""
+    votes = Votes(data)
+    won = votes.active >= np.maximum(share * votes.people - 1e-9, 1)
+    runs: Runs = votes.pieces.take(won)
+    starts = np.ones(len(runs.key), dtype=bool)
+    starts[1:] = (runs.key[1:] != runs.key[:-1]) | (runs.first[1:] != runs.stop[:-1])
+    region, first = np.cumsum(starts) - 1, runs.take(starts)
+    length = np.bincount(region, runs.length)
+    support = np.bincount(region, runs.length * (votes.active / votes.people)[won]) / length
+    pools = votes.pools.iloc[first.key // votes.classes]
+    onset, offset = (np.round(at * SEGMENT, 6) for at in (first.first, first.first + length))
+    table = {
+        "stimulus": pools["stimulus"].to_numpy(),
+        "onset": onset,
+        "offset": np.maximum(onset, np.fmin(offset, pools["duration"].to_numpy())),
+        "label": np.array(data.labels, dtype=object)[first.key % votes.classes],
+        "support": support,
+        "annotators": pools["people"].to_numpy(),
+    }
+    return pd.DataFrame(table).sort_values(["stimulus", "onset"], ignore_index=True)
+
+
+def vote_curve(data: Dataset) -> pd.DataFrame:
+    """Segment scores of a vote among k people of one cell, and what that costs.
+
+    Counts are exact expectations over every way to choose the k people, so nothing is sampled.
+    """
+    votes = Votes(data, list(data.info.factors))
+    known = votes.pools["stimulus"].isin(data.with_truth).to_numpy()
+    need(known.any(), "The recordings have no truth to score a vote against.")
+    most = int(votes.pools["people"][known].median())
+    need(most > 1, "Most scenes have one annotator in a cell.")
+    pieces = pd.DataFrame(
+        {"people": votes.people, "active": votes.active, "true": votes.true}
+    ).assign(length=votes.pieces.length)[known[votes.pool] & (votes.people >= most)]
+    kinds = pieces.groupby(["people", "active", "true"], as_index=False)[["length"]].sum()
+    people, active, true, length = (kinds[column].to_numpy() for column in kinds.columns)
+    sizes = np.unique(np.r_[np.arange(1, min(most, 30) + 1), np.linspace(1, most, 4).astype(int)])
+    wins = stats.hypergeom.sf((sizes[:, None] - 1) // 2, people, active, sizes[:, None])
+    hits, given, actual = wins @ (length * true), wins @ length, (length * true).sum()
+    trials = data.analysed
+    pay = np.nan if data.info.reward is None else data.info.reward
+    return pd.DataFrame(
+        {
+            "annotators": sizes,
+            "precision": ratio(hits, given),
+            "recall": ratio(hits, actual),
+            "f": ratio(2 * hits, actual + given),
+            "minutes_per_scene": sizes * trials["seconds"].mean() / 60,
+            "cost_per_scene": sizes * pay * trials["participant"].nunique() / len(trials),
+        }
+    )

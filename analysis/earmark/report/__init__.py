@@ -1,0 +1,5 @@
+"""The report: one page, with its results, figures and tables beside it."""
+
+from earmark.report.build import build_report
+
+__all__ = ["build_report"]

@@ -1,0 +1,128 @@
+"""Running the sections, and writing what they made."""
+
+import base64
+import json
+import math
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.folders import staged
+from earmark.analysis.tables import write_table
+from earmark.base import Progress
+from earmark.report import charts, listening, methods, tables, wording
+from earmark.report.parts import Figure, Section, Study, Table
+from earmark.report.sections import SECTIONS
+
+HEADLINE = (
+    "participants", "trials", "annotations", "segment_precision", "segment_recall", "segment_f",
+    "event_f", "matched_share", "not_sure_share", "near_share", "proximity_alpha", "proximity_ap",
+    "loudness_recall_rho",
+)  # fmt: skip
+_SIGNATURE = "earmark-report"
+
+
+def build_report(
+    dataset: Dataset, out: Path | str, *, seed: int = 0, progress: Progress | None = None
+) -> dict[str, Any]:
+    """Write report.html, results.json, figures/ and tables/ into `out`; return the results."""
+    tell = progress or (lambda done, total: None)
+    study, steps = Study(dataset, seed), 2 * len(SECTIONS) + 1
+    with (
+        staged(Path(out), "results.json", _SIGNATURE) as folder,
+        ThreadPoolExecutor(1) as background,
+        threadpool_limits(1),
+    ):
+        sounds = background.submit(listening.sounds, dataset, listening.scenes(dataset))
+        sections = []
+        for done, build in enumerate(SECTIONS):
+            tell(done, steps)
+            if section := build(study):
+                sections.append(section)
+        for name in ("figures", "tables"):
+            (folder / name).mkdir()
+        for done, section in enumerate(sections, len(SECTIONS)):
+            tell(done, steps)
+            _write_section(section, folder)
+        results = _results(study, sections)
+        (folder / "results.json").write_text(json.dumps(results, allow_nan=False, indent=1))
+        page = _page(study, sections, results, folder, sounds.result())
+        (folder / "report.html").write_bytes(page.encode(errors="replace"))
+    tell(steps, steps)
+    return results
+
+
+def _write_section(section: Section, folder: Path) -> None:
+    for name, rows in section.files.items():
+        write_table(rows, folder / "tables" / f"{name}.csv")
+    for block in section.blocks:
+        if isinstance(block, Figure):
+            charts.save(block, folder / "figures")
+        elif isinstance(block, Table):
+            write_table(block.rows, folder / "tables" / f"{block.name}.csv")
+            (folder / "tables" / f"{block.name}.tex").write_text(tables.latex(block), "utf-8")
+
+
+def _results(study: Study, sections: list[Section]) -> dict[str, Any]:
+    info = study.data.info
+    headline: dict[str, Any] = dict.fromkeys(HEADLINE)
+    results = {
+        "format": _SIGNATURE,
+        "study": {key: getattr(info, key) for key in ("name", "title", "simulated", "synthetic")},
+        "seed": study.seed,
+        "headline": headline,
+        "findings": [sentence for section in sections for sentence in section.findings],
+    }
+    for section in sections:
+        headline |= section.headline
+        shown = {block.name: block.rows for block in section.blocks if isinstance(block, Table)}
+        results[section.id] = shown | section.results
+    results["methods"] = methods.paragraphs(study, sections)
+    return {key: _strict(value) for key, value in results.items()}
+
+
+def _strict(value: Any) -> Any:
+    """Plain JSON values, with null for an undefined figure."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    elif isinstance(value, np.ndarray | np.generic | pd.Series):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    undefined = value is pd.NA or (isinstance(value, float) and not math.isfinite(value))
+    return None if undefined else value
+
+
+def _page(
+    study: Study,
+    sections: list[Section],
+    results: dict[str, Any],
+    folder: Path,
+    sounds: dict[str, dict[str, str]],
+) -> str:
+    def embed(name: str, kind: str) -> str:
+        return f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+
+    assets = files("earmark.report") / "page"
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.from_string((assets / "report.html").read_text("utf-8")).render(
+        info=study.data.info,
+        sections=sections,
+        results=results,
+        sounds=sounds,
+        style=(assets / "report.css").read_text("utf-8"),
+        script=(assets / "report.js").read_text("utf-8"),
+        show=tables.show,
+        embed=embed,
+        number=wording.number,
+    )

@@ -1,0 +1,38 @@
+"""The methods paragraphs: the design, each section's definitions, seeds and versions."""
+
+from importlib.metadata import version
+
+from earmark.report.parts import Section, Study
+from earmark.report.wording import count, listed, spoken
+
+
+def paragraphs(study: Study, sections: list[Section]) -> list[str]:
+    info = study.data.info
+    design = []
+    for kind, factors in (("between", info.between), ("within", info.within)):
+        if factors:
+            named = (f"{spoken(name)} ({', '.join(levels)})" for name, levels in factors.items())
+            design.append(f"The study varied {listed(named)} {kind} participants.")
+    if info.participants_per_cell:
+        design.append(f"It planned {count(info.participants_per_cell, 'person', 'people')} a cell.")
+    if info.order and info.order != "unknown":
+        design.append(f"The order of trials was: {info.order.replace('-', ' ')}.")
+    if study.data.labels:
+        design.append(f"The classes were {listed(map(spoken, study.data.labels))}.")
+    if info.simulated:
+        design.append("The participants were simulated.")
+    if info.synthetic:
+        design.append("The sounds were synthetic.")
+    design.append("Only the main trials of people who completed the study were analysed.")
+
+    libraries = [f"{name} {version(name)}" for name in ("numpy", "pandas", "scipy", "matplotlib")]
+    made = [f"The analysis used Earmark {version('earmark')} with {listed(libraries)}."]
+    made.append(f"Its resampling and folds used seed {study.seed}.")
+    if info.seed is not None:
+        made.append(f"The study’s own seed was {info.seed}.")
+    if info.versions:
+        made.append(
+            f"The study was made with {listed(f'{k} {v}' for k, v in info.versions.items())}."
+        )
+    groups = [[*design, *info.notes], *(section.methods for section in sections), made]
+    return [" ".join(group) for group in groups if group]

@@ -1,0 +1,100 @@
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll("details:not([open])")];
+  for (const details of folded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of folded) details.open = false;
+});
+
+function scenePlayer({ scenes, labels, sounds }) {
+  const [select, audio, canvas] = ["scene", "sound", "regions"].map(byId);
+  const [TRUTH, GAP, AXIS] = [14, 10, 20];
+  let layout;
+
+  function draw() {
+    const scene = scenes[select.selectedIndex];
+    const all = [...(scene.truth ?? []), ...scene.answers.flatMap((answer) => answer[2])];
+    const count = (code) => all.filter((region) => region[2] === code).length;
+    const classes = [...new Set(all.map((region) => region[2]))].sort((a, b) => count(b) - count(a));
+    const duration = all.reduce((end, region) => Math.max(end, region[1]), scene.duration) || 1;
+    const line = Math.min(6, 90 / scene.answers.length);
+    const band = TRUTH + 3 + line * scene.answers.length + GAP;
+    const [width, height] = [canvas.clientWidth, classes.length * band + AXIS];
+    const left = Math.min(130, width / 4);
+    const x = (time) => left + ((width - left - 1) * time) / duration;
+    layout = { scene, duration, line, band, left, width, x };
+
+    const scale = Math.min(Math.max(2, devicePixelRatio), 16000 / height);
+    Object.assign(canvas, { width: width * scale, height: height * scale });
+    const pen = canvas.getContext("2d");
+    pen.scale(scale, scale);
+    pen.font = "12px system-ui, sans-serif";
+    classes.forEach((code, index) => {
+      const top = index * band;
+      const mark = (regions, y, thickness) => {
+        for (const [onset, offset, label] of regions) {
+          if (label === code) pen.fillRect(x(onset), y, Math.max(1, x(offset) - x(onset)), thickness);
+        }
+      };
+      pen.fillStyle = "#f6f7f9";
+      pen.fillRect(left, top, width - left, band - GAP);
+      pen.fillStyle = "#1b2430";
+      pen.fillText(labels[code][0], 0, top + 11, left - 8);
+      mark(scene.truth ?? [], top, TRUTH);
+      pen.fillStyle = labels[code][1];
+      scene.answers.forEach((answer, row) => mark(answer[2], top + TRUTH + 3 + row * line, line));
+    });
+    pen.fillStyle = "#566273";
+    const power = 10 ** Math.floor(Math.log10(duration / 5));
+    const step = [1, 2, 5, 10].map((k) => k * power).find((size) => duration / size <= 6);
+    for (let time = 0; time <= duration; time += step) {
+      pen.textAlign = x(time) > width - 20 ? "right" : "center";
+      pen.fillText(`${+time.toFixed(3)} s`, x(time), height - 8);
+    }
+    placePlayhead();
+  }
+
+  function placePlayhead() {
+    byId("playhead").style.left = `${layout.x(audio.currentTime)}px`;
+  }
+
+  function follow() {
+    placePlayhead();
+    if (!audio.paused) requestAnimationFrame(follow);
+  }
+
+  function choose() {
+    const { src, why } = sounds[scenes[select.selectedIndex].name];
+    audio.pause();
+    audio.hidden = byId("playhead").hidden = !src;
+    if (src) audio.src = src;
+    byId("silent").textContent = why ?? "";
+    draw();
+  }
+
+  for (const { name, levels } of scenes) select.add(new Option(levels ? `${name} (${levels})` : name));
+  select.addEventListener("change", choose);
+  addEventListener("resize", draw);
+  audio.addEventListener("play", follow);
+  audio.addEventListener("timeupdate", placePlayhead);
+  canvas.addEventListener("click", ({ offsetX }) => {
+    const { left, width, duration } = layout;
+    if (audio.hidden || offsetX < left) return;
+    audio.currentTime = (duration * (offsetX - left)) / (width - left);
+    audio.play();
+  });
+  canvas.addEventListener("pointermove", ({ offsetY }) => {
+    const { scene, band, line } = layout;
+    const answer = scene.answers[Math.floor(((offsetY % band) - TRUTH - 3) / line)];
+    const truth = scene.truth && offsetY % band < TRUTH ? "The truth" : "\u00a0";
+    byId("pointed").textContent = answer ? `Participant ${answer[0]} ${answer[1] && `(${answer[1]})`}` : truth;
+  });
+  choose();
+}
+
+if (byId("scene-data")) scenePlayer(JSON.parse(byId("scene-data").textContent));

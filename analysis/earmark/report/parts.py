@@ -1,0 +1,121 @@
+"""What a section of the report is made of."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.scores import Scoring
+from earmark.analysis.stats import Unsupported
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+Draw = Callable[["matplotlib.figure.Figure"], object]
+
+
+@dataclass
+class Study:
+    """What every section is given."""
+
+    data: Dataset
+    seed: int = 0
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(self.data)
+
+    @property
+    def only_searches(self) -> bool:
+        kinds = self.data.trials["task_type"][self.data.trials["role"] == "main"]
+        return len(kinds) > 0 and not (kinds == "annotate").any()
+
+
+@dataclass
+class Text:
+    kind: str
+    """heading, text, reason, or the name of a macro in the page's template."""
+    content: Any
+
+
+@dataclass
+class Table:
+    name: str
+    rows: pd.DataFrame
+    caption: str
+    headings: Mapping[str, str]
+    columns: Sequence[str] | None
+    folded: bool
+    kind: str = "table"
+
+
+@dataclass
+class Figure:
+    name: str
+    caption: str
+    draw: Draw
+    size: tuple[float, float]
+    kind: str = "figure"
+
+
+@dataclass
+class Section:
+    """A section's content in order. `results` and each table go into results.json under its id."""
+
+    id: str
+    title: str
+    blocks: list[Text | Table | Figure] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    results: dict[str, Any] = field(default_factory=dict)
+    headline: dict[str, float] = field(default_factory=dict)
+    files: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Tables too long for the page, written as tables/NAME.csv."""
+
+    def text(self, content: str) -> None:
+        self.blocks.append(Text("text", content))
+
+    def finding(self, sentence: str) -> None:
+        self.findings.append(sentence)
+
+    def method(self, sentence: str) -> None:
+        self.methods.append(sentence)
+
+    def table(
+        self,
+        name: str,
+        rows: pd.DataFrame,
+        caption: str,
+        headings: Mapping[str, str] | None = None,
+        *,
+        columns: Sequence[str] | None = None,
+        folded: bool = False,
+    ) -> None:
+        """`columns` are those for the page and LaTeX; the CSV and results.json have them all."""
+        self.blocks.append(Table(name, rows, caption, headings or {}, columns, folded))
+
+    def figure(
+        self, name: str, caption: str, draw: Draw, size: tuple[float, float] = (7, 2.8)
+    ) -> None:
+        self.blocks.append(Figure(name, caption, draw, size))
+
+    def file(self, name: str, rows: pd.DataFrame, description: str) -> None:
+        self.files[name] = rows
+        self.blocks.append(Text("file", (name, description)))
+
+    @contextmanager
+    def part(self, heading: str = "") -> Iterator[None]:
+        """A subsection that says why, if the data cannot support it."""
+        if heading:
+            self.blocks.append(Text("heading", heading))
+        try:
+            yield
+        except Unsupported as reason:
+            self.blocks.append(Text("reason", str(reason)))
+            self.results.setdefault("unsupported", []).append(
+                {"part": heading or self.title, "reason": str(reason)}
+            )

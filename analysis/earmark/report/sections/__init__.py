@@ -1,0 +1,26 @@
+"""The report's sections, in order. Each is `build(study) -> Section`, or None where it has no place."""
+
+from collections.abc import Callable
+
+from earmark.report.parts import Section, Study
+from earmark.report.sections import (
+    agreement,
+    comparisons,
+    loudness,
+    next_study,
+    proximity,
+    quality,
+    sample,
+    scenes,
+)
+
+SECTIONS: list[Callable[[Study], Section | None]] = [
+    sample.build,
+    quality.build,
+    comparisons.build,
+    agreement.build,
+    proximity.build,
+    loudness.build,
+    next_study.build,
+    scenes.build,
+]

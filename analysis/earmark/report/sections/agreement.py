@@ -1,0 +1,46 @@
+import math
+
+from earmark.analysis import agreement
+from earmark.analysis.stats import RESAMPLES
+from earmark.report.parts import Section, Study
+from earmark.report.wording import interval, number, percent
+
+
+def build(study: Study) -> Section | None:
+    if study.only_searches:
+        return None
+    section = Section("agreement", "Agreement")
+    section.text(
+        "Krippendorff’s alpha is 1 for perfect agreement and 0 for chance. Raw agreement is the "
+        "share of pairs of answers that are the same, and is high wherever one answer is common."
+    )
+    kinds = [
+        ("event", "Which class is active when", agreement.event_agreement),
+        ("proximity", "Near or far", agreement.proximity_agreement),
+    ]
+    clauses = []
+    for name, subject, measure in kinds:
+        with section.part(subject):
+            table = measure(study.data, study.seed)
+            overall = table.iloc[-1]
+            section.headline[f"{name}_alpha"] = overall["alpha"]
+            alpha, spread = (
+                number(overall["alpha"], 2),
+                interval(overall["low"], overall["high"], 2),
+            )
+            if math.isnan(overall["alpha"]):
+                section.text("Every answer is the same, so alpha is undefined.")
+            else:
+                raw = percent(overall["raw_agreement"])
+                section.text(f"Alpha is {alpha} ({spread}), and raw agreement is {raw}.")
+                clauses.append(f"{alpha} on {subject.lower()} ({spread})")
+            caption = f"{subject}: agreement in each cell, and the mean over cells."
+            section.table(f"{name}_agreement", table, caption, folded=len(table) > 7)
+    if clauses:
+        section.finding(f"Agreement (Krippendorff’s alpha) was {', and '.join(clauses)}.")
+        section.method(
+            "Agreement is Krippendorff’s nominal alpha among the people of one cell, averaged over "
+            "cells. Its units are segments of one class, or for proximity matched events, without "
+            f"“not sure”. Intervals are percentiles of {RESAMPLES:,} resamples of scenes."
+        )
+    return section

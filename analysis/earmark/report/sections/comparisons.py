@@ -1,0 +1,213 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from earmark.analysis import comparisons, questionnaires
+from earmark.analysis.stats import Unsupported, need
+from earmark.report.charts import RULE, forest, short
+from earmark.report.parts import Section, Study
+from earmark.report.wording import interval, listed, number, p_value, spoken
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+OUTCOMES = {
+    "segment_f": "Segment F",
+    "segment_precision": "Precision",
+    "segment_recall": "Recall",
+    "log_seconds": "Log time",
+}
+_RANK_COLUMNS = ["a", "b", "test", "n", "zeros", "ties", "effect", "low", "high", "p_holm"]
+_PAIR_COLUMNS = ["factor", "a", "b", "people", "estimate", "low", "high", "d", "p", "p_holm"]
+
+
+def build(study: Study) -> Section:
+    section, info = Section("comparisons", "Comparisons"), study.data.info
+    with section.part():
+        need(info.factors, "The study has no factor, so there are no conditions to compare.")
+        if not study.only_searches:
+            with section.part("Factorial model"):
+                _factorial(section, study)
+            with section.part("Rank tests"):
+                _ranks(section, study)
+        with section.part("Questionnaires"):
+            _questionnaires(section, study)
+        section.method(
+            "Rank tests are two-sided: Wilcoxon’s signed-rank test within people, with zero "
+            "differences dropped, and Mann-Whitney between people, aligned on the other between "
+            "factors. Ties share a mean rank. The effect size r is the rank-biserial correlation. "
+            "Holm’s adjustment is over the rows of one table that share a measure."
+        )
+    return section
+
+
+def _for_each_outcome(study: Study, analysis: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+    trials = study.data.analysed
+    need(len(trials), "No completed participant has an annotation trial.")
+    sources = {}
+    if trials["stimulus"].isin(study.data.with_truth).any():
+        sources = dict.fromkeys(list(OUTCOMES)[:3], study.scoring.trials)
+    sources["log_seconds"] = trials
+    tables, reasons = [], []
+    for outcome, source in sources.items():
+        try:
+            tables.append(analysis(source, outcome, study.data.info))
+            tables[-1].insert(0, "outcome", outcome)
+        except Unsupported as reason:
+            reasons.append(str(reason))
+    need(tables, reasons and reasons[0])
+    return pd.concat(tables, ignore_index=True)
+
+
+def _tables(
+    section: Section, name: str, table: pd.DataFrame, caption: str, columns: list[str], **names: str
+) -> None:
+    """The first measure in view, and the others folded away below it."""
+    for index, (outcome, rows) in enumerate(table.groupby("outcome", sort=False)):
+        title = f"{OUTCOMES[str(outcome)]}: {caption}"
+        section.table(f"{name}_{outcome}", rows, title, names, columns=columns, folded=index > 0)
+
+
+def _factorial(section: Section, study: Study) -> None:
+    terms, means, pairs = (
+        _for_each_outcome(study, analysis)
+        for analysis in (comparisons.factorial, comparisons.marginal_means, comparisons.contrasts)
+    )
+    section.text(
+        "These are the default tests. They treat both people and scenes as samples, so a result "
+        "should hold for new people hearing new scenes."
+    )
+    if not terms["scenes_vary"].all():
+        section.text(
+            "Some cell has only one scene, so here the results hold for these scenes only."
+        )
+    if means["factor"].nunique() > 1 and not terms["term"].str.contains(" × ").any():
+        section.text(
+            "Some cell has fewer than two people, so each factor is tested alone, with no "
+            "interactions and no allowance for the other factors."
+        )
+    section.figure(
+        "conditions",
+        "The mean over trials at each level, with its 95% interval over people and scenes. Time is "
+        "the geometric mean. Levels that share scenes can differ even where intervals overlap.",
+        lambda figure: _draw(figure, means),
+        (7, 0.8 + 0.25 * len(means.drop_duplicates(["factor", "level"]))),
+    )
+    columns = [
+        "term",
+        "people",
+        "scenes",
+        "F",
+        "df1",
+        "df2",
+        "effect",
+        "low",
+        "high",
+        "p",
+        "p_holm",
+    ]
+    _tables(
+        section, "factorial", terms, "main effects and interactions.", columns, effect="Cohen’s f"
+    )
+    _tables(
+        section, "contrasts", pairs, "differences between levels.", _PAIR_COLUMNS, estimate="A − B"
+    )
+    section.table(
+        "marginal_means", means, "The means in the figure; time is in log seconds.", folded=True
+    )
+    for outcome in ("segment_f", "log_seconds"):
+        _findings(section, outcome, *(t[t["outcome"] == outcome] for t in (terms, pairs)))
+    section.method(
+        "Conditions were compared on each trial’s score and log time in a factorial model of cell "
+        "means. Its covariance adds a part clustered by participant and a part clustered by scene "
+        "(CR2), less their shared residual, with Satterthwaite’s degrees of freedom and a "
+        "Huynh-Feldt correction. A trial whose score is undefined is left out of that measure."
+    )
+
+
+def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.DataFrame) -> None:
+    measure, unclear = "Segment F" if outcome == "segment_f" else "Time on task", []
+    for term in terms.dropna(subset="p").to_dict("records"):
+        name, p, own = (
+            spoken(term["term"]),
+            p_value(term["p_holm"]),
+            pairs["factor"] == term["term"],
+        )
+        if term["p_holm"] >= 0.05:
+            unclear += [f"{name} ({p})"] if own.any() else []
+        elif not own.any():
+            section.finding(f"{measure} showed an interaction of {name} (adjusted {p}).")
+        else:
+            widest = pairs[own].sort_values("estimate", key=abs).iloc[-1]
+            section.finding(
+                f"{measure} depended on {name} (adjusted {p}): {_gap(outcome, widest)}."
+            )
+    if unclear:
+        section.finding(f"{measure} showed no clear effect of {listed(unclear)}, after adjustment.")
+
+
+def _gap(outcome: str, pair: "pd.Series[Any]") -> str:
+    a, b, gap, low, high = pair[["a", "b", "estimate", "low", "high"]]
+    if gap < 0:
+        a, b, gap, low, high = b, a, -gap, -high, -low
+    if outcome == "segment_f":
+        return f"“{a}” scored {number(gap)} above “{b}” ({interval(low, high)})"
+    times, least, most = np.exp([gap, low, high])
+    return f"“{a}” took {number(times, 2)} times as long as “{b}” ({interval(least, most, 2)})"
+
+
+def _draw(figure: "Figure", means: pd.DataFrame) -> None:
+    rows = means[["factor", "level"]].drop_duplicates()
+    names = [f"{short(factor, 18)}: {short(level, 16)}" for factor, level in rows.to_numpy()]
+    breaks = np.flatnonzero(~rows["factor"].duplicated())[1:] - 0.5
+    outcomes = means["outcome"].unique()
+    panels = figure.subplots(1, len(outcomes), squeeze=False)[0]
+    for axes, outcome in zip(panels, outcomes, strict=True):
+        values = rows.merge(means[means["outcome"] == outcome], how="left")
+        values = values[["estimate", "low", "high"]]
+        timed = outcome == "log_seconds"
+        forest(axes, names, values.apply(np.exp) if timed else values.clip(0, 1), "estimate")
+        axes.set_xlabel("Time (s)" if timed else OUTCOMES[outcome])
+        axes.locator_params(axis="x", nbins=3)
+        for y in breaks:
+            axes.axhline(y, color=RULE, lw=0.8)
+        if axes is not panels[0]:
+            axes.set_yticks([])
+
+
+def _ranks(section: Section, study: Study) -> None:
+    tests = _for_each_outcome(study, comparisons.rank_tests)
+    section.text(
+        "Each person gives one mean a level. Where levels have scenes of their own, the factorial "
+        "model is fitted to the trials’ ranks instead. A positive r means that A is higher."
+    )
+    _tables(section, "ranks", tests, "rank tests.", ["factor", *_RANK_COLUMNS], effect="r")
+    info = study.data.info
+    if any(len(v) > 2 and name not in info.stimulus_factors for name, v in info.factors.items()):
+        omnibus = _for_each_outcome(study, comparisons.omnibus_rank_tests)
+        section.table(
+            "omnibus_ranks", omnibus, "Rank tests over all of a factor’s levels.", folded=True
+        )
+
+
+def _questionnaires(section: Section, study: Study) -> None:
+    tests, asked = comparisons.questionnaire_tests(study.data), questionnaires.questions(study.data)
+    tests.insert(1, "text", [spoken(asked[question]["text"]) for question in tests["question"]])
+    section.table(
+        "questionnaire_tests",
+        tests,
+        "Ratings and numbers between levels. A positive r means that A is higher.",
+        {"text": "Question", "effect": "r"},
+        columns=["text", *_RANK_COLUMNS],
+        folded=len(tests) > 16,
+    )
+    clear = tests[tests["p_holm"] < 0.05]
+    section.text(f"After adjustment, {len(clear)} of {len(tests)} comparisons have p below 0.05.")
+    for row in clear.nsmallest(4, "p").to_dict("records"):
+        higher, lower = (row["a"], row["b"]) if row["effect"] > 0 else (row["b"], row["a"])
+        section.finding(
+            f"Answers to “{row['text']}” were higher with “{higher}” than with “{lower}” "
+            f"(r = {number(abs(row['effect']), 2)}, adjusted {p_value(row['p_holm'])})."
+        )

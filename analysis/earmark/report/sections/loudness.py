@@ -1,0 +1,134 @@
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from earmark.analysis import loudness
+from earmark.analysis.stats import Unsupported
+from earmark.report.charts import COLOURS, MUTED, forest, short
+from earmark.report.parts import Section, Study
+from earmark.report.wording import count, interval, number, p_value, spoken
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def build(study: Study) -> Section | None:
+    if study.only_searches:
+        return None
+    data, section = study.data, Section("loudness", "Loudness")
+    with section.part():
+        events = data.in_order(loudness.event_quality(data))
+        cells = ", in the spectrogram cells as in the paper" if loudness.paper_cells(data) else ""
+        section.text(
+            "ESLR_L is an event’s loudness over whatever sounds at the same time. Each of "
+            f"{count(len(events), 'event')} is scored over everyone who heard it{cells}."
+        )
+        section.method(
+            f"Each event’s segment recall and precision were pooled over matched answers{cells}; an "
+            "answer without the class counts as a miss. Slopes on ESLR_L are Huber regressions "
+            "with a jackknife over scenes, compared by Welch’s tests. Tests marked as the paper’s "
+            "take events as independent."
+        )
+        with section.part("Loudness and quality"):
+            _correlations(section, events, study.seed)
+        with section.part("By polyphony"):
+            by = "max_polyphony" if "max_polyphony" in events else "polyphony"
+            _slopes(
+                section, events if by != "polyphony" else events.sort_values(by), by, "polyphony"
+            )
+        with section.part("By class"):
+            _by_class(section, events)
+        section.file("event_quality", events, "Each event’s loudness and scores")
+    return section
+
+
+def _correlations(section: Section, events: pd.DataFrame, seed: int) -> None:
+    table = loudness.correlations(events, seed)
+    recall = table.iloc[0]
+    section.headline["loudness_recall_rho"] = recall["rho"]
+    if np.isfinite(recall["p"]):
+        trend = "rose with" if recall["rho"] > 0 else "fell with"
+        trend = trend if recall["p_holm"] < 0.05 else "had no clear relation to"
+        section.finding(
+            f"An event’s recall {trend} its loudness (Spearman’s ρ = {number(recall['rho'], 2)}, "
+            f"{interval(recall['low'], recall['high'], 2)}, adjusted {p_value(recall['p_holm'])})."
+        )
+    section.figure(
+        "quality_by_loudness",
+        "Precision and recall against ESLR_L. Dots are decile means with 95% intervals. The line "
+        "and its band are the robust fit, which gives little weight to events that most people missed.",
+        lambda figure: _draw_quality(figure, events),
+        (7, 2.6),
+    )
+    caption = "Spearman’s correlation with ESLR_L. A deviation is truth minus answer."
+    shown = ["measure", "events", "rho", "low", "high", "p_paper", "p", "p_holm"]
+    section.table("correlations", table, caption, {"rho": "ρ"}, columns=shown)
+
+
+def _draw_quality(figure: "Figure", events: pd.DataFrame) -> None:
+    for axes, measure in zip(figure.subplots(1, 2), ("precision", "recall"), strict=True):
+        known = events.dropna(subset=measure)
+        bins = known.groupby(np.ceil(10 * known["eslr_l"].rank(pct=True)))
+        half = bins[measure].sem() * stdtrit(bins.size() - 1, 0.975)
+        x, y = bins["eslr_l"].mean(), bins[measure].mean()
+        axes.vlines(x, (y - half).clip(0, 1), (y + half).clip(0, 1), color=COLOURS[0], lw=1)
+        axes.plot(x, y, "o", c=COLOURS[0])
+        with suppress(Unsupported):
+            grid = np.linspace(x.min(), x.max(), 30)
+            line, band = loudness.RobustLine(known, measure).band(grid)
+            axes.fill_between(grid, line - band, line + band, color=COLOURS[1], alpha=0.18, lw=0)
+            axes.plot(grid, line, c=COLOURS[1])
+        axes.set(xlabel="ESLR_L (dB)", ylabel=measure.title(), ylim=(0, 1.03))
+        axes.locator_params(nbins=6)
+        axes.grid(axis="y")
+
+
+def _slopes(section: Section, events: pd.DataFrame, by: str, name: str) -> pd.DataFrame:
+    table, test = loudness.slopes(events, by), loudness.equal_slopes(events, by)
+    section.results[f"equal_slopes_by_{name}"] = test
+    section.text(
+        f"Do the slopes differ by {name}? The test of the robust slopes gives {p_value(test['p'])}. "
+        f"The paper’s ANOVA gives F({test['df1']}, {test['df2']}) = {number(test['F'], 2)}, "
+        f"{p_value(test['p_paper'])}."
+    )
+    section.table(
+        f"slopes_by_{name}",
+        table,
+        f"Robust slope of recall per dB of ESLR_L, by {name}.",
+        columns=[by, "events", "slope", "low", "high"],
+        folded=by == "label",
+    )
+    return table
+
+
+def _by_class(section: Section, events: pd.DataFrame) -> None:
+    table = _slopes(section, events, "label", "class").sort_values("slope", ascending=False)
+    pairs, order = loudness.slope_pairs(events, "label"), list(table["label"])
+    clear = pairs[pairs["p_holm"] < 0.05]
+    if (p := section.results["equal_slopes_by_class"]["p"]) < 0.05:
+        section.finding(
+            f"How much loudness mattered depended on the class ({p_value(p)}); the slope was "
+            f"steepest for {spoken(order[0])}."
+        )
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        forest(axes, [short(name) for name in order], table, "slope")
+        axes.axvline(0, color=MUTED, lw=0.8)
+        axes.set_xlabel("Slope of recall per dB of ESLR_L")
+        left, right = axes.get_xlim()
+        for step, pair in enumerate(clear[["a", "b"]].to_numpy()):
+            x = right + (right - left) * step * min(0.025, 0.4 / len(clear))
+            axes.plot([x, x], [order.index(name) for name in pair], "_-", c=COLOURS[1], lw=1)
+
+    marked = "Lines on the right join pairs that differ" if len(clear) else "No pair differs"
+    section.figure(
+        "slopes_by_class",
+        f"Robust slopes by class, with 95% intervals. {marked} at p < 0.05 after Holm’s adjustment.",
+        draw,
+        (7, 0.7 + 0.24 * len(order)),
+    )
+    section.table("slope_pairs", pairs, "Differences between the classes’ slopes.", folded=True)

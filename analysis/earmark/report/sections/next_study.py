@@ -1,0 +1,99 @@
+from typing import TYPE_CHECKING
+
+from earmark.analysis import annotators, votes
+from earmark.analysis.stats import need
+from earmark.report.charts import COLOURS
+from earmark.report.parts import Section, Study
+from earmark.report.wording import count, number
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_LISTED = 100
+
+
+def build(study: Study) -> Section | None:
+    if study.only_searches:
+        return None
+    section = Section("next_study", "For the next study")
+    with section.part("How many annotators a scene needs"):
+        _curve(section, study)
+    with section.part("Consensus labels"):
+        need(study.data.analysed["participant"].nunique() > 1, "A vote takes two people.")
+        agreed = votes.consensus(study.data)
+        section.text(
+            f"At least half of a scene’s annotators, over all conditions, marked "
+            f"{count(len(agreed), 'region')}."
+        )
+        section.file("consensus", agreed, "The consensus labels")
+    with section.part("Annotators who stand out"):
+        _standouts(section, study)
+    with section.part("How many people a cell needs"):
+        section.text("Run “earmark power” on this study to resample it as a pilot.")
+    return section
+
+
+def _curve(section: Section, study: Study) -> None:
+    curve = votes.vote_curve(study.data)
+    need(curve["f"].notna().all(), "Neither the truth nor any answer has a region.")
+    enough = curve[curve["f"] >= curve["f"].max() - 0.01].iloc[0]
+    if enough["annotators"] > 1:
+        section.finding(
+            f"A vote among {count(enough['annotators'], 'annotator')} raised segment F from "
+            f"{number(curve['f'].iloc[0])} to {number(enough['f'])}, within 0.01 of the best with "
+            f"up to {curve['annotators'].max()}."
+        )
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        for name, ink in zip(("precision", "recall", "f"), COLOURS, strict=False):
+            width = 2 if name == "f" else 1
+            axes.plot(
+                curve["annotators"], curve[name], "o-", c=ink, lw=width, ms=2.5, label=name.title()
+            )
+        axes.set(xlabel="Annotators who vote", ylabel="Segment score")
+        axes.locator_params(axis="x", integer=True)
+        axes.locator_params(axis="y", nbins=5)
+        axes.grid(axis="y")
+        figure.legend(loc="outside right upper")
+
+    caption = "Quality of a vote among people of one cell. A tie is active, hence the zigzag."
+    section.figure("votes", caption, draw, (7, 2.5))
+    shown = curve[curve["annotators"].isin([1, 2, 3, 5, 10, 16, 20, curve["annotators"].max()])]
+    section.results["vote_curve"] = curve
+    currency = study.data.info.currency
+    section.table(
+        "votes",
+        shown.dropna(axis=1, how="all"),
+        "What a vote gives and costs. Pay is the reward shared over a person’s trials, before fees."
+        if curve["cost_per_scene"].notna().any()
+        else "What a vote gives, and the working time that it costs.",
+        {
+            "minutes_per_scene": "Minutes a scene",
+            "cost_per_scene": f"Pay a scene {currency}".strip(),
+        },
+    )
+    section.method(
+        "A vote marks a segment that at least half of its voters marked. Its scores come from the "
+        "expected counts over every choice of voters from one cell."
+    )
+
+
+def _standouts(section: Section, study: Study) -> None:
+    data = study.data
+    known = data.analysed["stimulus"].isin(data.with_truth).any()
+    table = annotators.standouts(study.scoring if known else annotators.against_consensus(data))
+    flagged = table[table["flags"] != ""]
+    section.text(
+        f"{len(flagged):,} of {len(table):,} people raise a flag. Each is set against the median of "
+        f"those who had the same scenes, scored on the {'truth' if known else 'consensus'}; “far” "
+        f"and “much” mean {annotators.OUTLYING} robust standard deviations. They remain in every "
+        "figure of this report."
+    )
+    if len(flagged):
+        headings = {"mean_f": "Mean F", "f_against_peers": "F less peers’"}
+        caption = "People who stand out, lowest score first."
+        section.table(
+            "standouts", flagged[:MAX_LISTED], caption, headings, folded=len(flagged) > 10
+        )
+    section.file("annotators", table, "Every annotator")

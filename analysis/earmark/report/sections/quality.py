@@ -1,0 +1,177 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from earmark.analysis.scores import RATES, Scoring
+from earmark.analysis.stats import need, ratio
+from earmark.report.charts import COLOURS, INK, short
+from earmark.report.parts import Section, Study
+from earmark.report.wording import count, number, spoken
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_DRAWN_CLASSES = 20
+
+
+def build(study: Study) -> Section | None:
+    if study.only_searches:
+        return None
+    section, scoring = Section("quality", "Quality"), study.scoring
+    with section.part():
+        _overall(section, scoring)
+        with section.part("By condition"):
+            _by_condition(section, scoring)
+        with section.part("By class"):
+            _by_class(section, scoring)
+        with section.part("By person and trial position"):
+            _by_person(section, scoring)
+        with section.part("Timing"):
+            _timing(section, scoring)
+    with section.part("Time on task"):
+        _time_on_task(section, study)
+    return section
+
+
+def _overall(section: Section, scoring: Scoring) -> None:
+    overall = scoring.by()
+    total = overall.iloc[0]
+    section.headline = {key: total[key] for key in [*RATES[:3], "event_f"]}
+    section.table("overall", overall, "Scores over all trials.", columns=["trials", *RATES])
+    if unscored := len(scoring.data.analysed) - len(scoring.trials):
+        section.text(f"{count(unscored, 'trial')} on recordings with no truth could not be scored.")
+    if total["segment_given"] and total["segment_true"]:
+        section.finding(
+            f"Against the truth, segment F was {number(total['segment_f'])} (precision "
+            f"{number(total['segment_precision'])}, recall {number(total['segment_recall'])}) and "
+            f"event F was {number(total['event_f'])}."
+        )
+    section.method(
+        "Segment scores cut each recording into 100 ms segments, active for a class where a region "
+        "overlaps them. Event scores match regions to events one to one, with onsets within 200 ms "
+        "and offsets within 200 ms or 20% of the event’s length. Error rate is substitutions, "
+        "deletions and insertions over the true count. Tables pool counts over trials."
+    )
+
+
+def _by_condition(section: Section, scoring: Scoring) -> None:
+    factors = list(scoring.data.info.factors)
+    need(factors, "The study has no factor.")
+    levels = pd.concat(
+        [scoring.by(name).rename(columns={name: "level"}).assign(factor=name) for name in factors]
+    )
+    levels = levels[["factor", *levels.columns[:-1]]]
+    shown = ["factor", "level", "people", *RATES[:4], "event_f", "event_error_rate"]
+    section.table("by_level", levels, "Scores at each level of each factor.", columns=shown)
+    if len(factors) > 1:
+        shown = [*factors, *shown[2:]]
+        section.table(
+            "by_cell", scoring.by(factors), "Scores in each cell.", columns=shown, folded=True
+        )
+
+
+def _by_class(section: Section, scoring: Scoring) -> None:
+    classes = scoring.by_class()
+    need(len(classes), "Neither the truth nor any answer has a region.")
+    shown = ["label", "event_true", *RATES[:4], "event_f", "event_error_rate"]
+    section.table("by_class", classes, "Scores by class.", {"event_true": "Events"}, columns=shown)
+    present = classes[classes["segment_true"] > 0].sort_values("segment_recall")
+    if present["segment_recall"].nunique() > 1:
+        worst, best = present.iloc[0], present.iloc[-1]
+        section.finding(
+            f"Recall ran from {number(worst['segment_recall'], 2)} for {spoken(worst['label'])} to "
+            f"{number(best['segment_recall'], 2)} for {spoken(best['label'])}."
+        )
+    matrix = scoring.confusion()
+    used = [*classes["label"]]
+    matrix = matrix.loc[[*used, matrix.index[-1]], [*used, matrix.columns[-1]]]
+    if len(used) <= MAX_DRAWN_CLASSES:
+        section.figure(
+            "confusion",
+            "Confusion between classes. Each region counts for the event that it overlaps best, one "
+            "of its own class first. Shading is the share of the row.",
+            lambda figure: _draw_confusion(figure, matrix),
+            (7, 1.6 + 0.26 * len(matrix)),
+        )
+    rows = matrix.reset_index(names="(true class)")
+    section.results["confusion"] = rows
+    section.file("confusion", rows, "The confusion matrix")
+
+
+def _draw_confusion(figure: "Figure", matrix: pd.DataFrame) -> None:
+    axes, counts = figure.subplots(), matrix.to_numpy()
+    shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
+    edges = np.arange(len(counts) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1, ec="white", lw=1)
+    for row, column in np.argwhere(counts):
+        ink = "white" if shares[row, column] > 0.55 else INK
+        text = f"{counts[row, column]:,}"
+        axes.text(column, row, text, ha="center", va="center", c=ink, size=7.5, in_layout=False)
+    names = [short(name, 22) for name in matrix.columns]
+    axes.set_xticks(edges[1:] - 0.5, names, rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_yticks(edges[1:] - 0.5, [short(name, 22) for name in matrix.index])
+    axes.set(xlabel="Answer", ylabel="Truth", ylim=(edges[-1], edges[0]), frame_on=False)
+    axes.tick_params(length=0)
+
+
+def _by_person(section: Section, scoring: Scoring) -> None:
+    people, positions = scoring.by("participant").drop(columns="people"), scoring.by("position")
+    ordered = scoring.data.info.order != "unknown"
+
+    def draw(figure: "Figure") -> None:
+        left, *right = figure.subplots(1, 1 + ordered, squeeze=False)[0]
+        counts, edges = np.histogram(people["segment_f"].dropna(), np.linspace(0, 1, 41))
+        left.stairs(counts, edges, fill=True, color=COLOURS[0])
+        left.set(xlabel="A person’s segment F", ylabel="People")
+        left.locator_params(axis="y", integer=True, nbins=5)
+        for axes in right:
+            for name, ink in zip(("precision", "recall"), COLOURS, strict=False):
+                values = positions[f"segment_{name}"]
+                axes.plot(positions["position"], values, "o-", c=ink, ms=3, label=name.title())
+            axes.set(xlabel="Trial position", ylabel="Segment score")
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+            axes.locator_params(nbins=5)
+            axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+            axes.grid(axis="y")
+
+    caption = "Scores by person" + (", and over the course of a session." if ordered else ".")
+    section.figure("people_and_position", caption, draw, (7, 2.4))
+    if ordered:
+        shown = ["position", "trials", *RATES[:4], "event_f", "median_seconds"]
+        section.table("by_position", positions, "Scores by position.", columns=shown, folded=True)
+    else:
+        section.text("The data does not give the order of trials.")
+    section.file("by_person", people, "Each person’s scores")
+    section.file("by_trial", scoring.trials, "Each trial’s counts and scores")
+
+
+def _timing(section: Section, scoring: Scoring) -> None:
+    gaps = scoring.deviations()
+    need(len(gaps), "No region overlaps an event of its class.")
+    rows = []
+    for label, group in [("(all)", gaps), *gaps.groupby("label")]:
+        row = {"label": label, "regions": len(group)}
+        for end in ("onset", "offset"):
+            milliseconds = 1000 * group[f"{end}_deviation"]
+            row[f"{end}_median_ms"] = milliseconds.median()
+            row[f"{end}_absolute_ms"] = milliseconds.abs().median()
+        rows.append(row)
+    headings = {f"{e}_median_ms": f"{e.title()} (ms)" for e in ("onset", "offset")}
+    headings |= {f"{e}_absolute_ms": f"{e.title()}, absolute (ms)" for e in ("onset", "offset")}
+    caption = "Median deviation, truth minus answer: a positive value means that people were early."
+    section.table("deviation", pd.DataFrame(rows), caption, headings)
+
+
+def _time_on_task(section: Section, study: Study) -> None:
+    trials = study.data.analysed.dropna(subset="seconds")
+    need(len(trials), "No trial has a recorded time.")
+    groups = [("(all)", "", trials)]
+    for name, levels in study.data.info.factors.items():
+        groups += [(name, level, trials[trials[name] == level]) for level in levels]
+    rows = [
+        (name, level, len(group), *group["seconds"].quantile([0.25, 0.5, 0.75]))
+        for name, level, group in groups
+    ]
+    columns = ["factor", "level", "trials", "lower_quartile", "median", "upper_quartile"]
+    section.table("time_on_task", pd.DataFrame(rows, columns=columns), "Seconds spent on a trial.")

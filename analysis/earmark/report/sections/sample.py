@@ -1,0 +1,77 @@
+from earmark.analysis import questionnaires, sample
+from earmark.analysis.dataset import Dataset
+from earmark.analysis.stats import need
+from earmark.report.parts import Section, Study, Text
+from earmark.report.wording import count, p_value, spoken
+
+
+def build(study: Study) -> Section:
+    data, section = study.data, Section("sample", "Sample")
+    trials = [data.main_trials(kind) for kind in data.trials["task_type"].unique()]
+    section.headline = sizes = {
+        "participants": len(data.people),
+        "trials": sum(map(len, trials)),
+        "annotations": sum(len(data.regions_of(table)) for table in trials),
+    }
+    arrived = count(len(data.participants), "person", "people")
+    if len(data.people):
+        everyone = len(data.people) == len(data.participants)
+        who = arrived if everyone else f"Of {arrived} who arrived, {len(data.people):,}"
+        section.finding(
+            f"{who} completed the study and marked {count(sizes['annotations'], 'region')} in "
+            f"{count(sizes['trials'], 'trial')}."
+        )
+    else:
+        section.finding(f"Nobody has completed the study yet; {arrived} arrived.")
+
+    with section.part("From arrival to analysis"):
+        flow = sample.flow(data)
+        section.blocks.append(Text("flow", flow.to_dict("records")))
+        section.table("flow", flow, "Every way out of the study, with its rule.", folded=True)
+    with section.part("Balance"):
+        cells = sample.balance(data)
+        fewest, most = cells["analysed"].min(), cells["analysed"].max()
+        spread = f"{fewest:,} to " if fewest < most else ""
+        section.text(
+            f"Each of the {len(cells)} cells has {spread}{count(most, 'person', 'people')}."
+        )
+        section.table("balance", cells, "People in each cell.", folded=len(cells) > 6)
+        if (cells.get("planned", 0) > cells["analysed"]).any():
+            short = int((cells["planned"] > cells["analysed"]).sum())
+            section.finding(
+                f"The sample is short of its plan in {short} of {count(len(cells), 'cell')}."
+            )
+    with section.part("Drop-out by condition"):
+        left = sample.dropout(data, study.seed)
+        caption = "People who left or withdrew after being given a cell, with Fisher’s test."
+        section.table("dropout", left, caption)
+        for row in left[left["p_holm"] < 0.05].drop_duplicates("factor").to_dict("records"):
+            section.finding(
+                f"Drop-out depended on {spoken(row['factor'])} ({p_value(row['p_holm'])}), so the "
+                "people left at its levels may differ."
+            )
+    with section.part("Demographics and questionnaires"):
+        _questionnaires(section, data)
+    return section
+
+
+def _questionnaires(section: Section, data: Dataset) -> None:
+    asked = questionnaires.questions(data)
+    need(asked, "There are no questionnaire answers.")
+    kinds = [
+        ("ratings", questionnaires.NUMERIC, questionnaires.rating_summary, "Ratings and numbers."),
+        ("choices", questionnaires.CHOICES, questionnaires.choice_summary, "Choices."),
+    ]
+    for name, types, summarise, caption in kinds:
+        if any(question["type"] in types for question in asked.values()):
+            with section.part():
+                table = summarise(data)
+                table.insert(1, "text", [spoken(asked[q]["text"]) for q in table["question"]])
+                shown = [c for c in table.columns[1:] if c != "condition" or table[c].any()]
+                headings = {"text": "Question", "value": "Answer"}
+                section.table(name, table, caption, headings, columns=shown, folded=len(table) > 24)
+    if written := sum(question["type"] == "text" for question in asked.values()):
+        section.text(
+            f"Free text ({count(written, 'question')}) can identify people, so it is only in the "
+            "export’s answers.csv."
+        )

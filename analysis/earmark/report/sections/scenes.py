@@ -1,0 +1,48 @@
+from collections import defaultdict
+from typing import Any
+
+from earmark.analysis.stats import need
+from earmark.report import listening
+from earmark.report.charts import colour
+from earmark.report.parts import Section, Study, Text
+from earmark.report.wording import spoken
+
+
+def build(study: Study) -> Section | None:
+    if study.only_searches:
+        return None
+    data, section = study.data, Section("scenes", "Scenes")
+    with section.part():
+        names = listening.scenes(data)
+        need(names, "No completed participant has an annotation trial.")
+        if (total := data.analysed["stimulus"].nunique()) > len(names):
+            section.text(f"These are {len(names)} of the {total:,} scenes, evenly spread.")
+        code = {label: index for index, label in enumerate(data.labels)}
+        marks: dict[Any, list[Any]] = defaultdict(list)
+        for table, key in ((data.events, "stimulus"), (data.regions, "trial")):
+            own = table[table["stimulus"].isin(names)][[key, "onset", "offset", "label"]].round(2)
+            for owner, onset, offset, label in own.to_numpy().tolist():
+                marks[owner].append([onset, offset, code[label]])
+        varying = [name for name in data.info.factors if name not in data.info.stimulus_factors]
+        trials = data.analysed[data.analysed["stimulus"].isin(names)].sort_values(
+            [*varying, "participant"]
+        )
+        answers = defaultdict(list)
+        for trial, scene, person, *levels in trials[
+            ["stimulus", "participant", *varying]
+        ].itertuples():
+            answers[scene].append([person, ", ".join(levels), marks[trial]])
+        about = data.stimuli.set_index("stimulus").fillna({"duration": 0})
+        scenes = [
+            {
+                "name": name,
+                "levels": ", ".join(str(about.at[name, f]) for f in data.info.stimulus_factors),
+                "duration": about.at[name, "duration"],
+                "truth": marks[name] if name in data.with_truth else None,
+                "answers": answers[name],
+            }
+            for name in names
+        ]
+        labels = [[spoken(label), colour(index)] for label, index in code.items()]
+        section.blocks.append(Text("player", {"scenes": scenes, "labels": labels}))
+    return section

@@ -1,0 +1,102 @@
+"""A table as the page and LaTeX show it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from earmark.report.parts import Table
+from earmark.report.wording import UNDEFINED, bare_p, number, percent, spoken
+
+HEADINGS = {
+    "a": "A", "b": "B", "n": "n", "p": "p", "d": "d", "z": "z", "df": "df", "df1": "df 1",
+    "df2": "df 2", "sd": "SD", "p_holm": "p (Holm)", "p_paper": "p (paper’s test)", "low": "95% CI",
+    "label": "Class", "segment_precision": "Precision", "segment_recall": "Recall",
+    "segment_f": "F", "segment_error_rate": "Error rate", "event_f": "Event F",
+    "event_precision": "Event precision", "median_seconds": "Median time (s)",
+}  # fmt: skip
+_NAMES = {"factor", "term", "label", "measure", "variable", "without", "a", "b", "level", "against"}
+_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": "$<$", ">": "$>$", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$",
+    "–": "--", "×": r"$\times$", "’": "'", "χ": r"$\chi$", "²": "$^2$", "ρ": r"$\rho$",
+    "α": r"$\alpha$",
+}  # fmt: skip
+
+
+@dataclass
+class Shown:
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[tuple[str, ...]]
+
+
+def show(table: Table) -> Shown:
+    """Rounded text, with `low` and `high` as one interval at the precision of their estimate."""
+    rows = table.rows[list(table.columns)] if table.columns else table.rows
+    headings, numeric, columns, digits = [], [], [], 3
+    for name, values in ((str(name), values) for name, values in rows.items()):
+        if name == "high" and "low" in rows:
+            continue
+        is_number = values.dtype.kind in "fiu"
+        if name == "low" and "high" in rows and is_number:
+            cells = [
+                f"[{number(a, digits)}, {number(b, digits)}]" if np.isfinite(a + b) else UNDEFINED
+                for a, b in zip(values, rows["high"], strict=True)
+            ]
+        elif not is_number:
+            cells = [
+                UNDEFINED if pd.isna(v) else spoken(v) if name in _NAMES else str(v) for v in values
+            ]
+        elif name == "p" or name.startswith("p_"):
+            cells = [bare_p(value) for value in values]
+        elif name.endswith("share"):
+            cells = [percent(value) for value in values]
+        else:
+            digits = _digits(name, values)
+            cells = [number(value, digits) for value in values]
+        plain = spoken(name)
+        headings.append(
+            table.headings.get(name) or HEADINGS.get(name, plain[:1].upper() + plain[1:])
+        )
+        numeric.append(is_number)
+        columns.append(cells)
+    return Shown(headings, numeric, list(zip(*columns, strict=True)))
+
+
+def _digits(name: str, values: "pd.Series[Any]") -> int:
+    sizes = np.abs(values.to_numpy(float, na_value=np.nan))
+    sizes = sizes[np.isfinite(sizes)]
+    score = name.startswith(("segment_", "event_")) or name in ("alpha", "effect", "raw_agreement")
+    if values.dtype.kind != "f" or (not score and (sizes % 1 == 0).all()):
+        return 0
+    largest = sizes.max(initial=0)
+    return 1 if largest >= 20 else 2 if largest >= 2 else 3 if largest >= 0.05 or score else 4
+
+
+def latex(table: Table) -> str:
+    """A `table` environment; it needs the booktabs package."""
+
+    def escape(text: str) -> str:
+        return "".join(_LATEX.get(c, c) for c in re.sub(r"[\s\x00-\x1f\x7f]+", " ", text))
+
+    shown = show(table)
+    head, *body = (" & ".join(map(escape, row)) + r" \\" for row in [shown.headings, *shown.rows])
+    alignment = "".join("r" if numeric else "l" for numeric in shown.numeric)
+    lines = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{escape(table.caption)}}}",
+        rf"\label{{tab:{table.name}}}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        head,
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
