@@ -163,6 +163,7 @@ USE_I18N = False
 TIME_ZONE = "UTC"
 LOGIN_URL = "/console/login/"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+MAX_UPLOAD_BYTES = 50 * 10**9
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -193,6 +194,7 @@ URGENT_JOBS = "earmark.recruit."
 PERIODIC_JOBS = {
     "earmark.collect.allocation.lapse_everywhere": 30,
     "earmark.recruit.sync.sync_everywhere": 30,
+    "earmark.console.summaries.refresh_everywhere": 5,
 }
 
 PROLIFIC_TOKEN = os.environ.get("EARMARK_PROLIFIC_TOKEN", "").strip()

@@ -29,7 +29,7 @@ def dataset_of(
     if study.state == Study.State.DRAFT:
         raise EarmarkError(f"{study.name} has no stimuli yet, and so no data.")
     frozen = frozen_revision(study.revision)
-    with _snapshot():
+    with snapshot():
         found = study.participants.filter(mode=Mode.REHEARSAL if rehearsal else Mode.LIVE)
         tables = _Tables(frozen, {person.id: person for person in found.order_by("id")})
         with_log = interactions or frozen.design.task.kind == "search"
@@ -52,7 +52,7 @@ def dataset_of(
 
 
 @contextmanager
-def _snapshot() -> Iterator[None]:
+def snapshot() -> Iterator[None]:
     """One view of a database that is being written to. Django's own would take SQLite's lock."""
     if connection.in_atomic_block:
         yield

@@ -9,11 +9,11 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
-from drf_spectacular.authentication import OpenApiAuthenticationExtension
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
@@ -22,6 +22,7 @@ from rest_framework.views import APIView
 
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
+from earmark.console import forms
 from earmark.console.models import ApiToken, Member
 from earmark.web.api import Refusal
 
@@ -54,6 +55,15 @@ def study_for(user: User, name: str, *, as_owner: bool) -> tuple[Study, bool]:
 
 def owners_only() -> Refusal:
     return Refusal("forbidden", "Only this study's owners can do that.", 403)
+
+
+def worker_id_asker(query: QueryDict, user: User, is_owner: bool) -> str | None:
+    """The owner's name, if this request asks for worker ids."""
+    if not forms.is_on(query, "worker_ids"):
+        return None
+    if not is_owner:
+        raise owners_only()
+    return user.username
 
 
 def require_administrator(user: User) -> None:

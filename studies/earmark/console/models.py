@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from earmark.collect.models import Mode, Study
+from earmark.collect.models import Mode, Participant, Study
 
 
 class Member(models.Model):
@@ -91,8 +91,38 @@ class Product(models.Model):
     prefix = models.CharField(max_length=100, blank=True)
     size = models.BigIntegerField(default=0)
     completed = models.IntegerField(default=0)
+    # The sum of the completed people's ids, which tells when they are no longer the same people.
+    cohort = models.BigIntegerField(default=0)
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"
+
+    @property
+    def home(self) -> str:
+        """Holds the files of every try at building it."""
+        return f"products/{self.id}"
+
+    @property
+    def job_key(self) -> str:
+        return f"product {self.id}"
+
+
+class Summary(models.Model):
+    """What a person's answers add up to, so that a page need not read every answer."""
+
+    participant = models.OneToOneField(
+        Participant, models.CASCADE, primary_key=True, related_name="summary"
+    )
+    # The person's turn and progress when this was worked out.
+    turn = models.IntegerField()
+    progress = models.CharField(max_length=15)
+    block = models.IntegerField(null=True)
+    trials = models.IntegerField()
+    seconds = models.FloatField()
+    score = models.FloatField(null=True)
+    flags = models.IntegerField()
+
+    def __str__(self) -> str:
+        return f"summary at turn {self.turn}"

@@ -1,5 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("console/", include("earmark.console.pages.urls")),
+    path("api/", include("earmark.console.api.urls")),
     path("", include("earmark.console.recruiting.urls")),
 ]

@@ -13,8 +13,14 @@ from earmark.server.commands import open_site
 def command(port: int, host: str, processes: int, worker: bool) -> None:
     """Serve the studies and the console."""
     open_site()
+    from django.conf import settings
+
+    from earmark.console import accounts
     from earmark.server.serving import check_free, serve
 
     check_free(host, port)
     click.echo(f"Earmark is at http://{host}:{port}/console/ (Ctrl-C stops it)")
+    if accounts.needs_set_up():
+        link = (settings.PUBLIC_URL or f"http://{host}:{port}") + accounts.set_up_path()
+        click.echo(f"Make the first account on this one-time link: {link}")
     serve(host, port, processes, worker)

@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from earmark.server.commands import open_site, progress_bar
-from earmark.server.terminal import terminal_user
+from earmark.server.terminal import open_study, show_table, terminal_user
 
 
 @click.group("study")
 def command() -> None:
-    """Create a study, and open, pause or close it."""
+    """Create a study, watch it, and open, pause or close it."""
 
 
 @command.command()
@@ -50,13 +50,11 @@ def check(file: Path) -> None:
 
 
 def _move(name: str, state: str) -> None:
-    open_site()
-    from earmark.collect import studies
-    from earmark.recruit import lifecycle
+    study = open_study(name)
+    from earmark.console import launching
     from earmark.recruit.services import recruiter_of
 
-    study = studies.find(name)
-    at_service = lifecycle.move(study, state, terminal_user(), wait=True)
+    at_service = launching.move(study, state, terminal_user(), wait=True)
     link = recruiter_of(study).link
     way_in = f"Its link is {link}" if link else f"For its links: earmark recruit links {name}"
     click.echo(f"{study.name} is {study.state}. {way_in}\n{at_service}".rstrip())
@@ -87,19 +85,119 @@ def close(name: str) -> None:
 def list_() -> None:
     """Show each study's state, and how many places are completed."""
     open_site()
-    from earmark.collect import studies
+    from django.conf import settings
 
-    for study in studies.with_counts():
+    from earmark.console import shapes
+
+    for study in shapes.studies_of(None):
         counts = f"{study.completed}/{study.places} completed"
-        click.echo(f"{study.name:24} {study.state:8} {counts:22} {study.link}")
+        link = f"{settings.PUBLIC_URL}/s/{study.name}/"
+        click.echo(f"{study.name:24} {study.state:8} {counts:22} {link}")
 
 
 @command.command("clear-rehearsal")
 @click.argument("name")
 def clear_rehearsal(name: str) -> None:
     """Erase the rehearsal's data and free its places."""
-    open_site()
-    from earmark.collect import studies
+    study = open_study(name)
+    from earmark.console import rehearsals
 
-    studies.clear_rehearsal(studies.find(name))
+    rehearsals.clear(study)
     click.echo(f"The rehearsal of {name} is empty.")
+
+
+@command.command()
+@click.argument("name")
+def preview(name: str) -> None:
+    """Print the rehearsal's link, and a link that previews each cell."""
+    study = open_study(name)
+    from django.conf import settings
+
+    from earmark.console import rehearsals
+    from earmark.console.roster import built
+    from earmark.design.slots import describe
+
+    click.echo(f"Rehearsal\n  {settings.PUBLIC_URL}{rehearsals.rehearsal_path(study)}")
+    for number, cell in enumerate(built(study).design.cells()):
+        link = settings.PUBLIC_URL + rehearsals.preview_path(study, number)
+        click.echo(f"{describe(cell) or 'Preview'}\n  {link}")
+
+
+@command.command()
+@click.argument("name")
+def checklist(name: str) -> None:
+    """The check before launch: places, time, cost, hourly pay and address."""
+    study = open_study(name)
+    from earmark.console import launching
+
+    show_table((i.level, i.title, i.value, i.note) for i in launching.checklist(study))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--rehearsal", is_flag=True, help="The rehearsal's figures.")
+@click.option("--json", "as_json", is_flag=True)
+def status(name: str, rehearsal: bool, as_json: bool) -> None:
+    """Show the cells, the funnel, and the median time and score."""
+    study = open_study(name)
+    from earmark.console import watching
+    from earmark.console.roster import Roster
+    from earmark.console.templatetags.console import duration, score
+
+    now = watching.standing_of(Roster(study, rehearsal, most=None))
+    if as_json:
+        return click.echo(now.model_dump_json())
+    simulated = f" ({now.simulated} simulated)" if now.simulated else ""
+    click.echo(
+        f"{name} is {study.state}. {now.arrived} arrived{simulated}; {now.completed} of "
+        f"{now.places} places are completed, and {now.flagged} of those are flagged.\n"
+        f"Median time {duration(now.median_seconds)}, median score {score(now.median_score)}.\n"
+    )
+    cells = [("/".join(c.levels.values()) or "all", c.completed, c.active) for c in now.cells]
+    show_table([("cell", "completed", "active"), *cells])
+    click.echo()
+    stages = [(s.step, s.block or "", s.reached, s.here, s.lost) for s in now.funnel]
+    show_table([("step", "block", "reached", "here", "left"), *stages])
+
+
+@command.command()
+@click.argument("name")
+@click.argument("new_name")
+@click.option("--owner", metavar="USER", help="Who owns the copy in the console.")
+def copy(name: str, new_name: str, owner: str | None) -> None:
+    """Make a draft with the same texts and uploads, and none of the data."""
+    study = open_study(name)
+    from earmark.console import accounts, drafts, starting
+
+    made = starting.copy(study, new_name, accounts.find_user(owner) if owner else None)
+    click.echo(f"{made} is a draft. Next: earmark draft build {made}")
+    for problem in drafts.Sheet(made).problems:
+        click.echo(problem, err=True)
+
+
+@command.command()
+@click.argument("name")
+@click.confirmation_option(prompt="Delete it, with its uploads and its rehearsal?")
+def delete(name: str) -> None:
+    """Delete a study that has never opened."""
+    study = open_study(name)
+    from earmark.console import starting
+
+    starting.delete(study)
+    click.echo(f"{name} is deleted.")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("user", required=False)
+@click.option("--role", type=click.Choice(["owner", "analyst", "none"], False), default="analyst")
+def share(name: str, user: str | None, role: str) -> None:
+    """Give USER a role in the console, and show who has one."""
+    study = open_study(name)
+    from earmark.console import accounts, members
+
+    if user and role == "none":
+        members.revoke(study, accounts.find_user(user))
+    elif user:
+        members.grant(study, accounts.find_user(user), role)
+    show_table((member.user, member.role) for member in members.members_of(study))

@@ -8,6 +8,7 @@ register = template.Library()
 TABS = (
     ("", "Overview", False),
     ("design/", "Design", False),
+    ("uploads/", "Uploads", False),
     ("stimuli/", "Stimuli", False),
     ("rehearse/", "Rehearse", True),
     ("launch/", "Launch", True),
@@ -57,3 +58,25 @@ def score(value: float | None) -> str:
 def words(name: str) -> str:
     text = str(name).replace("_", " ")
     return text[:1].upper() + text[1:]
+
+
+@register.filter
+def share(part: int, total: int) -> str:
+    """A width, such as `12.5%`."""
+    return f"{100 * part / total:.1f}%" if total else "0%"
+
+
+# In a template, `cell.values` would give the level of a factor that is named `values`.
+@register.filter
+def values(cell: dict[str, str] | None) -> list[str]:
+    return list((cell or {}).values())
+
+
+@register.filter
+def pairs(cell: dict[str, str] | None) -> list[tuple[str, str]]:
+    return list((cell or {}).items())
+
+
+@register.filter
+def levels(cell: dict[str, str]) -> str:
+    return " · ".join(f"{words(factor)}: {level}" for factor, level in cell.items())

@@ -1,0 +1,150 @@
+"""Users, API tokens, and a user's own sound searches."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from pydantic import BaseModel, Field
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from earmark.console import accounts, searches
+from earmark.console.access import ConsoleAPIView, require_administrator
+from earmark.console.api.shared import FILE, documented, multipart, reply
+from earmark.console.pages.shared import absolute
+from earmark.finder import sessions
+from earmark.web.api import Body, validated
+
+
+class Account(BaseModel):
+    name: str
+    administrator: bool
+    active: bool
+
+
+class Accounts(BaseModel):
+    users: list[Account]
+
+
+class NewAccount(Body):
+    name: str
+    administrator: bool = False
+
+
+class AccountChange(Body):
+    active: bool
+
+
+class Invitation(BaseModel):
+    link: str = Field(description="On it the user chooses a password, once, within three days.")
+
+
+def _account(user: User) -> Account:
+    return Account(name=user.username, administrator=user.is_superuser, active=user.is_active)
+
+
+class AdministratorAPIView(ConsoleAPIView):
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        require_administrator(self.user)
+
+    def invitation(self, user: User) -> Response:
+        return reply(Invitation(link=absolute(self.request, accounts.password_path(user))), 201)
+
+
+class UsersView(AdministratorAPIView):
+    @documented("list_users", Accounts)
+    def get(self, request: Request) -> Response:
+        return reply(Accounts(users=[_account(user) for user in User.objects.order_by("username")]))
+
+    @documented("add_user", Invitation, NewAccount, 201)
+    def post(self, request: Request) -> Response:
+        given = validated(NewAccount, request.data)
+        return self.invitation(accounts.create_user(given.name, None, given.administrator))
+
+
+class UserView(AdministratorAPIView):
+    @documented("enable_user", Account, AccountChange)
+    def put(self, request: Request, username: str) -> Response:
+        """Disable or enable an account."""
+        user = accounts.find_user(username)
+        accounts.set_active(user, validated(AccountChange, request.data).active)
+        return reply(_account(user))
+
+
+class UserLinkView(AdministratorAPIView):
+    @documented("make_password_link", Invitation, status=201)
+    def post(self, request: Request, username: str) -> Response:
+        return self.invitation(accounts.find_user(username))
+
+
+class Token(BaseModel):
+    id: int
+    name: str
+    created_at: datetime
+    token: str | None = Field(None, description="Given only when it is made.")
+
+
+class Tokens(BaseModel):
+    tokens: list[Token]
+
+
+class NewToken(Body):
+    name: str
+
+
+class TokensView(ConsoleAPIView):
+    @documented("list_tokens", Tokens)
+    def get(self, request: Request) -> Response:
+        rows = self.user.api_tokens.order_by("id").values("id", "name", "created_at")
+        return reply(Tokens(tokens=[Token(**row) for row in rows]))
+
+    @documented("make_token", Token, NewToken, 201)
+    def post(self, request: Request) -> Response:
+        row, text = accounts.new_token(self.user, validated(NewToken, request.data).name)
+        return reply(Token(id=row.id, name=row.name, created_at=row.created_at, token=text), 201)
+
+
+class TokenView(ConsoleAPIView):
+    @documented("revoke_token", None, status=204)
+    def delete(self, request: Request, number: int) -> Response:
+        accounts.revoke_token(self.user, number)
+        return Response(status=204)
+
+
+class Searches(BaseModel):
+    searches: list[searches.Search]
+
+
+class SearchesView(ConsoleAPIView):
+    parser_classes = [MultiPartParser]
+
+    @documented("list_searches", Searches)
+    def get(self, request: Request) -> Response:
+        found = sessions.searches_of(self.user)
+        return reply(Searches(searches=[searches.describe(session) for session in found]))
+
+    @documented(
+        "start_search",
+        searches.Search,
+        multipart(
+            ["recording"],
+            recording=FILE,
+            example=FILE,
+            label={"type": "string"},
+            method={"enum": ["earmark", "ised", "none"]},
+        ),
+        201,
+    )
+    def post(self, request: Request) -> Response:
+        """Upload a recording to search for one sound."""
+        return reply(searches.describe(searches.start(request, self.user)), 201)
+
+
+class SearchView(ConsoleAPIView):
+    @documented("delete_search", None, status=204)
+    def delete(self, request: Request, search: UUID) -> Response:
+        """Delete a search, with its labels and its recording."""
+        searches.delete(self.user, search)
+        return Response(status=204)

@@ -1,0 +1,155 @@
+"""Rehearsing and watching a study, its people, and its results."""
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from earmark.console import forms, products, rehearsals, review, tasks, watching
+from earmark.console.access import StudyAPIView, worker_id_asker
+from earmark.console.api.shared import BYTES, REHEARSAL, WORKER_IDS, documented, query_of, reply
+from earmark.console.pages.shared import absolute
+from earmark.console.roster import Roster, built
+from earmark.web.api import Body, validated
+
+
+class Preview(BaseModel):
+    cell: dict[str, str]
+    link: str
+
+
+class Rehearsal(BaseModel):
+    link: str = Field(description="Leads a person into the rehearsal, for 30 days.")
+    previews: list[Preview]
+    simulation: tasks.Task | None
+
+
+class RehearsalView(StudyAPIView):
+    analysts_may = ()
+
+    @documented("get_rehearsal", Rehearsal)
+    def get(self, request: Request, name: str, status: int = 200) -> Response:
+        """Links to the rehearsal and to a preview of each cell."""
+        previews = [
+            Preview(cell=cell, link=absolute(request, rehearsals.preview_path(self.study, number)))
+            for number, cell in enumerate(built(self.study).design.cells())
+        ]
+        link = absolute(request, rehearsals.rehearsal_path(self.study))
+        simulation = tasks.latest(self.study, "rehearse")
+        return reply(Rehearsal(link=link, previews=previews, simulation=simulation), status)
+
+    @documented("simulate", Rehearsal, rehearsals.Simulation, 202)
+    def post(self, request: Request, name: str) -> Response:
+        """Send simulated people through the rehearsal."""
+        rehearsals.request(self.study, validated(rehearsals.Simulation, request.data))
+        return self.get(request, name, 202)
+
+    @documented("clear_rehearsal", None, status=204)
+    def delete(self, request: Request, name: str) -> Response:
+        """Erase the rehearsal's data and free its places."""
+        rehearsals.clear(self.study)
+        return Response(status=204)
+
+
+def _roster(view: StudyAPIView) -> Roster:
+    return Roster(view.study, forms.is_on(view.request.GET, "rehearsal"), most=None)
+
+
+def _asker(view: StudyAPIView) -> str | None:
+    return worker_id_asker(view.request.GET, view.user, view.is_owner)
+
+
+class ProgressView(StudyAPIView):
+    @documented("get_progress", watching.Standing, query=[REHEARSAL])
+    def get(self, request: Request, name: str) -> Response:
+        """Cells, the funnel, median time and quality."""
+        return reply(watching.standing_of(_roster(self)))
+
+
+class Slice(BaseModel):
+    offset: int = Field(0, ge=0)
+    limit: int = Field(1000, ge=1, le=10_000)
+
+
+class People(BaseModel):
+    count: int = Field(description="How many match, before `offset` and `limit`.")
+    people: list[review.Person]
+
+
+class PeopleView(StudyAPIView):
+    @documented(
+        "list_people",
+        People,
+        query=[REHEARSAL, WORKER_IDS, *query_of(review.Filter), *query_of(Slice)],
+    )
+    def get(self, request: Request, name: str) -> Response:
+        asker, part = _asker(self), forms.read(Slice, request.GET)
+        wanted = forms.read(review.Filter, request.GET)
+        lines = review.select(self.study, _roster(self), wanted, self.is_owner)
+        shown = review.people_of(self.study, lines[part.offset :][: part.limit], asker)
+        return reply(People(count=len(lines), people=shown))
+
+
+class PersonView(StudyAPIView):
+    @documented("get_work", review.Work, query=[WORKER_IDS])
+    def get(self, request: Request, name: str, pseudonym: str) -> Response:
+        """A person's trials beside the truth, with their flags and answers."""
+        return reply(review.work_of(self.study, pseudonym, _asker(self)))
+
+
+class Exclusion(Body):
+    reason: str
+
+
+class ExclusionView(StudyAPIView):
+    @documented("exclude", review.Person, Exclusion)
+    def put(self, request: Request, name: str, pseudonym: str) -> Response:
+        """Leave a person out of the analysis, and reopen their place."""
+        reason = validated(Exclusion, request.data).reason
+        review.exclude(self.study, pseudonym, reason, self.user.username)
+        return reply(review.work_of(self.study, pseudonym).person)
+
+    @documented("reinstate", review.Person)
+    def delete(self, request: Request, name: str, pseudonym: str) -> Response:
+        """Undo an exclusion. If the place has been taken since, the person is surplus."""
+        review.reinstate(self.study, pseudonym, self.user.username)
+        return reply(review.work_of(self.study, pseudonym).person)
+
+
+class Results(BaseModel):
+    results: list[products.Result]
+
+
+class ResultsView(StudyAPIView):
+    analysts_may = (*StudyAPIView.analysts_may, "POST")
+
+    @documented("list_results", Results)
+    def get(self, request: Request, name: str) -> Response:
+        """The latest report, export and archive of each kind."""
+        return reply(Results(results=products.results_of(self.study, self.is_owner)))
+
+    @documented("order_result", products.Result, products.Order, 202)
+    def post(self, request: Request, name: str) -> Response:
+        """Build a report, an export or an archive. Ask for it by `id` until it is `ready`."""
+        order = validated(products.Order, request.data)
+        product = products.request(self.study, order, self.user.username, self.is_owner)
+        return reply(products.describe(product), 202)
+
+
+class ResultView(StudyAPIView):
+    @documented("get_result", products.Result)
+    def get(self, request: Request, name: str, number: int) -> Response:
+        return reply(products.describe(products.find(self.study, number, self.is_owner)))
+
+
+class DownloadView(StudyAPIView):
+    @documented(
+        "download_result",
+        BYTES,
+        query=[OpenApiParameter("page", bool, description="Only a report's report.html.")],
+    )
+    def get(self, request: Request, name: str, number: int) -> HttpResponseBase:
+        """A zip file."""
+        product = products.find(self.study, number, self.is_owner)
+        return products.download(request, product, forms.is_on(request.GET, "page"))

@@ -1,0 +1,1 @@
+"""A study with all its data as one zip file, to move it to another installation."""

@@ -1,0 +1,62 @@
+"""Writes an archive."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from earmark.base import EarmarkError, Progress
+from earmark.collect.export import snapshot
+from earmark.collect.models import Participant, Study
+from earmark.console import zips
+from earmark.console.archive.tables import FORMAT, MANIFEST, VERSION, rows_of, tables
+from earmark.console.roster import built
+from earmark.recruit.models import UNFINISHED
+from earmark.web import files
+
+
+def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
+    with zips.writing(out) as archive:
+        with snapshot():
+            study.refresh_from_db()
+            built(study)
+            _require_settled(study)
+            counts = {table: rows_of(table, study).count() for table in tables()}
+            stored = {f"files{n.removeprefix(study.prefix)}": n for n in files.names(study.prefix)}
+            stored |= {name: name for name in study.uploads.values_list("stored", flat=True)}
+            done, total = 0, sum(counts.values()) + len(stored)
+            for table in counts:
+                name = f"rows/{table._meta.label_lower}.jsonl"
+                with archive.open(name, "w", force_zip64=True) as lines:
+                    for row in rows_of(table, study).order_by("pk").values().iterator(500):
+                        if table is Participant and not worker_ids:
+                            _drop_worker_id(row)
+                        lines.write(
+                            f"{json.dumps(row, default=str, separators=(',', ':'))}\n".encode()
+                        )
+                        progress(done := done + 1, total)
+        for name, source in stored.items():
+            zips.add(archive, files.local_file(source), name)
+            progress(done := done + 1, total)
+        manifest = {
+            "format": FORMAT,
+            "version": VERSION,
+            "earmark": version("earmark"),
+            "name": study.name,
+            "rows": {table._meta.label_lower: count for table, count in counts.items()},
+            "files": len(stored),
+        }
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+
+
+def _require_settled(study: Study) -> None:
+    """Both installations would go on with these, and could pay twice."""
+    if study.payments.filter(state__in=UNFINISHED) or study.listings.filter(pending=True):
+        raise EarmarkError(f"{study} has payments or places on their way. Archive it after those.")
+
+
+def _drop_worker_id(person: dict[str, Any]) -> None:
+    # A panel's way back holds the id.
+    if person["worker_id"] and person["worker_id"] in json.dumps(person["exits"]):
+        person["exits"] = {}
+    person["worker_id"] = ""

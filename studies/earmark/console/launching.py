@@ -1,0 +1,117 @@
+"""The check before launch, and opening, pausing and closing."""
+
+from collections.abc import Iterator
+from ipaddress import ip_address
+from typing import Literal
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from pydantic import BaseModel
+
+from earmark.collect.models import Mode, Study
+from earmark.console import drafts, tasks, timing
+from earmark.console.checklist import Item
+from earmark.console.recruiting.launch import launch_items
+from earmark.console.roster import built
+from earmark.design.steps import Consent
+from earmark.recruit import lifecycle
+from earmark.web.api import Refusal
+
+TEMPLATE_CONSENT = "Replace this text with the one that your ethics board approved"
+
+
+class Move(BaseModel):
+    state: Literal["open", "paused", "closed"]
+
+
+def checklist(study: Study) -> list[Item]:
+    """A `problem` keeps the study from opening. A `warning` does not."""
+    if study.state == Study.State.DRAFT:
+        return [Item("Stimuli", "None yet", "Generate them from the design.", "problem")]
+    time = timing.expected(study)
+    return [
+        *_readiness(study),
+        _places(study),
+        Item("Expected time", f"{max(1, round(time.seconds / 60))} min a person", time.source),
+        *launch_items(study, time.seconds),
+        _address(study),
+        _consent(study),
+        *_rehearsal(study),
+    ]
+
+
+def _unfinished(study: Study) -> str:
+    if study.opened_at or study.state == Study.State.DRAFT:
+        return ""
+    if tasks.is_busy(study, "build"):
+        return "The stimuli are being generated again. Wait for that to end."
+    if drafts.Sheet(study).unbuilt:
+        return "The design has changed since its stimuli were made. Generate, or undo the changes."
+    return ""
+
+
+def _readiness(study: Study) -> Iterator[Item]:
+    if note := _unfinished(study):
+        yield Item("Stimuli", "Out of date", note, "problem")
+        return
+    count = study.stimuli.filter(role="main").count()
+    if study.about["synthetic"]:
+        note = (
+            "These use the built-in synthetic sounds. For findings about real ones, upload yours."
+        )
+        yield Item("Stimuli", f"{count}, synthetic", note, "warning")
+    else:
+        yield Item("Stimuli", str(count))
+
+
+def _places(study: Study) -> Item:
+    design = built(study).design
+    cells = len(design.cells())
+    note = f"{cells} cell{'s' * (cells > 1)} of {design.participants_per_cell}. {study.advice}"
+    return Item("Places", str(design.places), note.strip(), "warning" if study.advice else "fine")
+
+
+def _is_public(host: str) -> bool:
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.endswith((".localhost", ".local"))
+
+
+def _address(study: Study) -> Item:
+    url, title = settings.PUBLIC_URL, "Public HTTPS address"
+    if url.startswith("https://") and _is_public(urlsplit(url).hostname or ""):
+        return Item(title, url)
+    if built(study).design.recruitment.service == "lab":
+        return Item(title, url or "None", "A lab's own computers need none.")
+    note = (
+        "People elsewhere cannot reach this site safely. Put it behind HTTPS and set EARMARK_URL."
+    )
+    return Item(title, url or "None", note, "warning")
+
+
+def _consent(study: Study) -> Item:
+    forms = [step for step in built(study).design.steps if isinstance(step, Consent)]
+    if not forms:
+        return Item("Consent", "Not asked", "The study has no `consent` step.", "warning")
+    if TEMPLATE_CONSENT in forms[0].text:
+        note = "Replace it with the text that your ethics board approved."
+        return Item("Consent", "The template's text", note, "warning")
+    return Item("Consent", f"Version {forms[0].recorded_version}")
+
+
+def _rehearsal(study: Study) -> Iterator[Item]:
+    if study.opened_at:
+        return
+    if count := study.participants.exclude(mode=Mode.LIVE).filter(progress="completed").count():
+        simulated = study.participants.filter(progress="completed", simulated=True).count()
+        yield Item("Rehearsal", f"{count} completed", f"{simulated} of them were simulated.")
+    else:
+        yield Item("Rehearsal", "None", "Nobody has been through to the end yet.", "warning")
+
+
+def move(study: Study, state: str, actor: str, *, wait: bool = False) -> str:
+    """Gives a sentence about the recruiting service, if there is one."""
+    if state == Study.State.OPEN and (note := _unfinished(study)):
+        raise Refusal("not_ready", f"{study} stays unopened. {note}")
+    return lifecycle.move(study, state, actor, wait=wait)

@@ -1,0 +1,88 @@
+"""The list of people, and one person's work."""
+
+from typing import get_args
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+
+from earmark.collect.models import Study
+from earmark.console import forms, review, timelines
+from earmark.console.access import ConsoleRequest, study_page, worker_id_asker
+from earmark.console.pages.shared import to_tab, unbuilt, wants_rehearsal
+from earmark.console.roster import Roster, built
+
+PEOPLE_A_PAGE = 50
+TRIALS_A_PAGE = 20
+FLAGS = {
+    "any": "Any flag",
+    "speeding": "Speeding",
+    "not_listening": "Not listening",
+    "failed_check": "Failed check",
+}
+ORDERS = {"newest": "Newest first", "seconds": "Quickest first", "score": "Lowest score first"}
+
+
+def _asker(request: ConsoleRequest) -> str | None:
+    return worker_id_asker(request.GET, request.user, request.is_owner)
+
+
+@study_page()
+@require_safe
+def people(request: ConsoleRequest, study: Study) -> HttpResponse:
+    asker = _asker(request)
+    if study.state == Study.State.DRAFT:
+        return unbuilt(request)
+    rehearsal, wanted = wants_rehearsal(request, study), forms.read(review.Filter, request.GET)
+    roster = Roster(study, rehearsal)
+    lines = review.select(study, roster, wanted, request.is_owner)
+    page = Paginator(lines, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "rehearsal": rehearsal,
+        "wanted": wanted,
+        "page": page,
+        "people": review.people_of(study, list(page), asker),
+        "everyone": len(roster.lines),
+        "behind": roster.behind,
+        "cells": roster.study.design.cells(),
+        "statuses": get_args(review.Status),
+        "flags": FLAGS,
+        "orders": ORDERS,
+        "with_ids": bool(asker),
+    }
+    return render(request, "console/people.html", context)
+
+
+@study_page()
+@require_safe
+def person(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResponse:
+    work, frozen = review.work_of(study, pseudonym, _asker(request)), built(study)
+    page = Paginator(work.trials, TRIALS_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "work": work,
+        "person": work.person,
+        "page": page,
+        "trials": [(t, timelines.timeline(frozen, t.stimulus, t.truth, t.regions)) for t in page],
+        "can_exclude": work.person.status in ("completed", "active", "lapsed", "surplus"),
+    }
+    return render(request, "console/person.html", context)
+
+
+@study_page()
+@require_POST
+def exclude(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResponse:
+    review.exclude(study, pseudonym, forms.text(request.POST, "reason"), request.user.username)
+    messages.success(request, f"{pseudonym} is left out of the analysis, and holds no place.")
+    return to_tab(study, f"people/{pseudonym}/")
+
+
+@study_page()
+@require_POST
+def reinstate(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResponse:
+    if review.reinstate(study, pseudonym, request.user.username) == "surplus":
+        messages.warning(request, f"Someone else has {pseudonym}'s place now, so they are surplus.")
+    else:
+        messages.success(request, f"{pseudonym} counts again.")
+    return to_tab(study, f"people/{pseudonym}/")

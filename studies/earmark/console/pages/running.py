@@ -1,0 +1,86 @@
+"""Rehearsing, launching and watching a study."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from earmark.collect.models import Mode, Study
+from earmark.console import forms, launching, rehearsals, shapes, tasks, watching
+from earmark.console.access import ConsoleRequest, study_page
+from earmark.console.pages.shared import absolute, to_tab, unbuilt, wants_rehearsal
+from earmark.console.roster import Roster, built
+
+USUAL_SIMULATED_A_CELL = 4
+
+
+@study_page()
+@require_safe
+def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
+    if study.state == Study.State.DRAFT:
+        return unbuilt(request)
+    rehearsal = wants_rehearsal(request, study)
+    standing = watching.standing_of(Roster(study, rehearsal))
+    context = {
+        "rehearsal": rehearsal,
+        "standing": standing,
+        "factors": list(standing.cells[0].levels),
+        "link": absolute(request, shapes.detail_of(study).link),
+    }
+    return render(request, "console/overview.html", context)
+
+
+@study_page(owners=True)
+def rehearse(request: ConsoleRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        percent = request.POST.get("dropout_percent", "") or "0"
+        wanted = forms.read(rehearsals.Simulation, request.POST, dropout=f"{percent}e-2")
+        rehearsals.request(study, wanted)
+        return to_tab(study, "rehearse/")
+    if study.state == Study.State.DRAFT:
+        return unbuilt(request)
+    design, people = built(study).design, study.participants.filter(mode=Mode.REHEARSAL)
+    cells = design.cells()
+    context = {
+        "cells": cells,
+        "factors": list(design.between),
+        "link": absolute(request, rehearsals.rehearsal_path(study)),
+        "task": tasks.latest(study, "rehearse"),
+        "arrived": people.count(),
+        "completed": people.filter(progress="completed", standing="counted").count(),
+        "simulated": people.filter(simulated=True).count(),
+        "usual": min(design.places, max(20, USUAL_SIMULATED_A_CELL * len(cells))),
+    }
+    return render(request, "console/rehearse.html", context)
+
+
+@study_page(owners=True)
+@require_safe
+def preview(request: ConsoleRequest, study: Study, cell: int) -> HttpResponse:
+    return redirect(rehearsals.preview_path(study, cell))
+
+
+@study_page()
+@require_POST
+def clear_rehearsal(request: ConsoleRequest, study: Study) -> HttpResponse:
+    rehearsals.clear(study)
+    messages.success(request, "The rehearsal is empty.")
+    return to_tab(study, "rehearse/")
+
+
+@study_page(owners=True)
+def launch(request: ConsoleRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        state = forms.read(launching.Move, request.POST).state
+        at_service = launching.move(study, state, request.user.username)
+        messages.success(request, f"The study is {state}. {at_service}".strip())
+        return to_tab(study)
+    if study.state == Study.State.DRAFT:
+        return unbuilt(request)
+    items = launching.checklist(study)
+    context = {
+        "items": items,
+        "blocked": any(item.level == "problem" for item in items),
+        "warnings": sum(item.level == "warning" for item in items),
+    }
+    return render(request, "console/launch.html", context)

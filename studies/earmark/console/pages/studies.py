@@ -1,0 +1,109 @@
+"""The list of studies, starting one, and managing one."""
+
+from datetime import timedelta
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from earmark.base import EarmarkError
+from earmark.collect.models import Study
+from earmark.console import accounts, forms, members, products, shapes, starting, tasks
+from earmark.console.access import ConsoleRequest, page, require_administrator, study_page
+from earmark.console.archive import unpacking
+from earmark.console.pages.shared import to_tab
+from earmark.design.templating import template_names
+
+TEMPLATE_NOTES = {
+    "seeing-sound": (
+        "Marking sounds in short scenes",
+        "People mark every sound in 10-second scenes. Compares a waveform, a spectrogram and no "
+        "picture, over scenes of rising complexity.",
+    ),
+    "ised": (
+        "Finding a sound in a long recording",
+        "People find every instance of one sound in a 12-minute track, once with the machine's "
+        "suggestions and once without.",
+    ),
+}
+
+
+@page
+@require_safe
+def home(request: ConsoleRequest) -> HttpResponse:
+    return render(request, "console/studies.html", {"studies": shapes.studies_of(request.user)})
+
+
+@page
+def new(request: ConsoleRequest) -> HttpResponse:
+    names = sorted(template_names(), reverse=True)
+    templates = [(name, *TEMPLATE_NOTES.get(name, (name, ""))) for name in names]
+    context: dict[str, object] = {"templates": templates, "start": names[0]}
+    if request.method == "POST":
+        name, start = forms.text(request.POST, "name"), forms.text(request.POST, "start")
+        try:
+            if start == "files":
+                study = starting.from_files(name, forms.uploaded(request), request.user)
+            else:
+                study = starting.from_template(name, start, request.user)
+            return to_tab(study, "design/")
+        except EarmarkError as error:
+            context |= {"error": str(error), "name": name, "start": start}
+    return render(request, "console/new.html", context)
+
+
+@page
+def bring_in(request: ConsoleRequest) -> HttpResponse:
+    require_administrator(request.user)
+    if request.method == "POST":
+        file = forms.uploaded(request)[0][1]
+        unpacking.request(file, forms.text(request.POST, "name"), request.user)
+        return redirect("/console/import/")
+    recent = unpacking.imports().filter(created_at__gt=timezone.now() - timedelta(days=1))
+    imports = [(job.arguments["shown"], tasks.task_of(job)) for job in recent[:10]]
+    context = {"imports": imports, "busy": any(task and task.unfinished for _, task in imports)}
+    return render(request, "console/import.html", context)
+
+
+@study_page(owners=True)
+@require_safe
+def manage(request: ConsoleRequest, study: Study) -> HttpResponse:
+    archives = [result for result in products.results_of(study, True) if result.kind == "archive"]
+    context = {
+        "members": members.members_of(study),
+        "archives": archives,
+        "busy": any(result.task and result.task.unfinished for result in archives),
+    }
+    return render(request, "console/manage.html", context)
+
+
+@study_page()
+@require_POST
+def share(request: ConsoleRequest, study: Study) -> HttpResponse:
+    user = accounts.find_user(forms.text(request.POST, "username"))
+    if role := forms.text(request.POST, "role"):
+        members.grant(study, user, role)
+        messages.success(request, f"{user} is now an {role} of this study.")
+    else:
+        members.revoke(study, user)
+        messages.success(request, f"{user} no longer has a role in {study}.")
+    keeps_tab = user != request.user or user.is_superuser or role == "owner"
+    return to_tab(study, "manage/") if keeps_tab else redirect("/console/")
+
+
+@study_page()
+@require_POST
+def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
+    made = starting.copy(study, forms.text(request.POST, "name"), request.user)
+    messages.success(request, f"This is a copy of {study}, with none of its participants.")
+    return to_tab(made, "design/")
+
+
+@study_page()
+@require_POST
+def delete(request: ConsoleRequest, study: Study) -> HttpResponse:
+    starting.delete(study)
+    messages.success(request, f"{study} is deleted.")
+    return redirect("/console/")
