@@ -90,8 +90,8 @@ def _storable(value: Any, depth: int) -> Any:
     return value
 
 
-def too_large() -> Refusal:
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+def too_large(limit: int | None = None) -> Refusal:
+    limit = limit or settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     return Refusal("too_large", f"The request is over the limit of {limit} bytes.", 413)
 
 

@@ -2,9 +2,9 @@
 
 import ipaddress
 import threading
-import time
 from collections import OrderedDict
 from contextlib import suppress
+from time import monotonic
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -24,7 +24,7 @@ class Allowance:
 
     def spend(self, client: int, amount: float = 1) -> None:
         with self._lock:
-            now = time.monotonic()
+            now = monotonic()
             left, then = self._left.get(client, (self.burst, now))
             left = min(self.burst, left + (now - then) * self.per_second)
             self._left[client] = (left - amount if left >= amount else left, now)

@@ -40,6 +40,8 @@ def _check(request: HttpRequest) -> None:
             has_token or (user and user.is_authenticated)
         ):
             raise too_large()
+        if size > settings.MAX_UPLOAD_BYTES:
+            raise too_large(settings.MAX_UPLOAD_BYTES)
     elif size > 0:
         limits.SENT_BYTES.spend(limits.client_of(request), size)
 
