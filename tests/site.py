@@ -1,7 +1,9 @@
 """A real `earmark serve` with a data folder of its own, for tests and benchmarks."""
 
 import csv
+import json
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -20,11 +22,23 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def new_database(server_url):
+    """The setting for an empty database on this PostgreSQL server."""
+    import psycopg
+
+    name = f"site_{secrets.token_hex(4)}"
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return {"EARMARK_DATABASE_URL": f"{server_url.rpartition('/')[0]}/{name}"}
+
+
 class Site:
     def __init__(self, folder, env=None, command=("serve",)):
         self.folder, self.command = Path(folder), command
         self.home = self.folder / "home"
         self.env = {"EARMARK_HOME": str(self.home)} | (env or {})
+        if (server := os.environ.get("TEST_POSTGRES")) and "EARMARK_DATABASE_URL" not in self.env:
+            self.env |= new_database(server)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "server.log"
@@ -59,16 +73,24 @@ class Site:
             for path in out.glob("*.csv")
         }
 
-    def start(self):
+    def evaluate(self, expression):
+        """The value, as JSON, of Python that can name any of the site's models."""
+        code = f"import json; print(json.dumps({expression}, default=list))"
+        return json.loads(self.earmark("shell", "-c", code).stdout.splitlines()[-1])
+
+    def spawn(self, *args):
         self.folder.mkdir(parents=True, exist_ok=True)
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "earmark.server", *self.command, "--port", str(self.port)],
+                [sys.executable, "-m", "earmark.server", *args],
                 env=clean_environment() | self.env,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
+
+    def start(self):
+        self.spawn(*self.command, "--port", str(self.port))
         deadline = time.monotonic() + 180
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(urllib3.exceptions.HTTPError):
@@ -92,3 +114,11 @@ class Site:
             with suppress(OSError), socket.create_server(("127.0.0.1", self.port)):
                 return
             time.sleep(0.025)
+
+
+class Worker(Site):
+    """A real `earmark worker`."""
+
+    def start(self):
+        self.spawn("worker")
+        return self

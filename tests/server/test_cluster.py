@@ -1,0 +1,154 @@
+"""Two web servers and two workers that share PostgreSQL, Redis and a bucket, and no folder."""
+
+import hashlib
+import json
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import numpy as np
+import psycopg
+import pytest
+import urllib3
+
+from earmark.audio import encode
+from earmark.collect.simulation.client import Client, Tally
+from tests.server import chores
+from tests.server.test_faults import ask, finished, workers_at
+from tests.server.witnesses import TRIALS, Witnesses
+from tests.services import wait_until
+from tests.site import Site, Worker
+
+STUDY = f"""
+name: pilot
+seed: 5
+participants_per_cell: 100
+between: {{max_polyphony: {{low: 1, high: 2}}, visualization: [waveform, none]}}
+soundscapes:
+  {{sounds: bank, background: hum.wav, per_cell: {TRIALS}, duration: 200, sample_rate: 8000}}
+steps: [consent: Do you agree?, annotate]
+"""
+STIMULI = (
+    "Stimulus.objects.order_by('key').values('key', 'sha256', 'duration', 'columns', 'events')"
+)
+
+
+def write_study(folder):
+    rng, time = np.random.default_rng(0), np.arange(16_000) / 8000
+    sounds = {f"bank/{name}/{n}.wav": np.sin(hz * n * time) / 4 for name, hz, n in TONES}
+    for name, samples in (sounds | {"hum.wav": rng.normal(0, 0.05, 80_000)}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(encode.to_bytes(samples.astype("float32"), 8000, "wav"))
+    (folder / "study.yaml").write_text(STUDY)
+    return folder / "study.yaml"
+
+
+TONES = [(name, hz, n) for name, hz in (("low", 1500), ("high", 4000)) for n in (1, 2, 3)]
+
+
+@pytest.fixture
+def machine(tmp_path, postgres, redis, s3):
+    """Makes a machine of the cluster, with a data folder and a temporary folder of its own."""
+    shared = postgres.new_database() | redis.env | s3.new_bucket() | chores.ENV
+    shared["EARMARK_SECRET_KEY"] = "the same on each machine, and long enough to pass 0123456789"
+
+    def make(kind, name):
+        (tmp_path / name / "tmp").mkdir(parents=True)
+        env = shared | {"TMPDIR": str(tmp_path / name / "tmp")}
+        made = kind(tmp_path / name, env, ("serve", "--processes", "1", "--no-worker"))
+        running.callback(made.kill)
+        return made
+
+    with ExitStack() as running:
+        yield make
+
+
+def kill_during_a_part(worker):
+    query = "SELECT id FROM jobs_job WHERE state = 'running' AND worker LIKE %s"
+    with psycopg.connect(worker.env["EARMARK_DATABASE_URL"], autocommit=True) as database:
+        ours = [f"%:{worker.process.pid}"]
+        (job,) = wait_until(lambda: database.execute(query, ours).fetchone(), "a part to begin")
+        worker.kill()
+    return job
+
+
+def test_one_study_goes_through_two_web_servers_and_two_workers(machine, tmp_path):
+    with ThreadPoolExecutor() as threads:
+        # All at once on an empty database, so they also race to migrate it.
+        doomed, survivor = (machine(Worker, name).start() for name in ("doomed", "survivor"))
+        webs = list(threads.map(Site.start, [machine(Site, name) for name in ("east", "west")]))
+        desk, study = machine(Site, "desk"), write_study(tmp_path / "study")
+        creating = threads.submit(desk.earmark, "study", "create", study)
+        cut_short = kill_during_a_part(doomed)
+        creating.result()
+    jobs = {
+        job["id"]: job
+        for job in desk.evaluate("Job.objects.values('id','state','attempts','worker')")
+    }
+    assert len(jobs) == 4 and {job["state"] for job in jobs.values()} == {"done"}
+    assert jobs[cut_short]["attempts"] == 2
+    assert any(job["worker"].endswith(f":{survivor.process.pid}") for job in jobs.values())
+
+    alone = Site(tmp_path / "alone")
+    alone.earmark("study", "create", study)
+    stimuli = desk.evaluate(STIMULI)
+    assert stimuli == alone.evaluate(STIMULI)
+
+    desk.earmark("study", "open", "pilot")
+    with Witnesses(*(web.url for web in webs), count=5) as people:
+        people.wait_for(100)
+    people.check(desk)
+
+    client = Client(urllib3.PoolManager(), webs[0].url, Tally())
+    audio = client.answer(client.join("pilot", {})["turn"], {"agree": True}, 1, [])["screen"][
+        "audio"
+    ]
+    whole = urllib3.request("GET", webs[0].url + audio)
+    part = urllib3.request("GET", webs[1].url + audio, headers={"Range": "bytes=100-199"})
+    assert whole.data.startswith(b"fLaC") and (part.status, part.data) == (206, whole.data[100:200])
+    assert whole.headers["ETag"] == part.headers["ETag"]
+
+    desk.earmark("export", "pilot", "--out", tmp_path / "export")
+    exported = {hashlib.sha256(p.read_bytes()).hexdigest() for p in tmp_path.glob("export/audio/*")}
+    assert exported == {stimulus["sha256"] for stimulus in stimuli}
+    for node in (*webs, survivor):
+        assert not (node.home / "files").exists() and "Traceback" not in node.log.read_text()
+
+
+def test_jobs_outlive_a_worker_and_the_loss_of_redis(machine, redis, tmp_path):
+    desk, gate = machine(Site, "desk"), tmp_path / "gate"
+    desk.earmark("study", "list")
+    workers = {w.process.pid: w for w in (machine(Worker, name).start() for name in "ab")}
+    ask(desk, "square", number=3)
+    assert finished(desk)["result"] == 9
+    desk.evaluate("Job.objects.all().delete()")
+
+    redis.kill()
+    ask(desk, "wait_for_file", path=str(gate))
+    redis.start()
+    (first,) = wait_until(lambda: workers_at(gate), "the job to begin")
+    workers.pop(first).kill()
+    ((pid, other),) = workers.items()
+    gate.touch()
+    assert finished(desk) == {"result": pid, "attempts": 2}
+    other.process.send_signal(signal.SIGTERM)
+    assert other.process.wait(60) == 0
+
+
+def test_a_machine_drops_its_copy_of_a_file_that_another_erased(machine, tmp_path):
+    east, west = machine(Site, "east"), machine(Site, "west")
+    (tmp_path / "report").mkdir()
+    for name in ("a b.html", "é.csv"):
+        (tmp_path / "report" / name).write_text(name)
+
+    def on(site, code):
+        start = "from pathlib import Path; from earmark.web import files; "
+        return site.earmark("shell", "--no-imports", "-c", start + code).stdout
+
+    folder = f"Path({json.dumps(str(tmp_path / 'report'))})"
+    on(east, f"files.publish({folder}, 'r/1'); files.publish({folder}, 'r/10')")
+    seen = on(west, "files.local_folder('r'); print(files.local_file('r/none').exists())")
+    assert seen == "False\n" and (west.home / "cache/r/1/é.csv").read_text() == "é.csv"
+    on(east, "files.remove('r/1'); files.remove('r/10/a b.html')")
+    on(west, "files.tidy()")
+    assert list(west.home.glob("cache/r/*/*")) == [west.home / "cache/r/10/é.csv"]

@@ -1,0 +1,105 @@
+"""Shared commits, hand-made SQL and stored files."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, OperationalError, connection
+from django.forms import model_to_dict
+from django.test import RequestFactory
+
+from earmark.jobs.models import Job
+from earmark.web import commits, files, rows
+from tests.services import wait_until
+
+
+def in_one_batch(*writes):
+    """The error of each write, or None."""
+    held, release = threading.Event(), threading.Event()
+
+    def call(write):
+        try:
+            commits.atomic(write)()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(writes) + 1) as threads:
+        threads.submit(call, lambda: (held.set(), release.wait()))
+        held.wait()
+        futures = []
+        for write in writes:
+            futures.append(threads.submit(call, write))
+            wait_until(lambda: futures[-1].done() or commits._waiting.qsize() == len(futures), "it")
+        release.set()
+    return [future.exception() for future in futures]
+
+
+def adding(*keys):
+    return lambda: [Job.objects.create(key=key) for key in keys]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_write_that_fails_takes_no_other_with_it():
+    errors = in_one_batch(adding("a"), adding("b", "a"), adding("c"))
+    assert [type(error) for error in errors] == [type(None), IntegrityError, type(None)]
+    assert sorted(Job.objects.values_list("key", flat=True)) == ["a", "c"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_write_is_acknowledged_that_a_later_one_rolled_back():
+    def fill_the_disk():
+        connection.connection.rollback()
+        raise OperationalError("database or disk is full")
+
+    keys = {"a": adding("a"), "full": fill_the_disk, "c": adding("c")}
+    errors = dict(zip(keys, in_one_batch(*keys.values()), strict=True))
+    acknowledged = {key for key, error in errors.items() if not error}
+    assert set(Job.objects.values_list("key", flat=True)) == acknowledged
+    assert in_one_batch(adding("d")) == [None]
+
+
+def test_hand_made_sql_agrees_with_the_orm(db):
+    job = Job(key="it's 100%s", arguments={"é": [1.5, None]}, done=2**40)
+    rows.insert(job)
+    assert not rows.update(Job, {"id": job.id, "state": "done"}, {"total": 1})
+    assert rows.update(Job, {"id": job.id, "state": "waiting"}, {"result": {"a": 1}})
+    job.result = {"a": 1}
+    for found in (rows.first(Job, '"key" = %s', job.key), Job.objects.get()):
+        assert model_to_dict(found) == model_to_dict(job)
+    assert rows.first(Job, "id = %s", job.id + 1) is None
+
+
+def test_a_file_reaches_the_disk_before_it_takes_its_name(monkeypatch):
+    path, synced = files.local_file("durable/deep/a.txt"), {}
+
+    def fsync(descriptor):
+        synced[os.fstat(descriptor).st_ino] = path.exists()
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    default_storage.save("durable/deep/a.txt", ContentFile(b"whole"))
+    assert synced[path.stat().st_ino] is False and synced[path.parent.stat().st_ino] is True
+    assert path.parent.parent.stat().st_ino in synced
+
+
+def test_a_file_that_cannot_be_written_leaves_the_old_one(monkeypatch):
+    def fsync(descriptor):
+        raise OSError(28, "No space left on device")
+
+    default_storage.save("kept/a.txt", ContentFile(b"old"))
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(OSError, match="No space"):
+        default_storage.save("kept/a.txt", ContentFile(b"new"))
+    assert [path.read_bytes() for path in files.local_folder("kept").iterdir()] == [b"old"]
+
+
+def test_a_player_gets_long_audio_a_part_at_a_time():
+    default_storage.save("long/a.flac", ContentFile(bytes(5 << 20)))
+    for start, end in ((10, 10 + files.LARGEST_PART), (4 << 20, 5 << 20)):
+        request = RequestFactory().get("/", headers={"Range": f"bytes={start}-"})
+        response = files.send(request, "long/a.flac")
+        assert response["Content-Range"] == f"bytes {start}-{end - 1}/{5 << 20}"
+        assert len(response.getvalue()) == end - start
+        response.file_to_stream.close()
