@@ -41,7 +41,7 @@ class Voices:
         self.sources, self.settings = sources, settings
         self._kept: dict[Excerpt, Voice] = {}
         # The clips come round in a cycle, so dropping the oldest would drop each before its turn.
-        self._room = (220 if settings.duration <= 120 else 100) * 2**20
+        self._room = (220 if settings.duration <= 120 else 70) * 2**20
 
     def __getitem__(self, excerpt: Excerpt) -> Voice:
         voice = self._kept.get(excerpt)

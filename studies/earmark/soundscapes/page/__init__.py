@@ -21,6 +21,8 @@ LONG_SECONDS = 60
 _COLOURS = 10
 _MOST_LANES = 12
 _MOST_NAMED = 40
+_LETTER = 0.014
+"""The share of a scene's width that one letter takes."""
 
 
 class Picture:
@@ -48,6 +50,7 @@ class Mark(NamedTuple):
     event: Event
     ratios: tuple[float | None, float | None]
     lane: int
+    name_at_end: bool
 
 
 @dataclass
@@ -70,13 +73,17 @@ class Cell:
         return [value for value in found if value is not None]
 
     def marks(self, scene: Scene) -> list[Mark]:
-        """Each event in the first lane that is free."""
+        """Each event in the first lane that is free for it and its name."""
         ends: list[float] = []
         marks = []
+        letter = _LETTER * scene["duration"] * (len(scene["events"]) <= _MOST_NAMED)
         for event, ratios in zip(events_of(scene), self.rendered[scene["id"]], strict=True):
-            lane = next((k for k, end in enumerate(ends) if end <= event.onset), len(ends))
-            ends[lane : lane + 1] = [event.offset]
-            marks.append(Mark(event, ratios, lane % _MOST_LANES))
+            name = letter * (len(event.label) + 1)
+            at_end = event.onset + name > scene["duration"] and event.offset > name
+            start = min(event.onset, event.offset - name) if at_end else event.onset
+            lane = next((k for k, end in enumerate(ends) if end <= start), len(ends))
+            ends[lane : lane + 1] = [max(event.offset, start + name)]
+            marks.append(Mark(event, ratios, lane % _MOST_LANES, at_end))
         return marks
 
 
