@@ -1,13 +1,18 @@
 import json
 import math
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from mir_eval.transcription import match_notes
 
 from earmark.analysis import Dataset, StudyInfo, searches
 from earmark.analysis.overhead import overhead_of
+from earmark.report import build_report
+from earmark.report.parts import Study
+from earmark.report.sections.search import build
 
 TARGETS = 10
 EASY = "It was <b>easy</b> $x$."
@@ -139,16 +144,48 @@ def test_planted_times_and_overheads_come_back():
     assert list(curve.loc[[0, 55, 70, 330, 700], "median"]) == pytest.approx([0, 0, 0.1, 0.5, 1])
 
 
-def test_people_who_met_both_interfaces_are_compared_with_themselves():
-    dataset = planted()
-    given = searches.measures(dataset, searches.score_searches(dataset))[EASY]
-    (test,) = searches.compare(given, ["manual", "interactive"], paired=True)
-    # All 12 differences have one sign: 2 of the 2^12 patterns of signs are that extreme.
-    assert (test["n"], test["statistic"], test["p"]) == (12, 0, pytest.approx(2 / 2**12))
+def test_oracle_and_overhead_predict_the_planted_time():
+    scores = searches.score_searches(planted())
+    (row,) = searches.predictions(scores).to_dict("records")
+    assert (row["predicted"], row["observed"]) == pytest.approx((96, 96))
+    assert (row["predicted_by_ratio"], row["oracle_share"]) == pytest.approx((64, 0.05))
 
 
-def test_separate_groups_get_the_mann_whitney_test():
-    dataset = planted(between=True)
-    given = searches.measures(dataset, searches.score_searches(dataset))[EASY]
-    (test,) = searches.compare(given, ["manual", "interactive"], paired=False)
-    assert test["p"] == pytest.approx(2 / math.comb(12, 6))
+@pytest.mark.parametrize(("between", "patterns"), [(False, 2**12), (True, math.comb(12, 6))])
+def test_the_test_suits_the_design(between, patterns):
+    scores = searches.score_searches(planted(between=between))
+    test = searches.compare(scores, ["manual", "interactive"], paired=not between).iloc[0]
+    # Manual is slower in every comparison, and only its mirror image is as extreme.
+    assert (test["measure"], test["effect"]) == ("time_to_80", 1)
+    assert test["p"] == pytest.approx(2 / patterns)
+
+
+def test_the_report_states_the_planted_figures(tmp_path):
+    results = build_report(planted(), tmp_path)
+    search = results["search"]
+    assert [row["time_to_80"] for row in search["search_times"]] == pytest.approx([480, 96])
+    assert search["search_overhead"][1]["ratio"] == pytest.approx(4)
+    assert [row["searches"] for row in search["search_experience"]] == [5, 5, 7, 7]
+    assert "unsupported" not in search
+    assert any("5.0 times as long" in sentence for sentence in results["findings"])
+    assert "<b>easy" not in (tmp_path / "report.html").read_text()
+    assert len(list(tmp_path.glob("figures/search_*.svg"))) == 5
+
+
+@pytest.mark.parametrize(
+    "lacking",
+    [
+        lambda d: d.replace(annotations=d.annotations[:0], interactions=d.interactions[:0]),
+        lambda d: d.replace(events=d.events[:0], answers=d.answers[:0]),
+        lambda d: d.exclude(d.people["participant"][1:], "to leave one"),
+        lambda d: d.exclude(d.people["participant"], "to leave none"),
+    ],
+    ids=["nothing marked", "no truth", "one person", "nobody"],
+)
+def test_thin_data_give_a_section_without_made_up_figures(lacking):
+    section = build(Study(lacking(planted(4))))
+    for block in section.blocks:
+        if block.kind == "figure":
+            block.draw(Figure())
+    assert section.blocks
+    assert not re.search(r"\b(nan|inf)\b|–", " ".join(section.findings))

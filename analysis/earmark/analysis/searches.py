@@ -6,20 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from earmark.analysis import questionnaires
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.overhead import overhead_of
 from earmark.analysis.ranks import rank_sum, signed_rank
+from earmark.analysis.stats import Floats, holm, need
 
 TOLERANCE = 1.0
 STEP_SECONDS = 5
 MOST_STEPS = 720
 GOAL = 0.8
 MANUAL = "none"
-
-Floats = NDArray[np.float64]
 
 
 def times_found(truth: ArrayLike, regions: ArrayLike, at: ArrayLike) -> Floats:
@@ -135,35 +133,54 @@ def curve(scores: pd.DataFrame, moments: Floats, column: str = "times") -> pd.Da
     return pd.DataFrame({"seconds": moments, "q25": low, "median": median, "q75": high})
 
 
-def compare(values: pd.DataFrame, levels: list[str], paired: bool) -> list[dict[str, Any]]:
-    """Rank tests of `value` between interfaces, second less first, on one mean for each person."""
-    wide = values.dropna(subset="value").pivot_table("value", "participant", "interface")
-    test = signed_rank if paired else rank_sum
-    return [
-        {"first": first, "second": second}
-        | {"first_mean": wide[first].mean(), "second_mean": wide[second].mean()}
-        | test(wide[second], wide[first])
-        for first, second in combinations([level for level in levels if level in wide], 2)
-    ]
-
-
-def measures(dataset: Dataset, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """What interfaces are compared on, by name: a `value` for each participant and interface.
+def compare(scores: pd.DataFrame, levels: list[str], paired: bool) -> pd.DataFrame:
+    """Rank tests between interfaces, `a` less `b`, on one mean for each person.
 
     A search that never reached 80% is given the length of the longest search.
     """
-    capped = scores["time_to_80"].clip(upper=clock(scores)[-1])
-    found = {
-        "Seconds to find 80%": scores.assign(value=capped),
-        "Share of targets found": scores.assign(value=scores["recall"]),
-    }
-    rated = questionnaires.ratings(dataset)
-    for question in dataset.info.questions if "interface" in rated else ():
-        if question.get("per_block") and question["type"] in ("slider", "likert"):
-            answers = rated[rated["question"] == question["id"]]
-            name = question["text"] if question["text"] not in found else question["id"]
-            found[name] = answers
-    return {name: table[["participant", "interface", "value"]] for name, table in found.items()}
+    capped = scores.assign(time_to_80=scores["time_to_80"].clip(upper=clock(scores)[-1]))
+    test, rows = signed_rank if paired else rank_sum, []
+    for measure in ("time_to_80", "recall"):
+        wide = capped.pivot_table(measure, "participant", "interface")
+        pairs = combinations([level for level in levels if level in wide], 2)
+        rows += [{"measure": measure, "a": a, "b": b} | test(wide[a], wide[b]) for a, b in pairs]
+    need(rows, "Fewer than two interfaces were used, so there is nothing to compare.")
+    tests = pd.DataFrame(rows)
+    return tests.assign(p_holm=holm(tests["p"]))
+
+
+def summarise(scores: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Medians over searches, and the quartiles of the time to 80%."""
+    scored = scores[scores["targets"] > 0]
+    return scored.groupby(by, as_index=False).agg(
+        searches=("targets", "size"),
+        reached_80=("time_to_80", lambda times: int(np.isfinite(times).sum())),
+        time_to_80=("time_to_80", quantile),
+        time_to_80_q25=("time_to_80", lambda times: quantile(times, 0.25)),
+        time_to_80_q75=("time_to_80", lambda times: quantile(times, 0.75)),
+        time_to_all=("time_to_all", quantile),
+        found_share=("recall", "median"),
+        correct_share=("precision", "median"),
+    )
+
+
+def predictions(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each interface and target, the time to 80% that the oracle and the overhead predict."""
+    known = scores[scores["oracle_to_80"].notna()]
+    need(len(known), "The data hold no oracle, which is run for interfaces that make suggestions.")
+    table = known.groupby(["interface", "target"], as_index=False).agg(
+        duration=("duration", "median"),
+        oracle_to_80=("oracle_to_80", quantile),
+        oracle_to_all=("oracle_to_all", quantile),
+        overhead=("overhead", "median"),
+        observed=("time_to_80", quantile),
+    )
+    ratios = overhead_ratios(scores).groupby("interface")["ratio"].median()
+    return table.assign(
+        oracle_share=table["oracle_to_all"] / table["duration"],
+        predicted=table["oracle_to_80"] * table["overhead"],
+        predicted_by_ratio=table["oracle_to_80"] * table["interface"].map(ratios),
+    )
 
 
 def overhead_ratios(scores: pd.DataFrame) -> pd.DataFrame:

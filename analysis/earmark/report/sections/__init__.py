@@ -12,10 +12,12 @@ from earmark.report.sections import (
     quality,
     sample,
     scenes,
+    search,
 )
 
 SECTIONS: list[Callable[[Study], Section | None]] = [
     sample.build,
+    search.build,
     quality.build,
     comparisons.build,
     agreement.build,

@@ -1,0 +1,142 @@
+"""The figures of the section on sound search."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from earmark.analysis import searches
+from earmark.analysis.stats import Floats
+from earmark.report.charts import INK, MUTED, colour, short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+COLUMNS = 3
+MARKERS = "os^Dv"
+
+
+def size_for(panels: int) -> tuple[float, float]:
+    return 7, 0.5 + 2.2 * math.ceil(panels / COLUMNS)
+
+
+def curves_of(
+    panels: Mapping[str, pd.DataFrame], levels: list[str], moments: Floats
+) -> pd.DataFrame:
+    curves = (
+        searches.curve(rows[rows["interface"] == level], moments).assign(
+            panel=name, interface=level
+        )
+        for name, rows in panels.items()
+        for level in levels
+    )
+    table = pd.concat([curve for curve in curves if len(curve)], ignore_index=True)
+    return table[["panel", "interface", "seconds", "q25", "median", "q75"]]
+
+
+def oracle_curves(groups: Iterable[tuple[Any, pd.DataFrame]], moments: Floats) -> pd.DataFrame:
+    """The median share found against `seconds`: of audio for the oracle, else of the task."""
+    curves = []
+    for (interface, target), rows in groups:
+        heard = np.unique(np.concatenate([[0], *rows["oracle"]]))
+        oracle = searches.curve(rows, heard, "oracle")
+        kinds = {
+            "oracle": oracle,
+            "predicted": oracle.assign(seconds=heard * rows["overhead"].median()).dropna(),
+            "observed": searches.curve(rows, moments),
+        }
+        names = {"interface": interface, "target": target}
+        curves += [curve.assign(**names, curve=kind) for kind, curve in kinds.items()]
+    table = pd.concat(curves, ignore_index=True)
+    return table[["interface", "target", "curve", "seconds", "median"]]
+
+
+def _share_axes(axes: "Axes", label: str) -> None:
+    axes.axhline(searches.GOAL, color=MUTED, lw=0.7, ls=":")
+    axes.set_yticks(np.linspace(0, 1, 6), [f"{percent}%" for percent in range(0, 101, 20)])
+    axes.set(ylim=(0, 1.03), xlabel=label)
+    axes.set_xlim(left=0)
+    axes.locator_params(axis="x", nbins=4)
+
+
+def _legend(figure: "Figure", lines: Mapping[str, Any]) -> None:
+    figure.legend(lines.values(), lines.keys(), loc="outside upper left", ncols=4)
+
+
+def draw_curves(figure: "Figure", curves: pd.DataFrame, levels: list[str]) -> None:
+    panels, lines = list(curves.groupby("panel", sort=False)), {}
+    shape = math.ceil(len(panels) / COLUMNS), min(len(panels), COLUMNS)
+    grid = figure.subplots(*shape, sharey=True, squeeze=False)
+    for axes, (title, panel) in zip(grid.flat, panels, strict=False):
+        for level, curve in panel.groupby("interface", sort=False):
+            tone, x = colour(levels.index(str(level))), curve["seconds"]
+            axes.fill_between(
+                x, curve["q25"], curve["q75"], step="post", color=tone, alpha=0.18, lw=0
+            )
+            (lines[short(level)],) = axes.step(x, curve["median"], where="post", color=tone)
+        axes.set_title(short(title))
+        _share_axes(axes, "Time on task (s)")
+    for axes in grid.flat[len(panels) :]:
+        axes.remove()
+    grid[0, 0].set_ylabel("Targets found")
+    _legend(figure, lines)
+
+
+def draw_ratings(figure: "Figure", rated: pd.DataFrame, levels: list[str]) -> None:
+    axes, lines = figure.subplots(), {}
+    questions = list(rated.groupby("question", sort=False))
+    for row, (_, answers) in enumerate(questions):
+        for index, level in enumerate(levels):
+            values = answers["value"][answers["interface"] == level]
+            y = row + 0.7 * ((index + 0.5) / len(levels) - 0.5)
+            least, low, median, high, most = values.quantile([0, 0.25, 0.5, 0.75, 1])
+            axes.plot([least, most], [y, y], color=colour(index), lw=0.8)
+            style: Any = {"color": colour(index), "lw": 6, "solid_capstyle": "butt"}
+            (lines[short(level)],) = axes.plot([low, high], [y, y], **style)
+            axes.plot(median, y, "o", color="white", mec=INK, mew=0.8)
+    names = [textwrap.fill(short(answers["text"].iloc[0], 80), 42) for _, answers in questions]
+    axes.set_yticks(range(len(names)), names)
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Rating")
+    if rated["value"].max() <= 1:
+        axes.set_xlim(-0.02, 1.02)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    _legend(figure, lines)
+
+
+def draw_overhead(figure: "Figure", scores: pd.DataFrame, levels: list[str]) -> None:
+    axes, lines = figure.subplots(), {}
+    for index, level in enumerate(levels):
+        rows, marker = scores[scores["interface"] == level], MARKERS[index % len(MARKERS)]
+        style: Any = {"color": colour(index), "alpha": 0.7, "mew": 0}
+        (lines[short(level)],) = axes.plot(rows["verified"], rows["overhead"], marker, **style)
+    axes.set(xlabel="Audio verified (s)", ylabel="Overhead (s/s)")
+    axes.set_xlim(left=0)
+    axes.set_ylim(0, 1.1 * max(scores["overhead"].max(), 1))
+    axes.grid(axis="y")
+    _legend(figure, lines)
+
+
+def draw_oracle(figure: "Figure", curves: pd.DataFrame) -> None:
+    heard, timed = figure.subplots(1, 2, sharey=True)
+    lines = {}
+    for index, ((interface, target), group) in enumerate(curves.groupby(["interface", "target"])):
+        for kind, curve in group.groupby("curve"):
+            # The first two colours stand for interfaces in the figures above.
+            style: Any = {"color": colour(index + 2), "ls": "--" if kind == "predicted" else "-"}
+            axes = heard if kind == "oracle" else timed
+            (line,) = axes.step(curve["seconds"], curve["median"], where="post", **style)
+            if kind == "oracle":
+                lines[f"{short(interface, 14)}: {short(target, 14)}"] = line
+    heard.set(title="The oracle", ylabel="Targets found")
+    timed.set(title="Predicted and observed")
+    _share_axes(heard, "Audio heard (s)")
+    _share_axes(timed, "Time on task (s)")
+    rises = curves.groupby(["interface", "target", "curve"])["median"].diff() > 0
+    if rises.any():
+        timed.set_xlim(right=1.1 * curves["seconds"][rises].max())
+    _legend(figure, lines)
