@@ -51,7 +51,7 @@ class Listener:
             case "search":
                 searcher = Searcher(self.rng, self.client, self.pace, screen)
                 answer = searcher.search(hints["truth"])
-                return Reply(answer, searcher.clock, searcher.log[-2000:])
+                return Reply(answer, searcher.clock, searcher.log[:2000])
         return Reply({}, seconds)
 
     def _opinion(self, question: Json) -> object:

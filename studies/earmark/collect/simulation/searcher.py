@@ -16,7 +16,7 @@ NOTICED_SECONDS = 0.2
 # Edges further than this from the sound's are worth correcting.
 ROUGH_SECONDS = 0.4
 PRACTICE_SECONDS = 30
-PATIENCE_SECONDS = 1800
+PATIENCE_SECONDS = 1200
 
 
 class Searcher:
