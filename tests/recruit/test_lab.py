@@ -96,6 +96,8 @@ def test_a_panel_gets_its_id_back_as_text():
     study = study_on("panel", panel)
     done = Visitor(study, {"SID": "a+b=c/1"}).finish()
     assert done.ending["redirect"] == SONA.replace("{id}", "a%2Bb%3Dc%2F1")
+    done.http.delete("/api/participant/")
+    assert (done.row.worker_id, done.row.exits) == ("", {})
     declined = Visitor(study, {"sid": "42"})
     declined.send({"agree": False})
     assert declined.ending["redirect"] == "https://uni.example/no"

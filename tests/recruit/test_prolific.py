@@ -139,9 +139,12 @@ def test_a_study_made_on_prolifics_site_is_found_by_its_first_arrival(prolific):
         "external_study_url": view.link,
         "total_available_places": 3,
         "completion_codes": [],
+        "reward": 250,
     }
     (person,) = finishers(study, prolific, 1)
-    order(study, "reward")
+    # The reward that Prolific will pay, and not the study file's.
+    assert order(study, "reward").amount == Decimal("2.50")
+    assert overview.payments(study).budget.promised == 2 * Decimal("3.57")
     sync.sync(study)
     assert prolific.is_approved(person.reference)
 
@@ -170,11 +173,14 @@ def test_the_periodic_sync_reads_every_page_and_frees_the_slots_of_leavers(proli
 def test_a_returned_place_is_found_for_its_newcomer_before_the_next_sync(study, prolific):
     people = [Visitor(study, prolific.accept()).go_on() for _ in range(3)]
     prolific.submissions[people[0].reference]["status"] = "RETURNED"
+    assert Visitor(study, prolific.accept()).finish().row.status == "completed"
+    # Prolific is asked only every few seconds, so the next one's browser has to try again.
+    prolific.submissions[people[1].reference]["status"] = "TIMED-OUT"
+    Campaign.objects.update(searched_at=timezone.now() + timedelta(minutes=1))
     newcomer = Visitor(study, prolific.accept())
     assert newcomer.joined.status_code == 429
-    time_passes()
+    Campaign.objects.update(searched_at=timezone.now() - timedelta(minutes=1))
     assert newcomer.join().status_code == 200
-    assert newcomer.finish().row.status == "completed"
 
 
 def test_work_that_the_two_sides_disagree_on_is_left_for_a_person_to_decide(study, prolific):
@@ -233,6 +239,7 @@ def test_a_reward_that_was_edited_on_prolific_is_not_published(prolific):
     prolific.studies[listings.create_draft(study, "ada").remote_id]["reward"] = 2000
     with pytest.raises(EarmarkError, match=r"reward on Prolific is 20\.00 GBP"):
         publish(study)
+    assert listings.quote(study).amount == 60
 
 
 def test_a_pause_reaches_the_service_in_the_end_and_reopening_spends_nothing(study, prolific):

@@ -43,7 +43,7 @@ def _look_for_leavers(recruiter: Recruiter) -> None:
         return
     if recruiter.missing() or not recruiter.people().filter(progress="active").exists():
         return
-    if not sync.take_turn(recruiter.study.id, BETWEEN_LOOKS):
+    if not sync.take_turn(recruiter.study.id, BETWEEN_LOOKS, "searched_at"):
         raise Refusal("busy", "A place may be about to open. Try again.", 429)
     with suppress(ServiceError):
         for listing in recruiter.listings().exclude(remote_id=""):

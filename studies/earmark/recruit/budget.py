@@ -91,12 +91,15 @@ class Budget:
         ):
             filled[listing_id] += count if status in market.fills_place else 0
             screened_out += count if status == Status.SCREENED_OUT else 0
-        live = [x for x in (market.listings() if listings is None else listings) if x.live]
-        free = sum(max(0, listing.places - filled[listing.pk]) for listing in live)
         rewarded = self._payments().filter(kind=Payment.Kind.REWARD).values("payee")
-        owed = submissions.filter(status__in=OWED).exclude(reference__in=rewarded).count()
-        rewards = self.with_fee(self.terms.reward) * (free + owed)
-        return rewards + (self._screen_outs(screened_out) if live else ZERO)
+        unpaid = submissions.filter(status__in=OWED).exclude(reference__in=rewarded)
+        owed = dict(unpaid.values_list("listing").annotate(count=Count("id")))
+        total, is_live = ZERO, False
+        for listing in market.listings() if listings is None else listings:
+            free = max(0, listing.places - filled[listing.pk]) if listing.live else 0
+            total += self.with_fee(market.reward(listing)) * (free + owed.get(listing.pk, 0))
+            is_live |= listing.live
+        return total + (self._screen_outs(screened_out) if is_live else ZERO)
 
     def position(self) -> Position:
         spent, promised = self.spent(), self.promised()
@@ -117,7 +120,8 @@ def change(study: Study, actor: str, cap: object = None, fee_percent: object = N
         if percent != before.fee_percent:
             change_campaign(study.id, fee_percent=percent)
             audit.note(study, actor, "fee changed", f"{before.fee_percent}% to {percent}%")
-    if cap is not None and (amount := typed_amount(cap, "The budget")) != before.cap:
+    # The default cap follows the fee, and one that was typed does not.
+    if cap is not None and (amount := typed_amount(cap, "The budget")) != Budget(recruiter).cap:
         if amount < (used := before.spent + before.promised):
             raise EarmarkError(
                 f"{recruiter.money(used)} is already spent or promised, so the budget cannot be "

@@ -33,6 +33,7 @@ class Account:
     code: str = ""
     worker_id: str = ""
     submission_id: int | None = None
+    listing_id: int | None = None
     service_status: str = ""
     # Kind -> state, for payments that have not failed.
     states: dict[str, str] = field(default_factory=dict)
@@ -69,13 +70,13 @@ def accounts(recruiter: Recruiter) -> list[Account]:
     }
     found = list(by_person.values())
     submissions = Submission.objects.filter(study_id=recruiter.study.id).order_by("id")
-    for number, person_id, reference, status in submissions.values_list(
-        "id", "participant", "reference", "status"
-    ):
+    rows = submissions.values_list("id", "participant", "listing", "reference", "status")
+    for number, person_id, listing_id, reference, status in rows:
         account = by_person.get(person_id)
         if not account:
             found.append(account := Account(reference))
         account.payee, account.submission_id, account.service_status = reference, number, status
+        account.listing_id = listing_id
     by_payee = {account.payee: account for account in found}
     payments = Payment.objects.filter(study_id=recruiter.study.id)
     for payee, kind, state in payments.values_list("payee", "kind", "state"):

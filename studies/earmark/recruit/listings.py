@@ -12,7 +12,7 @@ from earmark.collect.models import Study
 from earmark.design.recruitment import to_cent
 from earmark.design.study import MAX_PLACES
 from earmark.recruit import audit, launch, quotes
-from earmark.recruit.budget import ZERO, Budget
+from earmark.recruit.budget import Budget
 from earmark.recruit.models import Listing
 from earmark.recruit.quotes import Quote
 from earmark.recruit.services import market_of
@@ -77,8 +77,9 @@ def _plan(study: Study, places: int | None) -> tuple[Quote, list[Listing], str]:
     for listing in changed:
         listing.pending = True
     total = budget.promised(listings) - before.promised
-    each = budget.with_fee(market.terms.reward)
-    amount = to_cent(total * (market.terms.reward or ZERO) / each)
+    reward = market.reward(listings[-1])
+    each = budget.with_fee(reward)
+    amount = to_cent(total * reward / each)
     left = None if before.left is None else before.left - total
     obstacle = quotes.over_budget(left, market.terms.currency)
     if not changed:

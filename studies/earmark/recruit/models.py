@@ -24,7 +24,9 @@ class Campaign(models.Model):
     fee_percent = models.DecimalField(max_digits=5, decimal_places=2, null=True)
     # The MTurk qualification that marks those who have taken part.
     qualification = models.CharField(max_length=64, blank=True)
+    # When a sync last began, and when a newcomer to the full study last made us look for leavers.
     asked_at = models.DateTimeField(null=True)
+    searched_at = models.DateTimeField(null=True)
     synced_at = models.DateTimeField(null=True)
     problem = models.TextField(blank=True)
 
@@ -64,6 +66,8 @@ class Listing(models.Model):
     remote_id = models.CharField(max_length=64, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     places = models.IntegerField(default=0)
+    # As the service has it, since it can be set on their site too.
+    reward = models.DecimalField(max_digits=12, decimal_places=2, null=True)
     # Someone has confirmed that these places are to be on offer, and the service has yet to hear.
     pending = models.BooleanField(default=False)
     tried_at = models.DateTimeField(null=True)

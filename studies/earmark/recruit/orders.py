@@ -32,7 +32,7 @@ class Order(Body):
     kind: Literal["reward", "rejection", "bonus", "extra"]
     people: list[str] = Field([], max_length=100_000)
     amount: str = Field("", max_length=30, description="Of an `extra`, for each person: `1.50`.")
-    message: str = Field("", max_length=2000)
+    message: str = Field("", max_length=2000, pattern=r"^[^\x00]*$")
     category: Category = "OTHER"
 
 
@@ -47,7 +47,8 @@ class _Pricing:
             market_of(study)
         self.budget = Budget(self.recruiter)
         self.message = order.message.strip() or (THANKS if order.kind in BONUSES else "")
-        self.each = self._check()
+        self.extra = self._check()
+        self.listings = {listing.id: listing for listing in study.listings.all()}
         self.scores = ledger.scores(self.recruiter) if order.kind == "bonus" else {}
         self.accounts: list[Account] = []
         self.lines: list[Line] = []
@@ -57,10 +58,11 @@ class _Pricing:
             self._add(account)
 
     def _check(self) -> Decimal:
-        """Give the amount for each person, where all get the same."""
+        """Give the amount of an extra payment."""
         order, recruiter, terms = self.order, self.recruiter, self.recruiter.terms
         if order.kind in ("rejection", "extra") and not order.people:
             raise EarmarkError(f"Choose the people for this {NOUNS[order.kind]}.")
+        amount = ZERO
         if order.kind == "extra" or order.amount:
             amount = typed_amount(order.amount, "The amount")
             if order.kind != "extra" or not amount:
@@ -78,9 +80,7 @@ class _Pricing:
             raise EarmarkError("The study file sets no `reward`. Make an extra payment instead.")
         if order.kind == "bonus" and not terms.bonus:
             raise EarmarkError("The study file sets no `bonus`. Make an extra payment instead.")
-        if order.kind == "extra":
-            return amount
-        return (terms.reward or ZERO) if order.kind == "reward" else ZERO
+        return amount
 
     def _due(self, everyone: list[Account]) -> list[Account]:
         if self.order.kind == "reward":
@@ -97,7 +97,9 @@ class _Pricing:
         ]
 
     def _add(self, account: Account) -> None:
-        amount, score = self.each, self.scores.get(account.person_id or 0)
+        amount, score = self.extra, self.scores.get(account.person_id or 0)
+        if self.order.kind == "reward":
+            amount = self.recruiter.reward(self.listings.get(account.listing_id or 0))
         reason = self._hindrance(account)
         if self.order.kind == "bonus" and self.recruiter.terms.bonus and not reason:
             if score is None or not account.finished:
@@ -143,9 +145,12 @@ class _Pricing:
         fees = sum((line.fee for line in self.lines), ZERO)
         left = self.budget.position().left
         if left is not None:
-            promised = sum(account.service_status in OWED for account in self.accounts)
-            left += self.budget.with_fee(self.each) * promised * (order.kind == "reward")
-            left -= amount + fees
+            # A reward that was promised is in the budget already.
+            left -= sum(
+                line.amount + line.fee
+                for line, account in zip(self.lines, self.accounts, strict=True)
+                if not (order.kind == "reward" and account.service_status in OWED)
+            )
         obstacle = quotes.over_budget(left, currency) if amount else ""
         if not self.lines:
             obstacle = f"There is nobody to give this {NOUNS[order.kind]} to."

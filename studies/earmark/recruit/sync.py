@@ -42,9 +42,9 @@ def sync(study: Study, progress: Progress | None = None) -> None:
     change_campaign(study.id, asked_at=timezone.now())
     refusals: list[ServiceError] = []
     try:
-        for listing in market.listings():
-            # One listing that the service has deleted must not hold up the rest.
-            for step in (listings.steer, _read):
+        for step in (listings.steer, _read):
+            for listing in market.listings():
+                # One listing that the service has deleted must not hold up the rest.
                 try:
                     listing.refresh_from_db()
                     step(market, listing)
@@ -122,7 +122,7 @@ def _record_reviews(market: Market, listing: Listing) -> None:
     """What the service paid by itself, or was decided on its site, belongs in the ledger too."""
     budget, terms = Budget(market), market.terms
     outcomes = [
-        (Status.APPROVED, Kind.REWARD, terms.reward or ZERO),
+        (Status.APPROVED, Kind.REWARD, market.reward(listing)),
         (Status.REJECTED, Kind.REJECTION, ZERO),
     ]
     if terms.prolific.screen_out_reward:
@@ -147,12 +147,12 @@ def _record_reviews(market: Market, listing: Listing) -> None:
         audit.note_each(market.study, market.title, "done on the service", map(str, made))
 
 
-def take_turn(study_id: int, gap: timedelta) -> bool:
+def take_turn(study_id: int, gap: timedelta, clock: str = "asked_at") -> bool:
     """Of all the processes that ask within `gap`, one is told to call the service."""
     Campaign.objects.get_or_create(study_id=study_id)
     now = timezone.now()
-    overdue = Q(asked_at=None) | Q(asked_at__lte=now - gap)
-    return bool(Campaign.objects.filter(overdue, study_id=study_id).update(asked_at=now))
+    overdue = Q((clock, None)) | Q((f"{clock}__lte", now - gap))
+    return bool(Campaign.objects.filter(overdue, study_id=study_id).update(**{clock: now}))
 
 
 def _job_key(study: Study) -> str:

@@ -62,6 +62,7 @@ class Seen(NamedTuple):
 
     state: str
     places: int
+    reward: Decimal
 
 
 def bad_link(detail: str) -> Refusal:
@@ -113,6 +114,9 @@ class Recruiter(ABC):
         return salted_hmac(
             "recruit", purpose, self.study.about["salt"], algorithm="sha256"
         ).digest()
+
+    def reward(self, listing: Listing | None = None) -> Decimal:
+        return (listing.reward if listing else None) or self.terms.reward or Decimal("0.00")
 
     def money(self, amount: Decimal) -> str:
         return f"{amount:,.2f} {self.terms.currency}"

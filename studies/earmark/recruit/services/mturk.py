@@ -220,11 +220,13 @@ class MTurk(Market):
     def look(self, listing: Listing) -> Seen:
         hit = self._call("get_hit", HITId=listing.remote_id)["HIT"]
         has_room = hit["NumberOfAssignmentsAvailable"] or hit["NumberOfAssignmentsPending"]
+        state = Listing.State.ENDED
         if has_room and hit["Expiration"] > timezone.now():
-            return Seen(Listing.State.ACTIVE, hit["MaxAssignments"])
+            state = Listing.State.ACTIVE
         # MTurk has no pause, so only we know whether an expired HIT is to come back.
-        paused = has_room and listing.state == Listing.State.PAUSED
-        return Seen(Listing.State.PAUSED if paused else Listing.State.ENDED, hit["MaxAssignments"])
+        elif has_room and listing.state == Listing.State.PAUSED:
+            state = Listing.State.PAUSED
+        return Seen(state, hit["MaxAssignments"], Decimal(hit["Reward"]))
 
     def offer(self, listing: Listing) -> None:
         end = timezone.now() + timedelta(days=self.terms.mturk.lifetime_days)

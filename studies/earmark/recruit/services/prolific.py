@@ -12,7 +12,7 @@ from django.db import transaction
 from earmark.collect import allocation
 from earmark.collect.admission import Arrival
 from earmark.collect.models import CODE_LETTERS
-from earmark.design.recruitment import CENT
+from earmark.design.recruitment import CENT, to_cent
 from earmark.recruit import audit
 from earmark.recruit.models import Listing, Payment, Submission
 from earmark.recruit.services.base import (
@@ -60,13 +60,18 @@ def _cents(amount: Decimal | None) -> int:
     return int((amount or 0) * 100)
 
 
+def _amount(cents: object) -> Decimal:
+    return to_cent(Decimal(str(cents)) * CENT)
+
+
 def _status(row: dict[str, Any]) -> str:
     return STATUSES.get(row["status"], Status.UNKNOWN)
 
 
 def _seen(remote: dict[str, Any]) -> Seen:
     state = STATES.get(remote["status"], Listing.State.ACTIVE)
-    return Seen(state, 0 if state == Listing.State.DRAFT else int(remote["total_available_places"]))
+    places = 0 if state == Listing.State.DRAFT else int(remote["total_available_places"])
+    return Seen(state, places, _amount(remote["reward"]))
 
 
 class Prolific(Market):
@@ -184,10 +189,10 @@ class Prolific(Market):
         path = f"/studies/{listing.remote_id}/"
         with understood():
             remote = call("GET", path)
-            if remote["reward"] != _cents(self.terms.reward):
+            if (reward := _amount(remote["reward"])) != self.reward(listing):
                 raise Refused(
-                    f"The reward on Prolific is {self.money(remote['reward'] * CENT)}, and the "
-                    f"total was worked out for the study file's {self.terms.reward}."
+                    f"The reward on Prolific is {self.money(reward)}, and the total was "
+                    f"worked out for {self.money(self.reward(listing))}. Publish again."
                 )
             if remote["total_available_places"] != listing.places:
                 call("PATCH", path, {"total_available_places": listing.places})
@@ -228,7 +233,7 @@ class Prolific(Market):
     def bonuses(self, submission: Submission) -> list[Decimal]:
         with understood():
             paid = call("GET", f"/submissions/{submission.reference}/")["bonus_payments"]
-            return [Decimal(str(cents)) * CENT for cents in paid or ()]
+            return [_amount(cents) for cents in paid or ()]
 
     def prepare_bonuses(
         self, listing: Listing, payments: Sequence[Payment]
@@ -238,7 +243,7 @@ class Prolific(Market):
         with understood():
             prepared = call("POST", "/submissions/bonus-payments/", body)
             path = f"/bulk-bonus-payments/{prepared['id']}/pay/"
-            cost = Decimal(str(prepared["total_amount"])) * CENT
+            cost = _amount(prepared["total_amount"])
         confirmed = sum((payment.amount + payment.fee for payment in payments), Decimal(0))
         # Prolific may round each fee the other way.
         if cost > confirmed + CENT * len(payments):
