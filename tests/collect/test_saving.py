@@ -65,7 +65,7 @@ def test_a_log_event_sent_twice_counts_once_and_an_unfinished_trial_keeps_its_lo
         ({"offset": 0.5}, "Region 2 (0.5 s to 0.5 s) must end after it begins"),
         ({"offset": 3.5}, "outside the scene's 3 s"),
         ({"onset": -1}, "outside the scene"),
-        ({"label": "yeti"}, "has the label 'yeti'; use babble"),
+        ({"label": "yeti"}, "has the label 'yeti'; use bell"),
         ({"label": None}, "Region 2 (0.5 s to 1.25 s) needs a label"),
         ({"proximity": None}, "needs a proximity"),
         ({"proximity": "close"}, "regions 2 proximity"),

@@ -15,7 +15,7 @@ from tests.soundscapes.helpers import RATE, make_bank, study, tables, tone, writ
 def test_the_built_in_takes_are_varied_and_their_classes_distinct(tmp_path):
     bank = open_bank(study(tmp_path))
     assert bank.synthetic
-    assert {"knock", "babble"} < set(bank.labels)
+    assert {"knock", "speech"} < set(bank.labels)
     clips = [clip for label in bank.labels for clip in bank.clips(label)]
     assert len(bank.labels) >= 8
     assert all(len(bank.clips(label)) >= 19 for label in bank.labels)

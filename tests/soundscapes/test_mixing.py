@@ -179,7 +179,7 @@ def test_a_search_track_has_18_of_each_class_and_an_example_from_outside(tmp_pat
     settings = {"duration": 720, "events_per_class": 18, "max_polyphony": 1, "snr": -6}
     made = study(
         tmp_path,
-        {"task": ["knock", "babble"]},
+        {"task": ["knock", "speech"]},
         steps=["search"],
         per_cell=1,
         sample_rate=8000,

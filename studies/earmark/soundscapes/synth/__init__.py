@@ -12,7 +12,7 @@ from earmark.soundscapes.synth.parts import RATE as RATE
 
 TAKES = 24
 RECIPES = {
-    "babble": creatures.babble,
+    "speech": creatures.speech,
     "bell": things.bell,
     "birdsong": creatures.birdsong,
     "dog": creatures.dog,

@@ -34,7 +34,7 @@ def _through(source: Wave, formants: Wave, width: float) -> Wave:
     return sound
 
 
-def babble(rng: Generator) -> Wave:
+def speech(rng: Generator) -> Wave:
     """A phrase of nonsense syllables: hissed or popped consonants and gliding vowels."""
     pitch = rng.uniform(95, 230)
     vowels = _VOWELS * (0.9 + pitch / 850)

@@ -8,9 +8,7 @@ participants_per_cell: 20
 within:
   # `interactive` suggests by Earmark's method. For the paper's own, write `ised`.
   interface: [manual, interactive]
-  task:
-    knock: {target: knock}
-    speech: {target: babble}
+  task: [knock, speech]
 # Each person meets each interface and each task once, which makes four groups.
 within_design: crossed
 
@@ -28,7 +26,7 @@ steps:
   - consent: consent.md
   - volume
   - screening: {test: pick-class, label: knock}
-  - screening: {test: pick-class, label: babble}
+  - screening: {test: pick-class, label: speech}
   - questionnaire: background.yaml
   - each_block:
       - instructions: {text: manual.md, when: {interface: manual}}
