@@ -4,26 +4,31 @@
 
 Usable means that the picture is drawn, the audio is decoded, the controls answer and a frame has
 been painted. The scenes are synthetic. `--large` does 1,000 trials in one tab, not 100.
+
+Chromium is driven through its bare debugging pipe: Playwright has it keep a copy of every download,
+which would pass for a leak.
 """
 
 import argparse
+import json
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
 import psutil
-from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from tests.browser.participant import DESKTOP, Participant  # noqa: E402
 from tests.site import Site  # noqa: E402
 
-COLD_LOADS = 7
+COLD_LOADS = 5
 STUDY = """
 name: {name}
 participants_per_cell: {people}
@@ -31,21 +36,106 @@ soundscapes: {{sounds: builtin, per_cell: {trials}, duration: 10}}
 steps:
   - annotate: {{visualization: {visualization}, proximity: true, order: fixed}}
 """
-# Times are taken inside the page, so that the driver's own delays are no part of them.
+# Times are taken inside the page, from the navigation's start or from the last key pressed.
 STOPWATCH = """
 window.waits = [];
 let since = 0, last;
-addEventListener("click", (event) => { since = event.timeStamp; }, true);
+addEventListener("keydown", (event) => { since = event.timeStamp; }, true);
 new MutationObserver(() => {
   const turn = document.querySelector('[data-screen="annotate"][aria-busy="false"]')?.dataset.turn;
   if (turn === undefined || turn === last) return;
   last = turn;
   requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - since)));
 }).observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+window.shown = async (count) => {
+  for (let looks = 0; waits.length < count; looks++) {
+    if (looks > 600) throw new Error(`The page is stuck at: ${document.body.innerText}`);
+    await new Promise((done) => setTimeout(done, 50));
+  }
+  return waits.at(-1);
+};
 """
-BYTES_SENT = """() => [
-  ...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource"),
-].reduce((sum, entry) => sum + entry.transferSize, 0)"""
+BYTES_SENT = "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
+CONTROL = 2
+WINDOW = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+FLAGS = (
+    "--headless --remote-debugging-pipe --no-sandbox --no-first-run --disable-gpu "
+    "--disable-background-networking --disable-component-update --disable-extensions "
+    "--disable-renderer-backgrounding --no-startup-window"
+)
+
+
+class Browser:
+    def __init__(self, process):
+        self.process, self.unread, self.calls, self.session = process, b"", 0, {}
+
+    @contextmanager
+    def tab(self, url, private):
+        """A private tab begins with an empty cache, but holds its cache in memory."""
+        place = self.send("Target.createBrowserContext") if private else {}
+        target = self.send("Target.createTarget", url="about:blank", **place)
+        self.session = self.send("Target.attachToTarget", flatten=True, **target)
+        self.send("Page.enable")
+        self.send("Emulation.setDeviceMetricsOverride", **WINDOW)
+        self.send("Page.addScriptToEvaluateOnNewDocument", source=STOPWATCH)
+        time.sleep(1)  # Opening the window is no part of the page's time.
+        self.send("Page.navigate", url=url)
+        yield
+        self.session = {}
+        self.send("Target.closeTarget", **target)
+
+    def send(self, method, **params):
+        self.calls += 1
+        message = {"id": self.calls, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(message).encode() + b"\0")
+        while True:
+            while b"\0" not in self.unread:
+                self.unread += self.process.stdout.read(1 << 16) or sys.exit("Chromium stopped.")
+            line, self.unread = self.unread.split(b"\0", 1)
+            if (reply := json.loads(line)).get("id") == self.calls:
+                return reply["result"]
+
+    def evaluate(self, script):
+        done = self.send(
+            "Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True
+        )
+        if "exceptionDetails" in done:
+            sys.exit(done["result"]["description"])
+        return done["result"]["value"]
+
+    def press(self, key, modifiers=0):
+        for kind in ("keyDown", "keyUp"):
+            self.send("Input.dispatchKeyEvent", type=kind, key=key, modifiers=modifiers)
+
+    def memory(self):
+        self.send("HeapProfiler.collectGarbage")
+        heap = self.send("Runtime.getHeapUsage")["usedSize"]
+        counts = self.send("Memory.getDOMCounters")
+        time.sleep(0.5)
+        family = [self.process, *self.process.children(recursive=True)]
+        own = sum(process.memory_full_info().uss for process in family)
+        pages = [process for process in family if "--type=renderer" in " ".join(process.cmdline())]
+        rendering = sum(process.memory_full_info().uss for process in pages)
+        return (
+            f"script heap {heap / 1e6:.1f} MB, {counts['nodes']} nodes, "
+            f"{counts['jsEventListeners']} listeners; "
+            f"renderers {rendering / 1e6:.0f} MB, whole browser {own / 1e6:.0f} MB (USS)"
+        )
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        command = shlex.join([program, f"--user-data-dir={profile}"])
+        # Chromium takes commands on descriptor 3 and answers on 4.
+        line = f"exec {command} {FLAGS} 3<&0 4>&1 </dev/null >/dev/null 2>&1"
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        with psutil.Popen(line, shell=True, **pipes) as process:
+            try:
+                yield Browser(process)
+            finally:
+                process.terminate()
 
 
 def add_study(site, name, visualization, trials, people):
@@ -53,57 +143,34 @@ def add_study(site, name, visualization, trials, people):
     return site.add_study(name, text)
 
 
-def arrive(browser, url):
-    page = browser.new_context(**DESKTOP).new_page()
-    page.add_init_script(STOPWATCH)
-    page.goto(url, wait_until="commit")
-    page.evaluate(
-        "new Promise(function look(done) { waits.length ? done() : setTimeout(look, 50, done) })"
-    )
-    return Participant(page)
-
-
 def cold_start(browser, site, visualization):
     # One trial alone, so that the bytes are this trial's and not the next one's preload.
     url = add_study(site, visualization, visualization, trials=1, people=COLD_LOADS)
     waits, sizes = [], []
     for _ in range(COLD_LOADS):
-        page = arrive(browser, url).page
-        waits.append(page.evaluate("waits[0]"))
-        sizes.append(page.evaluate(BYTES_SENT))
-        page.context.close()
+        with browser.tab(url, private=True):
+            waits.append(browser.evaluate("shown(1)"))
+            sizes.append(browser.evaluate(BYTES_SENT))
     print(
         f"Cold cache, {visualization}: usable in {median(waits):.0f} ms (median of {COLD_LOADS}, "
         f"slowest {max(waits):.0f}), {max(sizes) / 1e6:.2f} MB sent"
     )
 
 
-def memory(browser, page):
-    tab = page.context.new_cdp_session(page)
-    tab.send("HeapProfiler.collectGarbage")
-    heap = tab.send("Runtime.getHeapUsage")["usedSize"]
-    counts = tab.send("Memory.getDOMCounters")
-    tab.detach()
-    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    resident = sum(psutil.Process(process["id"]).memory_info().rss for process in processes)
-    return (
-        f"script heap {heap / 1e6:.1f} MB, {counts['nodes']} nodes, "
-        f"{counts['jsEventListeners']} listeners, all browser processes {resident / 1e6:.0f} MB"
-    )
-
-
 def long_session(browser, site, trials):
-    person = arrive(browser, add_study(site, "session", "spectrogram", trials + 1, people=1))
-    for trial in range(1, trials + 1):
-        person.mark(1, 3)
-        # Label it and play it, every other time at double speed, which takes another audio path.
-        for key in "1np" + "s" * (trial % 2):
-            person.page.keyboard.press(key)
-        person.go_on()
-        if trial in (trials // 10, trials // 2, trials):
-            person.at("annotate")
-            print(f"After {trial} trials: {memory(browser, person.page)}")
-    waits = person.page.evaluate("waits.slice(1)")
+    waits = []
+    url = add_study(site, "session", "spectrogram", trials + 1, people=1)
+    with browser.tab(url, private=False):
+        browser.evaluate("shown(1)")
+        for trial in range(1, trials + 1):
+            # Mark, label and play a sound, every other time at 2×, which takes another audio path.
+            for key in ["m", "End", "m", "1", "n", *"s" * (trial % 2), "p"]:
+                browser.press(key)
+            time.sleep(0.2)
+            browser.press("Enter", CONTROL)
+            waits.append(browser.evaluate(f"shown({trial + 1})"))
+            if trial in (trials // 10, trials // 2, trials):
+                print(f"After {trial} trials: {browser.memory()}")
     print(
         f"From Submit to the next trial usable: median {median(waits):.0f} ms, "
         f"95th percentile {quantiles(waits, n=20)[-1]:.0f} ms"
@@ -115,9 +182,7 @@ def main():
     parser.add_argument("--large", action="store_true")
     trials = 1000 if parser.parse_args().large else 100
     subprocess.run(["node", "build.js"], cwd=ROOT / "frontend", check=True)
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    with tempfile.TemporaryDirectory() as folder, Site(folder) as site, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program)
+    with tempfile.TemporaryDirectory() as folder, Site(folder) as site, chromium() as browser:
         for visualization in ("waveform", "spectrogram", "none"):
             cold_start(browser, site, visualization)
         long_session(browser, site, trials)

@@ -3,7 +3,7 @@
 import WaveSurfer from "wavesurfer.js";
 import Timeline from "wavesurfer.js/plugins/timeline";
 import { h } from "../shared/dom";
-import { addressOf, loadMedia, preloadMedia } from "../shared/media";
+import { loadMedia, preloadMedia } from "../shared/media";
 import type { Text } from "../shared/text";
 import { clamp, formatTime } from "../shared/time";
 import type { Span } from "./annotation";
@@ -191,13 +191,13 @@ export class Track {
   private async loadSpectrogram(): Promise<void> {
     const { visualization, spectrogram } = this.picture;
     if (visualization !== "spectrogram" || !spectrogram) return;
-    const src = addressOf(await loadMedia(spectrogram), this.signal);
-    const image = h("img", { src, alt: "", draggable: "false" });
-    await new Promise((resolve, reject) => {
-      image.onload = resolve;
-      image.onerror = reject;
-    });
-    this.surface.prepend(image);
+    const { bytes, type } = await loadMedia(spectrogram);
+    const bitmap = await createImageBitmap(new Blob([bytes], { type }));
+    // An <img> would leave its pixels in the browser's cache, 2 MB for every trial.
+    const canvas = h("canvas", { width: bitmap.width, height: bitmap.height });
+    canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
+    bitmap.close();
+    this.surface.prepend(canvas);
   }
 }
 

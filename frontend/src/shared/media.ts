@@ -41,14 +41,6 @@ export function releaseMedia(keep: (url: string) => boolean): void {
   }
 }
 
-/** An address for an element's `src`, good until `signal` is aborted. */
-export function addressOf({ bytes, type }: Media, signal: AbortSignal): string {
-  signal.throwIfAborted();
-  const address = URL.createObjectURL(new Blob([bytes], { type }));
-  signal.addEventListener("abort", () => URL.revokeObjectURL(address));
-  return address;
-}
-
 function start(url: string): Download {
   const controller = new AbortController();
   const { signal } = controller;

@@ -1,4 +1,4 @@
-import { addressOf, loadMedia, type Media, mediaAtHand } from "./media";
+import { loadMedia, type Media, mediaAtHand } from "./media";
 import { clamp } from "./time";
 import { audioContext, BufferVoice, releaseStream, streamVoice, type Voice } from "./voices";
 
@@ -38,7 +38,7 @@ export class Player {
   private voice?: Voice;
   private decoded?: BufferVoice;
   private media?: Media;
-  private address?: string;
+  private blobUrl?: string;
   private run = 0;
   private frame = 0;
 
@@ -105,8 +105,9 @@ export class Player {
 
   private pickVoice(): Voice {
     if (this.decoded && this.rate === 1) return this.decoded;
-    this.address ??= this.media ? addressOf(this.media, this.options.signal) : this.url;
-    return streamVoice(this.address);
+    const { bytes, type } = this.media ?? {};
+    if (bytes) this.blobUrl ??= URL.createObjectURL(new Blob([bytes], { type }));
+    return streamVoice(this.blobUrl ?? this.url);
   }
 
   private async begin(): Promise<void> {
@@ -170,7 +171,8 @@ export class Player {
 
   private release(): void {
     this.halt(false);
-    if (this.address) releaseStream(this.address);
+    releaseStream(this.blobUrl ?? this.url);
+    if (this.blobUrl) URL.revokeObjectURL(this.blobUrl);
     this.decoded = this.media = undefined;
     if (sounding === this) sounding = undefined;
   }
