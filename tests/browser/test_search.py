@@ -18,6 +18,8 @@ AudioBufferSourceNode.prototype.start = function (when, from, seconds) {
   return start.call(this, when, from, seconds);
 };
 """
+SETTLED = """() => /nothing left/.test(document.querySelector(".search-suggestions").innerText)
+    || document.querySelectorAll(".search-suggestions li").length > 1"""
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('blocked') }})"
 
 
@@ -225,3 +227,43 @@ def test_the_screen_is_accessible_and_fits(start, device):
     searcher.save_state_is("saved")
     assert searcher.person.accessibility_faults() == []
     assert not searcher.person.overflows_sideways()
+
+
+def test_the_estimate_ends_in_advice_to_stop(start):
+    searcher = start()
+    outlook = searcher.page.locator(".search-outlook")
+    expect(outlook).not_to_contain_text("stop")
+    found = set()
+    while "You can stop here" not in outlook.inner_text() and searcher.waiting.count():
+        if edges := searcher.answer():
+            found.add(target_in(*edges))
+        searcher.save_state_is("saved")
+        searcher.page.wait_for_function(SETTLED)
+    expect(outlook).to_contain_text("You can stop here")
+    assert found == set(TARGETS)
+
+
+def test_an_upload_shows_its_indexing_and_then_opens_or_says_why_not(site, newcomer, tmp_path):
+    (tmp_path / "garden.wav").write_bytes(encoded(track()))
+    (tmp_path / "quiet.wav").write_bytes(encoded(0 * track()))
+    upload = f"""
+from pathlib import Path
+from django.core.files import File
+from earmark.finder.sessions import start_search
+for path in sorted(Path({str(tmp_path)!r}).glob("*.wav")):
+    print(start_search(None, File(path.open("rb"))).url)
+"""
+    good, silent = re.findall(r"/search/\S+", site.earmark("shell", "-c", upload).stdout)
+    person = newcomer().open(site.url + silent)
+    expect(person.page.get_by_role("alert")).to_contain_text("quiet.wav is silent")
+    halfway = {"status": {"state": "indexing", "share": 0.5, "error": ""}}
+    person.page.route("**/api/searches/*/", lambda route: route.fulfill(json=halfway))
+    expect(person.open(site.url + good).page.get_by_role("progressbar")).to_have_attribute(
+        "value", "0.5"
+    )
+    assert person.accessibility_faults() == []
+    person.page.unroute("**/api/searches/*/")
+    searcher = Searcher(person).ready()
+    expect(person.page.locator(".search-suggestions")).to_contain_text("Find one instance")
+    searcher.drag(*TARGETS[0])
+    expect(searcher.waiting).to_have_count(5)

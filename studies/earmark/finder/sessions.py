@@ -21,6 +21,7 @@ from earmark.finder.shapes import Status
 from earmark.jobs import queue
 from earmark.jobs.models import Job
 from earmark.web import files
+from earmark.web.api import UNSTORABLE
 
 DEFAULT_LABEL = "target"
 MAX_LABEL_CHARACTERS = 200
@@ -68,6 +69,7 @@ def new_session(name: str, label: str, method: str) -> Session:
 
     if method not in ("", *METHODS):
         raise EarmarkError(f"There is no search method '{method}'. Use {' or '.join(METHODS)}.")
+    name, label = (UNSTORABLE.sub(" ", text) for text in (name, label))
     label = " ".join(label.split()) or DEFAULT_LABEL
     if len(label) > MAX_LABEL_CHARACTERS:
         raise EarmarkError(f"A label has up to {MAX_LABEL_CHARACTERS} characters.")
