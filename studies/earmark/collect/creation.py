@@ -56,7 +56,7 @@ def create_study(
             sample = f"stimuli/{stimuli[0].key}.wav"
             if not (work / sample).exists():
                 shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
-            about |= _particulars(design, stimuli, work)
+            about |= _particulars(design, stimuli, work, about["gain_db"])
             about["versions"]["earmark"] = version("earmark")
             files.publish(work, built.prefix)
         built.about, built.advice = about, balance.advice() or ""
@@ -231,10 +231,12 @@ def _make_media(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
         list(pool.map(make, stimuli))
 
 
-def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path) -> Json:
+def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path, gain_db: float) -> Json:
     return {
         "salt": secrets.token_hex(16),
         "extras": {role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES},
         "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
-        "probes": probes.make_probes(design, work, work / "stimuli" / f"{stimuli[0].key}.wav"),
+        "probes": probes.make_probes(
+            design, work, work / "stimuli" / f"{stimuli[0].key}.wav", gain_db
+        ),
     }

@@ -27,9 +27,11 @@ Samples = NDArray[Any]
 Probe = tuple[Samples, Json]
 
 
-def make_probes(design: StudyFile, work: Path, a_stimulus: Path) -> dict[str, list[Json]]:
+def make_probes(
+    design: StudyFile, work: Path, a_stimulus: Path, gain_db: float
+) -> dict[str, list[Json]]:
     """Each step's pool of sounds, written below `work`, with the right answer to each."""
-    studio = Studio(design, np.random.default_rng(design.seed), a_stimulus)
+    studio = Studio(design, np.random.default_rng(design.seed), a_stimulus, gain_db)
     names = step_names(design)
     pools: dict[str, list[Json]] = {}
     for _, step in design.placed_steps():
@@ -68,6 +70,7 @@ class Studio:
     design: StudyFile
     rng: np.random.Generator
     a_stimulus: Path
+    gain_db: float  # by which all the stimuli were turned down, so that none clips
 
     def sounds_for(self, step: Volume | Screening | Calibration) -> Iterator[Probe]:
         makers: dict[str, Callable[[Any], Iterator[Probe]]] = {
@@ -153,7 +156,7 @@ class Studio:
 
     def _calibration(self, step: Calibration) -> Iterator[Probe]:
         assert self.bank and self.design.soundscapes
-        floor = self.design.soundscapes.ref_db
+        floor = self.design.soundscapes.ref_db + self.gain_db
         for label in step.labels or self.rng.permutation(self.bank.labels)[:2].tolist():
             (clip,) = self._clips(label, 1)
             for level in step.levels:

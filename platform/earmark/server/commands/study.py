@@ -1,9 +1,13 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from earmark.server.commands import open_site, progress_bar
 from earmark.server.terminal import open_study, show_table, terminal_user
+
+if TYPE_CHECKING:
+    from earmark.design import StudyFile
 
 
 @click.group("study")
@@ -27,8 +31,8 @@ def create(file: Path, replace: bool) -> None:
     sounds = "synthetic stimuli" if study.about["synthetic"] else "stimuli"
     count = study.stimuli.filter(role="main").count()
     click.echo(
-        f"Created {study.name}: {count} {sounds}, {design.places} places in "
-        f"{len(design.cells())} cells. Next: earmark study open {study.name}"
+        f"Created {study.name}: {count} {sounds}, {_size(design)}. "
+        f"Next: earmark study open {study.name}"
     )
     if study.advice:
         click.echo(f"Warning: {study.advice}", err=True)
@@ -41,12 +45,17 @@ def check(file: Path) -> None:
     from earmark.design import load_study
 
     design = load_study(file)
-    click.echo(f"{design.name}: {design.places} places in {len(design.cells())} cells.")
+    click.echo(f"{design.name}: {_size(design)}.")
     for cell in design.cells():
         click.echo("  " + ", ".join(f"{factor}={level}" for factor, level in cell.items()))
     for _, step in design.placed_steps():
         questions = getattr(step, "questions", [])
         click.echo(f"- {step.kind} {', '.join(question.id for question in questions)}".rstrip())
+
+
+def _size(design: "StudyFile") -> str:
+    cells = len(design.cells())
+    return f"{design.places} places" + (f" in {cells} cells" if cells > 1 else "")
 
 
 def _move(name: str, state: str) -> None:
