@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
@@ -12,3 +13,5 @@ urlpatterns = [
     path("healthz", views.health),
     path("api/openapi.json", SpectacularJSONAPIView.as_view()),
 ]
+if settings.DEMO:
+    urlpatterns.insert(0, path("", include("earmark.server.demo.views")))

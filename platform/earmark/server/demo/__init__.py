@@ -1,0 +1,3 @@
+"""`earmark demo`: the example studies on loopback, with a console that needs no password."""
+
+USER = "demo"
