@@ -68,3 +68,16 @@ def test_label_files_read_back(tmp_path, format, regions):
     write_labels(regions, path, format, recording="a.wav")
     read = read_labels(path)[["onset", "offset", "label"]]
     assert list(read.itertuples(index=False, name=None)) == regions
+
+
+def test_practice_is_set_aside_and_read_back(tmp_path):
+    data = simulate(per_cell=2, scenes=2)
+    tables = {
+        name: table.assign(role=table["stimulus"].map({"s000": "main", "s001": "practice"}))
+        for name, table in data.tables.items()
+        if name in ("stimuli", "trials", "annotations")
+    }
+    write_export(data.replace(**tables), tmp_path)
+    for name in [*tables, "events"]:
+        assert set(pd.read_csv(tmp_path / f"{name}.csv")["stimulus"]) == {"s000"}
+    assert list(Dataset.load(tmp_path).trials["role"]) == ["main"] * 2 + ["practice"] * 2

@@ -12,7 +12,8 @@ from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.questionnaires import ratings
 from earmark.analysis.ranks import rank_sum, signed_rank
-from earmark.analysis.stats import Unsupported, codes_of, holm, need
+from earmark.analysis.regression import dummies
+from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, holm, need, ratio, sums
 
 
 def models(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> dict[str, CrossedModel]:
@@ -85,33 +86,43 @@ def rank_tests(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFr
     Where the levels have scenes of their own, a test over people would mistake a difference
     between scenes for an effect, so the crossed model is fitted to the trials' ranks instead.
     """
-    trials = trials[np.isfinite(trials[outcome])]
+    trials = trials[["participant", "stimulus", outcome, *info.factors]].dropna(subset=outcome)
     rows = []
-    for name, levels in info.factors.items():
-        for a, b in combinations(levels, 2):
-            pair = trials[trials[name].isin([a, b])]
-            if pair[name].nunique() == 2:
-                test = _over_scenes(pair, outcome, info, name) or _over_people(
-                    pair, outcome, info, name, a, b
-                )
-                rows.append({"factor": name, "a": a, "b": b} | test)
+    for name in info.factors:
+        for test in _over_people(trials, outcome, info, name):
+            pair = trials[trials[name].isin([test["a"], test["b"]])]
+            rows.append(test | (_over_scenes(pair, outcome, info, name) or {}))
     need(rows, "No factor has data at two levels.")
     return _adjusted(rows)
 
 
 def _over_people(
-    table: pd.DataFrame, outcome: str, info: StudyInfo, name: str, a: str, b: str
-) -> dict[str, Any]:
-    if name in info.within:
-        means = table.groupby(["participant", name])[outcome].mean().unstack()
-        return signed_rank(means[a], means[b])
-    others = [other for other in info.between if other != name]
-    people = table.groupby(["participant", name, *others])[outcome].mean().reset_index()
-    # Aligned ranks: the other factors' effects would otherwise count as noise, or as this effect.
-    strata = people.groupby(codes_of(people, others))
-    aligned = people[outcome] - strata[outcome].transform("mean")
-    both = strata[name].transform("nunique") == 2
-    return rank_sum(aligned[both & (people[name] == a)], aligned[both & (people[name] == b)])
+    table: pd.DataFrame, outcome: str, info: StudyInfo, name: str
+) -> list[dict[str, Any]]:
+    """A test of each pair of the factor's levels that has data."""
+    person, levels = pd.factorize(table["participant"])[0], info.factors[name]
+    at_level = dummies(table[name], levels)
+    people = person.max(initial=-1) + 1
+    totals = sums(person, at_level * table[outcome].to_numpy()[:, None], people)
+    means = ratio(totals, sums(person, at_level, people))
+    stratum = np.zeros(people, dtype=np.int64)
+    stratum[person] = codes_of(table, [other for other in info.between if other != name])
+    rows = []
+    for a, b in combinations(np.flatnonzero(at_level.any(axis=0)), 2):
+        pair = means[:, [a, b]]
+        test = signed_rank(*pair.T) if name in info.within else rank_sum(*_aligned(pair, stratum).T)
+        rows.append({"factor": name, "a": levels[a], "b": levels[b]} | test)
+    return rows
+
+
+def _aligned(pair: Floats, stratum: Ints) -> Floats:
+    """Less the mean of each stratum that has both levels, so other factors are not noise."""
+    counts, totals = (
+        sums(stratum, v, stratum.max() + 1) for v in (~np.isnan(pair), np.nan_to_num(pair))
+    )
+    centres = np.where(counts.all(axis=1), ratio(totals.sum(axis=1), counts.sum(axis=1)), np.nan)
+    aligned: Floats = pair - centres[stratum, None]
+    return aligned
 
 
 def _over_scenes(
@@ -130,7 +141,7 @@ def _over_scenes(
     test = model.pairs(name)[0]
     medians = pair.groupby(name)[outcome].median()
     return {
-        "test": "Ranks by person and scene",
+        "test": "Crossed ranks",
         "n": model.people,
         "zeros": 0,
         "ties": int(pair[outcome].duplicated(keep=False).sum()),
@@ -164,12 +175,9 @@ def questionnaire_tests(data: Dataset) -> pd.DataFrame:
     """Each rating or number, compared between levels: Wilcoxon within people, else Mann-Whitney."""
     rows = []
     for question, answers in ratings(data).groupby("question", sort=False):
-        for name, levels in data.info.factors.items():
-            for a, b in combinations(levels, 2):
-                pair = answers[answers[name].isin([a, b])]
-                if pair[name].nunique() == 2:
-                    test = _over_people(pair, "value", data.info, name, a, b)
-                    rows.append({"question": question, "factor": name, "a": a, "b": b} | test)
+        for name in data.info.factors:
+            tests = _over_people(answers, "value", data.info, name)
+            rows += [{"question": question} | test for test in tests]
     need(rows, "No rating was given under two levels of a factor.")
     return _adjusted(rows)
 

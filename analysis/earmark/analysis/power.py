@@ -8,7 +8,7 @@ import pandas as pd
 from earmark.analysis.crossed import CrossedModel, design_cells
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.intervals import expand
-from earmark.analysis.stats import Unsupported, codes_of, need
+from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, need
 from earmark.base import Progress
 
 SIZES = (5, 10, 15, 20, 30, 50, 80, 120)
@@ -29,8 +29,9 @@ def power_curve(
 ) -> pd.DataFrame:
     """For each factor and number of people a cell, how often the default test finds its effect.
 
-    Each run draws people from their own cell of the pilot, with their trials and scenes. The
-    effect is the pilot's, or is rescaled so that the extreme levels are `difference` apart.
+    Each run draws people from their own cell of the pilot, with their trials, and stands in
+    for as many new scenes by flipping each scene's departure from its cell at random. The effect
+    is the pilot's, or is rescaled so that the extreme levels are `difference` apart.
     """
     need(info.factors, "The study has no factor, so there is no effect to plan for.")
     table, cell, levels = design_cells(trials, outcome, info.factors)
@@ -41,10 +42,8 @@ def power_curve(
     members = [np.flatnonzero(group == number) for number in range(group.max() + 1)]
     need(min(map(len, members)) >= MIN_PILOT, f"A pilot needs {MIN_PILOT} people in each cell.")
 
-    # Resampling m people gives (m - 1) / m of their variance, which would flatter a small pilot.
-    usual = pd.Series(y).groupby([group[person], cell, scene]).transform("mean").to_numpy()
-    peers = pd.Series(y).groupby([group[person], cell, scene]).transform("size").to_numpy()
-    y = usual + (y - usual) * np.sqrt(peers / np.maximum(peers - 1, 1))
+    own, of_scene = _parts(y - pilot.means[cell], person, scene, cell)
+    y = pilot.means[cell] + own
     gaps, shape = {}, [len(names) for names in levels.values()]
     for axis, name in enumerate(levels):
         means = (
@@ -64,8 +63,9 @@ def power_curve(
             drawn = np.concatenate([rng.choice(people, size) for people in members])
             who, place = expand(starts[drawn], counts[drawn])
             at = order[place]
+            flipped = rng.choice([-1, 1], scene.max() + 1)[scene[at]] * of_scene[at]
             try:
-                model = CrossedModel(y[at], who, scene[at], cell[at], levels)
+                model = CrossedModel(y[at] + flipped, who, scene[at], cell[at], levels)
             except Unsupported:
                 continue
             found += [model.test(name)["p"] < alpha for name in levels]
@@ -73,6 +73,30 @@ def power_curve(
                 progress(step * runs + run + 1, len(sizes) * runs)
         rows += [(n, gaps[n], size, hits / runs) for n, hits in zip(levels, found, strict=True)]
     return pd.DataFrame(rows, columns=["factor", "difference", "per_cell", "power"])
+
+
+def _parts(residual: Floats, person: Ints, scene: Ints, cell: Ints) -> tuple[Floats, Floats]:
+    """Split each trial's departure from its cell into the person's part and the scene's.
+
+    A small pilot understates how people vary, and its noise passes for variation among scenes.
+    Each part is rescaled to undo that.
+    """
+
+    def mean(values: Floats, *keys: Ints) -> tuple[Floats, Floats]:
+        groups = pd.Series(values).groupby(list(keys))
+        return groups.transform("mean").to_numpy(), groups.transform("size").to_numpy()
+
+    usual, peers = mean(residual, cell, scene)
+    need(np.median(peers) > 1, "A pilot needs two people on most of its scenes.")
+    own = (residual - usual) * np.sqrt(peers / np.maximum(peers - 1, 1))
+    habit, scenes = mean(own, cell, person)
+    noise = (own - habit) ** 2 / peers
+    shared, heard = mean(usual, scene)
+    of_scene = np.zeros(len(residual))
+    for part, share in ((shared, peers / heard), (usual - shared, 1 - peers / heard)):
+        if (seen := part @ part) > 1e-20:
+            of_scene += part * np.sqrt(max(0, 1 - noise @ share / seen))
+    return own, of_scene * np.sqrt(scenes / np.maximum(scenes - 1, 1))
 
 
 def people_needed(curve: pd.DataFrame, power: float = 0.8) -> dict[str, int | None]:

@@ -184,7 +184,7 @@ def factor_tests(data: Dataset) -> pd.DataFrame:
     for name in data.info.factors:
         counts = table.groupby([name, "near"]).size().unstack(fill_value=0).to_numpy()
         if len(counts) > 1:
-            test = stats.chi2_contingency(counts, correction=False)
+            test = stats.chi2_contingency(counts)
             row = {"factor": name, "n": len(table), "chi2": test.statistic, "df": test.dof}
             row |= {"cramers_v": np.sqrt(test.statistic / len(table)), "p_paper": test.pvalue}
             default = crossed[name].test(name)["p"] if name in crossed else np.nan

@@ -1,6 +1,7 @@
 """The scenes that the page can show and play, within a size that a browser opens at once."""
 
 import base64
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from earmark.audio import decode, encode
 from earmark.base import EarmarkError
 
 MAX_SCENES = 100
-MAX_SECONDS = 1200
+MAX_SECONDS = 900
 RATE = 22050
+BITS = 10
 
 
 def scenes(data: Dataset) -> list[str]:
@@ -33,8 +35,15 @@ def sounds(data: Dataset, names: list[str]) -> dict[str, dict[str, str]]:
                 found[name] = {"why": f"The page holds only {MAX_SECONDS // 60} minutes of audio."}
             else:
                 left -= duration
-                encoded = base64.b64encode(encode.to_bytes(*decode.read(path, RATE), "mp3"))
-                found[name] = {"src": f"data:audio/mpeg;base64,{encoded.decode()}"}
+                found[name] = {"src": _data_url(path)}
         except EarmarkError:
             found[name] = {"why": "This scene’s audio file cannot be read."}
     return found
+
+
+def _data_url(path: Path) -> str:
+    # FLAC encodes twenty times as fast as MP3, and at this depth is under half its usual size.
+    samples, rate = decode.read(path, RATE)
+    step = 2 ** float(np.ceil(np.log2(max(np.abs(samples).max(), 1e-6))) - (BITS - 1))
+    encoded = encode.to_bytes(np.round(samples / step) * step, rate, "flac")
+    return f"data:audio/flac;base64,{base64.b64encode(encoded).decode()}"

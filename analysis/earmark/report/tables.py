@@ -11,11 +11,11 @@ from earmark.report.parts import Table
 from earmark.report.wording import UNDEFINED, bare_p, number, percent, spoken
 
 HEADINGS = {
-    "a": "A", "b": "B", "n": "n", "p": "p", "d": "d", "z": "z", "df": "df", "df1": "df 1",
-    "df2": "df 2", "sd": "SD", "p_holm": "p (Holm)", "p_paper": "p (paper’s test)", "low": "95% CI",
+    "a": "A", "b": "B", "n": "n", "p": "p", "d": "d", "z": "z", "df": "df", "df1": "df1",
+    "df2": "df2", "sd": "SD", "p_holm": "p (Holm)", "p_paper": "p (paper’s test)", "low": "95% CI",
     "label": "Class", "segment_precision": "Precision", "segment_recall": "Recall",
     "segment_f": "F", "segment_error_rate": "Error rate", "event_f": "Event F",
-    "event_precision": "Event precision", "median_seconds": "Median time (s)",
+    "median_seconds": "Median time (s)",
 }  # fmt: skip
 _NAMES = {"factor", "term", "label", "measure", "variable", "without", "a", "b", "level", "against"}
 _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {

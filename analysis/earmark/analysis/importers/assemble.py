@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 
 import pandas as pd
@@ -12,9 +13,9 @@ import pandas as pd
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.schema import RESERVED, SCHEMA, as_text
+from earmark.audio.decode import SUFFIXES, probe
 from earmark.base import EarmarkError
 
-AUDIO = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aif", ".aiff"}
 MAX_LEVELS = 8
 _PROXIMITY = {"near": "near", "far": "far", "notsure": "not sure", "unsure": "not sure", "": ""}
 
@@ -45,7 +46,7 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
 def recording_name(name: str) -> str:
     """A recording's name without its audio suffix, so that tables and files meet."""
     stem, dot, suffix = name.replace("\\", "/").rpartition(".")
-    return stem if dot + suffix.lower() in AUDIO else name
+    return stem if dot + suffix.lower() in SUFFIXES else name
 
 
 def proximity_of(value: object) -> str | None:
@@ -74,6 +75,48 @@ def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
     stimuli["duration"] = stimuli["stimulus"].map(found.durations)
 
     info = StudyInfo(name, **found.info)
+    info.notes += notes
+    _infer_factors(info, trials, people, stimuli, found.level_order)
+    if found.with_truth and not found.with_truth & set(trials["stimulus"]):
+        raise EarmarkError(
+            f"The truth names no annotated recording: it has {min(found.with_truth)!r}, "
+            f"and the answers have {trials['stimulus'][0]!r}."
+        )
+    info.has_truth = set(trials["stimulus"]) <= found.with_truth or None
+
+    keys = trials[["participant", "stimulus", "position"]].iloc[found.regions["trial"].astype(int)]
+    regions = found.regions.drop(columns="trial").reset_index(drop=True)
+    answers = pd.DataFrame(found.answers, columns=["participant", "question", "value"])
+    answers["participant"] = answers["participant"].map(pseudonyms)
+    sounds = {}
+    for path in files_in(audio_folder, SUFFIXES) if audio_folder else []:
+        inside = path.relative_to(audio_folder or "").with_suffix("").as_posix()
+        sounds |= {unquote(path.stem): path, path.stem: path, inside: path}
+    unknown = stimuli["stimulus"][stimuli["duration"].isna() & stimuli["stimulus"].isin(sounds)]
+    stimuli["duration"] = stimuli["duration"].fillna(
+        unknown.map(lambda s: probe(sounds[s]).duration).astype(float)
+    )
+    _spell_labels_alike(info, found.events, regions)
+    return Dataset(
+        info,
+        participants=people,
+        trials=trials,
+        annotations=pd.concat([keys.reset_index(drop=True), regions], axis=1),
+        stimuli=stimuli,
+        events=found.events,
+        answers=answers,
+        audio=sounds.get,
+    )
+
+
+def _infer_factors(
+    info: StudyInfo,
+    trials: pd.DataFrame,
+    people: pd.DataFrame,
+    stimuli: pd.DataFrame,
+    level_order: list[str],
+) -> None:
+    """Move each extra column of `trials` with a few levels to the tables that it describes."""
     for column in [c for c in trials.columns if c not in RESERVED]:
         values = trials.pop(column).fillna("").map(as_text)
         levels = sorted(values.unique(), key=natural)
@@ -86,8 +129,8 @@ def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
         naming = between and len(levels) == len(people)
         if taken or naming or "" in levels or not 2 <= len(levels) <= MAX_LEVELS:
             continue
-        if set(levels) <= set(found.level_order):
-            levels.sort(key=found.level_order.index)
+        if set(levels) <= set(level_order):
+            levels.sort(key=level_order.index)
         if between:
             info.between[column] = levels
             people[column] = people["participant"].map(by_person.first())
@@ -97,30 +140,16 @@ def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
             info.stimulus_factors.append(column)
             stimuli[column] = stimuli["stimulus"].map(by_stimulus.first())
     if info.factors:
-        notes.append("The factors were inferred from the fields that came with each answer.")
-    if found.with_truth and not found.with_truth & set(trials["stimulus"]):
-        raise EarmarkError(
-            f"The truth names no annotated recording: it has {min(found.with_truth)!r}, "
-            f"and the answers have {trials['stimulus'][0]!r}."
-        )
-    info.has_truth = set(trials["stimulus"]) <= found.with_truth or None
-    info.notes += notes
+        info.notes.append("The factors were inferred from the fields that came with each answer.")
 
-    keys = trials[["participant", "stimulus", "position"]].iloc[found.regions["trial"].astype(int)]
-    regions = found.regions.drop(columns="trial").reset_index(drop=True)
-    answers = pd.DataFrame(found.answers, columns=["participant", "question", "value"])
-    answers["participant"] = answers["participant"].map(pseudonyms)
-    sounds = {}
-    for path in files_in(audio_folder, AUDIO) if audio_folder else []:
-        inside = path.relative_to(audio_folder or "").with_suffix("").as_posix()
-        sounds |= {unquote(path.stem): path, path.stem: path, inside: path}
-    return Dataset(
-        info,
-        participants=people,
-        trials=trials,
-        annotations=pd.concat([keys.reset_index(drop=True), regions], axis=1),
-        stimuli=stimuli,
-        events=found.events,
-        answers=answers,
-        audio=sounds.get,
-    )
+
+def _spell_labels_alike(info: StudyInfo, *tables: pd.DataFrame) -> None:
+    """Typed labels that differ only in case or spacing are one class, spelt as it first comes."""
+    first: dict[str, str] = {}
+    for table in (table for table in tables if len(table)):
+        spelling = {
+            label: first.setdefault("_".join(normalize("NFC", label).casefold().split()), label)
+            for label in table["label"].unique()
+        }
+        info.notes += [f"“{a}” was read as “{b}”." for a, b in spelling.items() if a != b]
+        table["label"] = table["label"].map(spelling)

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from earmark.analysis.importers.assemble import AUDIO, Imported, proximity_of, recording_name
+from earmark.analysis.importers.assemble import Imported, proximity_of, recording_name
 from earmark.analysis.labelfiles import REGION, read_json
+from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
 
 
@@ -54,7 +55,7 @@ def read_label_studio(path: Path) -> Imported:
 def _recording(data: dict[str, Any]) -> tuple[str, str]:
     links = [unquote(value) for value in data.values() if isinstance(value, str)]
     parts = [part for link in links for part in re.split(r"[?&#]", link)]
-    source = next((part for part in parts if Path(part).suffix.lower() in AUDIO), None)
+    source = next((part for part in parts if Path(part).suffix.lower() in SUFFIXES), None)
     source = source or str(data["audio"])
     name = re.split(r"[/=]", source)[-1]
     # An upload's name gains eight hexadecimal digits.

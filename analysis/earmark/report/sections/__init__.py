@@ -1,4 +1,4 @@
-"""The report's sections, in order. Each is `build(study) -> Section`, or None where it has no place."""
+"""The report's sections, in order. Each builds a `Section`, or None where it has no place."""
 
 from collections.abc import Callable
 

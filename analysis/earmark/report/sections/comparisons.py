@@ -77,7 +77,8 @@ def _factorial(section: Section, study: Study) -> None:
     )
     section.text(
         "These are the default tests. They treat both people and scenes as samples, so a result "
-        "should hold for new people hearing new scenes."
+        "should hold for new people hearing new scenes. Each trial counts equally, so the means "
+        "differ a little from the pooled scores under Quality."
     )
     if not terms["scenes_vary"].all():
         section.text(
@@ -117,7 +118,7 @@ def _factorial(section: Section, study: Study) -> None:
     section.table(
         "marginal_means", means, "The means in the figure; time is in log seconds.", folded=True
     )
-    for outcome in ("segment_f", "log_seconds"):
+    for outcome in OUTCOMES:
         _findings(section, outcome, *(t[t["outcome"] == outcome] for t in (terms, pairs)))
     section.method(
         "Conditions were compared on each trial’s score and log time in a factorial model of cell "
@@ -128,31 +129,30 @@ def _factorial(section: Section, study: Study) -> None:
 
 
 def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.DataFrame) -> None:
-    measure, unclear = "Segment F" if outcome == "segment_f" else "Time on task", []
+    """Every clear main effect; for F and time, also the unclear ones and clear interactions."""
+    measure = "Time on task" if outcome == "log_seconds" else OUTCOMES[outcome]
+    unclear, interactions = [], []
     for term in terms.dropna(subset="p").to_dict("records"):
-        name, p, own = (
-            spoken(term["term"]),
-            p_value(term["p_holm"]),
-            pairs["factor"] == term["term"],
-        )
+        name, p = spoken(term["term"]), f"adjusted {p_value(term['p_holm'])}"
+        own = pairs[pairs["factor"] == term["term"]].sort_values("estimate", key=abs)
         if term["p_holm"] >= 0.05:
-            unclear += [f"{name} ({p})"] if own.any() else []
-        elif not own.any():
-            section.finding(f"{measure} showed an interaction of {name} (adjusted {p}).")
+            unclear += [f"{name} ({p})"] if len(own) else []
+        elif len(own):
+            section.finding(f"{measure} depended on {name} ({p}): {_gap(outcome, own.iloc[-1])}.")
         else:
-            widest = pairs[own].sort_values("estimate", key=abs).iloc[-1]
-            section.finding(
-                f"{measure} depended on {name} (adjusted {p}): {_gap(outcome, widest)}."
-            )
-    if unclear:
-        section.finding(f"{measure} showed no clear effect of {listed(unclear)}, after adjustment.")
+            interactions.append(f"{name} ({p})")
+    if outcome in ("segment_f", "log_seconds"):
+        if interactions:
+            section.finding(f"{measure} showed an interaction for {listed(interactions)}.")
+        if unclear:
+            section.finding(f"{measure} showed no clear effect of {listed(unclear, 'or')}.")
 
 
 def _gap(outcome: str, pair: "pd.Series[Any]") -> str:
     a, b, gap, low, high = pair[["a", "b", "estimate", "low", "high"]]
     if gap < 0:
         a, b, gap, low, high = b, a, -gap, -high, -low
-    if outcome == "segment_f":
+    if outcome != "log_seconds":
         return f"“{a}” scored {number(gap)} above “{b}” ({interval(low, high)})"
     times, least, most = np.exp([gap, low, high])
     return f"“{a}” took {number(times, 2)} times as long as “{b}” ({interval(least, most, 2)})"
@@ -181,7 +181,8 @@ def _ranks(section: Section, study: Study) -> None:
     tests = _for_each_outcome(study, comparisons.rank_tests)
     section.text(
         "Each person gives one mean a level. Where levels have scenes of their own, the factorial "
-        "model is fitted to the trials’ ranks instead. A positive r means that A is higher."
+        "model is fitted to the trials’ ranks instead (crossed ranks). A positive r means that A "
+        "is higher."
     )
     _tables(section, "ranks", tests, "rank tests.", ["factor", *_RANK_COLUMNS], effect="r")
     info = study.data.info

@@ -27,8 +27,8 @@ def build(study: Study) -> Section | None:
             f"{count(len(events), 'event')} is scored over everyone who heard it{cells}."
         )
         section.method(
-            f"Each event’s segment recall and precision were pooled over matched answers{cells}; an "
-            "answer without the class counts as a miss. Slopes on ESLR_L are Huber regressions "
+            f"Each event’s segment recall and precision were pooled over matched answers{cells}; "
+            "an answer without the class counts as a miss. Slopes on ESLR_L are Huber regressions "
             "with a jackknife over scenes, compared by Welch’s tests. Tests marked as the paper’s "
             "take events as independent."
         )
@@ -59,7 +59,7 @@ def _correlations(section: Section, events: pd.DataFrame, seed: int) -> None:
     section.figure(
         "quality_by_loudness",
         "Precision and recall against ESLR_L. Dots are decile means with 95% intervals. The line "
-        "and its band are the robust fit, which gives little weight to events that most people missed.",
+        "and its band are the robust fit, which gives outlying events less weight.",
         lambda figure: _draw_quality(figure, events),
         (7, 2.6),
     )
@@ -90,7 +90,7 @@ def _slopes(section: Section, events: pd.DataFrame, by: str, name: str) -> pd.Da
     table, test = loudness.slopes(events, by), loudness.equal_slopes(events, by)
     section.results[f"equal_slopes_by_{name}"] = test
     section.text(
-        f"Do the slopes differ by {name}? The test of the robust slopes gives {p_value(test['p'])}. "
+        f"Do the slopes differ by {name}? Welch’s test of them gives {p_value(test['p'])}. "
         f"The paper’s ANOVA gives F({test['df1']}, {test['df2']}) = {number(test['F'], 2)}, "
         f"{p_value(test['p_paper'])}."
     )
@@ -127,7 +127,7 @@ def _by_class(section: Section, events: pd.DataFrame) -> None:
     marked = "Lines on the right join pairs that differ" if len(clear) else "No pair differs"
     section.figure(
         "slopes_by_class",
-        f"Robust slopes by class, with 95% intervals. {marked} at p < 0.05 after Holm’s adjustment.",
+        f"Robust slopes by class, with 95% intervals. {marked} at adjusted p < 0.05.",
         draw,
         (7, 0.7 + 0.24 * len(order)),
     )

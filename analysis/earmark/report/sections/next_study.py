@@ -65,7 +65,7 @@ def _curve(section: Section, study: Study) -> None:
     section.table(
         "votes",
         shown.dropna(axis=1, how="all"),
-        "What a vote gives and costs. Pay is the reward shared over a person’s trials, before fees."
+        "What a vote gives and costs. Pay is the reward over a person’s trials, before fees."
         if curve["cost_per_scene"].notna().any()
         else "What a vote gives, and the working time that it costs.",
         {
@@ -85,10 +85,10 @@ def _standouts(section: Section, study: Study) -> None:
     table = annotators.standouts(study.scoring if known else annotators.against_consensus(data))
     flagged = table[table["flags"] != ""]
     section.text(
-        f"{len(flagged):,} of {len(table):,} people raise a flag. Each is set against the median of "
-        f"those who had the same scenes, scored on the {'truth' if known else 'consensus'}; “far” "
-        f"and “much” mean {annotators.OUTLYING} robust standard deviations. They remain in every "
-        "figure of this report."
+        f"{len(flagged):,} of {len(table):,} people raise a flag. Each is set against the median "
+        f"of those who had the same scenes, scored on the {'truth' if known else 'consensus'}; "
+        f"“far” and “much” mean {annotators.OUTLYING} robust standard deviations. They remain in "
+        "every figure of this report."
     )
     if len(flagged):
         headings = {"mean_f": "Mean F", "f_against_peers": "F less peers’"}

@@ -33,7 +33,8 @@ def build(study: Study) -> Section | None:
             )
             section.method(
                 "As in Cartwright et al. (2018), a region matches an event if its class comes once "
-                "in the truth and once in the answer, and one of its ends is within 1 s of the event’s."
+                "in the truth and once in the answer, and one of its ends is within 1 s of the "
+                "event’s."
             )
         proximity.judgements(data)
         section.text(
@@ -94,17 +95,17 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
     level = "Estimated ESLR_F (dB)" if estimated else "ESLR_F (dB)"
     section.figure(
         "proximity_by_loudness",
-        "P(near) against loudness for the commonest classes. Dots are means of equal bins with five "
-        "answers or more, and lines are logistic fits.",
+        "P(near) against loudness for the commonest classes. Dots are means of equal bins with "
+        "five answers or more, and lines are logistic fits.",
         lambda figure: _draw_curves(figure, model.table, level),
         (7, 3.2),
     )
     section.method(
-        f"P(near) was modelled by logistic regression (L2, C = 1) on {'estimated ' * estimated}ESLR_F, "
-        "the event’s loudness over the rest of its scene, with dummies for class, participant and "
-        f"the factors, and scored by average precision over {proximity.FOLDS} stratified folds of "
-        "answers. Odds ratios come from an unpenalised model without participant dummies, with a "
-        "jackknife over participants and over scenes."
+        f"P(near) was modelled by logistic regression (L2, C = 1) on {'estimated ' * estimated}"
+        "ESLR_F, the event’s loudness over the rest of its scene, with dummies for class, "
+        "participant and the factors, and scored by average precision over "
+        f"{proximity.FOLDS} stratified folds of answers. Odds ratios come from an unpenalised "
+        "model without participant dummies, with a jackknife over participants and over scenes."
     )
 
 
@@ -154,7 +155,8 @@ def _design(section: Section, study: Study) -> None:
     tests = proximity.factor_tests(study.data)
     section.text(
         "The paper’s chi-square test counts every answer as independent, though each person gives "
-        "many, so its p is too small. Rely on the last two columns, which allow for people and scenes."
+        "many, so its p can be far too small. Rely on the last two columns, which allow for "
+        "people and scenes."
     )
     headings = {"chi2": "χ²", "cramers_v": "Cramér’s V", "p_by_person": "p (by person)"}
     section.table("proximity_tests", tests, "Does proximity depend on a factor?", headings)

@@ -89,8 +89,8 @@ def _by_class(section: Section, scoring: Scoring) -> None:
     if len(used) <= MAX_DRAWN_CLASSES:
         section.figure(
             "confusion",
-            "Confusion between classes. Each region counts for the event that it overlaps best, one "
-            "of its own class first. Shading is the share of the row.",
+            "Confusion between classes. Each region counts for the event that it overlaps best, "
+            "one of its own class first. Shading is the share of the row.",
             lambda figure: _draw_confusion(figure, matrix),
             (7, 1.6 + 0.26 * len(matrix)),
         )

@@ -17,6 +17,7 @@ def build(study: Study) -> Section | None:
         need(names, "No completed participant has an annotation trial.")
         if (total := data.analysed["stimulus"].nunique()) > len(names):
             section.text(f"These are {len(names)} of the {total:,} scenes, evenly spread.")
+        section.text("The sound is a reduced copy, for checking answers by ear.")
         code = {label: index for index, label in enumerate(data.labels)}
         marks: dict[Any, list[Any]] = defaultdict(list)
         for table, key in ((data.events, "stimulus"), (data.regions, "trial")):

@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,6 +52,8 @@ def open_source(
 )
 def command(out: Path, seed: int, **source: Any) -> None:
     """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
+    # Imports and figures make millions of lasting objects; sweeping them took a fifth of the time.
+    gc.set_threshold(1_000_000)
     dataset = open_source(**source)
     from earmark.report import build_report
 
@@ -61,3 +64,4 @@ def command(out: Path, seed: int, **source: Any) -> None:
     for sentence in results["findings"]:
         click.echo(f"- {sentence}")
     click.echo(f"Wrote {out / 'report.html'}")
+    gc.freeze()
