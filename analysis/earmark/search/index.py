@@ -1,44 +1,41 @@
 """Everything that a search needs of a recording, in files that open at once by memory map."""
 
 import json
-import math
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.base import EarmarkError, Progress
-from earmark.search import spectra
-from earmark.search.spectra import FRAME_SECONDS, QUICK_PER_FRAME, RATE, Floats, Spectra
+from earmark.base import EarmarkError
+from earmark.search import background, patches, spectra
+from earmark.search.embedding import DIMENSIONS, Embedding
+from earmark.search.spectra import FRAME_SECONDS, QUICK_PER_FRAME, Floats, Spectra
 
-VERSION = 1
-SHORTEST_RECORDING = 1.0
-_TABLES = {
-    "fine": (np.uint8, spectra.FINE_BANDS),
-    "quick": (np.uint8, spectra.QUICK_BANDS),
-    "mfcc": (np.float32, spectra.MFCC_COUNT),
-    "peaks": (np.float32, 1),
-}
+VERSION = 2
+SILENCE = 1e-4
+"""A peak of -80 dBFS: no more than the dither of a 16-bit file."""
 
 
 class Index:
     """A read-only view of a folder that `build_index` wrote. Searches and threads may share one."""
 
-    SILENCE = 1e-4
-    """A peak of -80 dBFS: no more than the dither of a 16-bit file."""
-
     def __init__(self, folder: Path, duration: float) -> None:
+        def table(name: str, kind: type, *width: int) -> NDArray[Any]:
+            return np.asarray(np.memmap(folder / name, kind, "r")).reshape(-1, *width)
+
         self.duration = duration
-        self._fine, self._quick = _table(folder, "fine"), _table(folder, "quick")
-        self._peaks: Floats = _table(folder, "peaks")[:, 0]
-        self.mfcc: Floats = _table(folder, "mfcc")
+        self._fine = table("fine", np.uint8, spectra.FINE_BANDS)
+        self._quick = table("quick", np.uint8, spectra.QUICK_BANDS)
+        self._floor = table("floor", np.uint8, background.BANDS)
+        self._peaks: Floats = table("peaks", np.float32)
+        self._embedding = Embedding(table("embedding", np.float32, DIMENSIONS))
         self.frames = len(self._fine)
+        self.mfcc: Floats = table("mfcc", np.float32, spectra.MFCC_COUNT)
+        self.reference: Floats = table("reference", np.float32)
+        self.patches: Floats = table("patches", np.float32, DIMENSIONS)
+        self.activity: Floats = table("activity", np.float32)
+        self.times = (np.arange(len(self.patches)) + 0.5) * patches.PATCH_SECONDS
 
     @classmethod
     def open(cls, folder: Path | str) -> Self:
@@ -62,79 +59,23 @@ class Index:
         quick = self._quick[first * QUICK_PER_FRAME : last * QUICK_PER_FRAME]
         return Spectra(spectra.decode(self._fine[first:last]), spectra.decode(quick))
 
+    def floor(self, first: int, last: int) -> Spectra:
+        """The steady background under these frames."""
+        return background.under(self._floor, first, min(last, self.frames))
 
-def build_index(
-    recording: Path | str, folder: Path | str, progress: Progress | None = None
-) -> Index:
-    """Index a recording into `folder`, which appears only once complete.
-
-    The audio is read once, in blocks. An older index in `folder` is replaced.
-    """
-    recording, folder = Path(recording), Path(folder)
-    if folder.exists() and not (folder / "index.json").exists() and any(folder.glob("*")):
-        raise EarmarkError(f"{folder} holds other files. Give the index a folder of its own.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".indexing-") as scratch:
-        draft = Path(scratch) / "index"
-        draft.mkdir()
-        duration = _write_frames(recording, draft, progress or (lambda done, total: None))
-        sizes = {path.name: path.stat().st_size for path in draft.iterdir()}
-        facts = {"version": VERSION, "duration": duration, "bytes": sizes}
-        (draft / "index.json").write_text(json.dumps(facts))
-        if folder.exists():
-            shutil.rmtree(folder)
-        draft.rename(folder)
-    return Index.open(folder)
+    def embed(self, sound: Spectra, floor: Spectra) -> tuple[Floats, Floats]:
+        """The `patches` and `activity` that this sound would have in the recording."""
+        described, activity = patches.describe(sound, floor, self.reference)
+        return self._embedding(described), activity
 
 
-def index_of(recording: Path) -> Index:
-    """An index that lasts as long as it is used; an unchanged file is indexed only once."""
-    try:
-        stat = recording.stat()
-    except OSError as error:
-        raise EarmarkError(f"Cannot read {recording}: {error.strerror}.") from None
-    return _passing_index(recording.resolve(), (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+def read_spectra(folder: Path, first: int, last: int) -> Spectra:
+    """Read frames without a map, whose pages would add up over a long recording."""
 
+    def read(name: str, rows: int, bands: int) -> Floats:
+        size = rows * bands
+        codes = np.fromfile(folder / name, np.uint8, (last - first) * size, offset=first * size)
+        return spectra.decode(codes.reshape(-1, bands))
 
-@lru_cache(maxsize=4)
-def _passing_index(recording: Path, _stamp: tuple[int, ...]) -> Index:
-    # The maps outlive their files' names, and the disk space is freed with them.
-    with tempfile.TemporaryDirectory(prefix="earmark-") as folder:
-        return build_index(recording, Path(folder) / "index")
-
-
-def _table(folder: Path, name: str) -> NDArray[Any]:
-    kind, width = _TABLES[name]
-    return np.asarray(np.memmap(folder / name, kind, "r")).reshape(-1, width)
-
-
-def _write_frames(recording: Path, folder: Path, progress: Progress) -> float:
-    from earmark.audio import decode
-
-    total = max(math.ceil(decode.probe(recording).duration), 1)
-    samples, loudest = 0, 0.0
-
-    def counted() -> Iterator[Floats]:
-        nonlocal samples
-        for block in decode.blocks(recording, RATE):
-            samples += len(block)
-            yield block
-            progress(min(samples // RATE, total - 1), total)
-
-    with ExitStack() as stack:
-        files = {name: stack.enter_context((folder / name).open("wb")) for name in _TABLES}
-        for (fine, quick), peaks in spectra.analyse(counted()):
-            files["fine"].write(spectra.encode(fine).tobytes())
-            files["quick"].write(spectra.encode(quick).tobytes())
-            files["mfcc"].write(spectra.mfcc(fine).tobytes())
-            files["peaks"].write(peaks.tobytes())
-            loudest = max(loudest, float(peaks.max()))
-    if samples < SHORTEST_RECORDING * RATE:
-        raise EarmarkError(
-            f"{recording.name} is too short to search: it lasts {samples / RATE:.2f} s, "
-            f"and at least {SHORTEST_RECORDING:g} s is needed."
-        )
-    if loudest <= Index.SILENCE:
-        raise EarmarkError(f"{recording.name} is silent, so there is nothing to search for in it.")
-    progress(total, total)
-    return samples / RATE
+    fine = read("fine", 1, spectra.FINE_BANDS)
+    return Spectra(fine, read("quick", QUICK_PER_FRAME, spectra.QUICK_BANDS))

@@ -1,14 +1,27 @@
 """How many targets remain, and whether to stop."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from earmark.search.spans import Answer, targets
+from earmark.search.confidence import misses_in_a_row
+from earmark.search.spans import Answer, discoveries
+
+_ANSWERS_NEEDED = 5
+_MISSES_TO_STOP = 10
+_TOLERATED_COUNT = 0.4
+_TOLERATED_SHARE = 0.025
+# Estimates err by a factor, not only by chance: the shape of a negative binomial count.
+_SHAPE = 2
+_TAILS = 0.05
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """`remaining` targets are expected, most likely `low` to `high`; None while it is too early."""
+    """About `remaining` targets are left, nine times in ten from `low` to `high`.
+
+    The three are None while it is too early to tell.
+    """
 
     found: int
     remaining: float | None
@@ -17,9 +30,24 @@ class Outlook:
     stop: bool
 
 
-def estimate(answers: Sequence[Answer]) -> Outlook:
-    found = len(targets(answers))
-    if len(answers) < 10:
+def outlook(answers: Sequence[Answer], remaining: float | None) -> Outlook:
+    new = discoveries(answers)
+    found = int(new.sum())
+    if remaining == 0:
+        return Outlook(found, 0.0, 0, 0, True)
+    if remaining is None or len(answers) < _ANSWERS_NEEDED:
         return Outlook(found, None, None, None, False)
-    recent = len(targets(answers[-40:]))
-    return Outlook(found, recent / 2, 0, recent + 1, not recent and len(answers) >= 40)
+    few = remaining <= max(_TOLERATED_COUNT, _TOLERATED_SHARE * found)
+    stop = few and misses_in_a_row(new) >= _MISSES_TO_STOP
+    low, high = _quantile(remaining, _TAILS), _quantile(remaining, 1 - _TAILS)
+    return Outlook(found, remaining, low, max(high, math.ceil(remaining)), stop)
+
+
+def _quantile(mean: float, share: float) -> int:
+    odds = mean / (mean + _SHAPE)
+    count, chance = 0, (1 - odds) ** _SHAPE
+    total = chance
+    while total < share:
+        chance *= odds * (count + _SHAPE) / (count + 1)
+        count, total = count + 1, total + chance
+    return count

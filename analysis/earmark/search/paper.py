@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.search.index import Index
-from earmark.search.spans import Answer, Span, Suggestion, covered, targets, without
-from earmark.search.spectra import FRAME_SECONDS, Floats, Spectra, mfcc
+from earmark.search.spans import Answer, Span, Suggestion, covered, discoveries, targets, without
+from earmark.search.spectra import FRAME_SECONDS, Floats
 
 SHORTEST_SEGMENT = 0.3
 SHORTEST_NEGATIVE = 0.29
 LABELS_FOR_WEIGHTS = 3
 _CHUNK = 2048
+_DOUBT = 10
 
 
 def statistics(frames: Floats) -> Floats:
@@ -47,12 +48,14 @@ def relevance(segments: Floats, positives: Floats, negatives: Floats) -> Floats:
 
 
 class PaperRanker:
-    """Cuts the recording into segments of the example's length and ranks them by relevance."""
+    """Ranks segments of the example's length by relevance, which serves as their confidence."""
 
-    def __init__(self, index: Index, example: Spectra, seconds: float) -> None:
+    def __init__(self, index: Index, example_mfcc: Floats, seconds: float) -> None:
         self._index = index
         self._length = min(max(seconds, SHORTEST_SEGMENT), index.duration)
         self._starts = np.arange(np.ceil(index.duration / self._length - 1e-6)) * self._length
+        self._ends = np.append(self._starts[1:], index.duration)
+        self._middles = (self._starts + self._ends) / 2
         # The last segment is pooled over a full length, though only its new part is played.
         pooled_from = np.minimum(self._starts, index.duration - self._length)
         chunks = np.array_split(pooled_from, len(pooled_from) // _CHUNK + 1)
@@ -60,7 +63,7 @@ class PaperRanker:
         # Features span a range of 1, so that none outweighs the rest before weights are learnt.
         self._centre, self._range = raw.mean(0), np.maximum(np.ptp(raw, axis=0), 1e-6)
         self._segments = self._scaled(raw)
-        self._example = self._scaled(statistics(mfcc(example.fine)))
+        self._example = self._scaled(statistics(example_mfcc))
         self._described: dict[Span, Floats] = {}
 
     def suggest(self, answers: Sequence[Answer], taken: list[Span], n: int) -> list[Suggestion]:
@@ -72,14 +75,24 @@ class PaperRanker:
             np.float32,
         ).reshape(-1, positives.shape[1])
         scores = relevance(self._segments, positives, negatives)
-        ends = np.minimum(self._starts + self._length, self._index.duration)
-        unlabelled = np.flatnonzero(~covered((self._starts + ends) / 2, taken))
+        unlabelled = np.flatnonzero(~covered(self._middles, taken))
         suggestions = []
         for i in unlabelled[np.argsort(-scores[unlabelled])[:n]]:
-            parts = without(Span(float(self._starts[i]), float(ends[i])), taken)
+            parts = without(Span(float(self._starts[i]), float(self._ends[i])), taken)
             span = max(parts, key=lambda part: part.length)
             suggestions.append(Suggestion(span.start, span.end, float(scores[i]), span))
         return suggestions
+
+    def remaining(self, answers: Sequence[Answer], taken: list[Span]) -> float | None:
+        """The paper has no estimate, so this one uses the answers alone.
+
+        If finds thin out with the square of the effort, as many remain as the later half of the
+        search has found.
+        """
+        if covered(self._middles, taken).all():
+            return 0.0
+        later = discoveries(answers)[len(answers) // 2 :]
+        return float(later.sum()) + _DOUBT / max(len(later), 1)
 
     def _pool(self, starts: NDArray[np.float64], seconds: float) -> Floats:
         frames = self._index.mfcc

@@ -1,56 +1,118 @@
-"""Earmark's method: kernel regression on patches of the spectrum above the noise floor."""
+"""Earmark's method: suggest the unheard events that score best."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from earmark.search import boundaries
+from earmark.search.confidence import confidences
 from earmark.search.index import Index
-from earmark.search.spans import Answer, Span, Suggestion, covered, gap_around, targets
+from earmark.search.mixtures import Ids
+from earmark.search.model import Model
+from earmark.search.patches import PATCH_SECONDS
+from earmark.search.scores import SCORED_IN_FULL, Scores, edges_of
+from earmark.search.spans import Answer, Span, Suggestion, covered, gap_around, without
 from earmark.search.spectra import FRAME_SECONDS, Floats, Spectra
+from earmark.search.training import Teacher
 
-STEP = 4 * FRAME_SECONDS
+PROBE_SECONDS = 1.0
+_SHORTEST_SUGGESTION = 0.3
+_SHORTEST_GAP = 0.02
+_SURE = 0.5
+_UNLIKELY = 0.1
+_MOST_CANDIDATES = 300
+_LONGEST_REACH = 200
 
 
-def _patches(spectra: Spectra, floor: Floats) -> Floats:
-    level = np.log1p(spectra.quick / floor)
-    level = np.pad(level, ((8, 8 + -len(level) % 16), (0, 0)), "edge")
-    windows = np.lib.stride_tricks.sliding_window_view(level, 32, axis=0)[::16]
-    return np.concatenate([windows.mean(2), windows.std(2)], axis=1)
+class Candidates(NamedTuple):
+    """Peaks of the score, best first."""
+
+    ids: Ids
+    scores: Floats
+    confidences: Floats
 
 
 class Ranker:
     def __init__(self, index: Index, example: Spectra | Span) -> None:
-        self._index = index
-        whole = index.spectra(0, index.frames)
-        floor = np.quantile(whole.quick[::7], 0.4, axis=0).astype(np.float32)
-        self._patches = _patches(whole, floor)
-        self._times = (np.arange(len(self._patches)) + 0.5) * STEP
-        if isinstance(example, Span):
-            self._example = self._patches[int(example.start / STEP) : int(example.end / STEP) + 1]
-        else:
-            self._example = _patches(example, floor)
+        self._index, self._teacher, self._edges = index, Teacher(index, example), edges_of(index)
+        self._example_length = (
+            example.length if isinstance(example, Span) else len(example.fine) * FRAME_SECONDS
+        )
+        self._latest: tuple[list[Answer], Model] | None = None
 
     def suggest(self, answers: Sequence[Answer], taken: list[Span], n: int) -> list[Suggestion]:
-        marked = covered(self._times, targets(answers))
-        rejected = covered(self._times, [answer.heard for answer in answers])
-        rejected[:: max(len(rejected) // 200, 1)] = True
-        positives = np.concatenate([self._example, self._patches[marked]])
-        known = np.concatenate([positives, self._patches[rejected & ~marked]])
-
-        def kernel(rows: Floats) -> Floats:
-            squared = (rows**2).sum(1)[:, None] + (known**2).sum(1) - 2 * rows @ known.T
-            return np.asarray(np.exp(-squared / (self._patches.var(0).sum() + 1e-6)))
-
-        wanted = np.arange(len(known)) < len(positives)
-        scores = kernel(self._patches) @ np.linalg.solve(kernel(known) + np.eye(len(known)), wanted)
+        scores, lengths = self._scores(answers), self._lengths(answers)
         taken, suggestions = list(taken), list[Suggestion]()
-        for i in np.argsort(-scores):
-            if len(suggestions) == n:
+        while len(suggestions) < n:
+            candidates = self._candidates(scores, answers, taken)
+            if not len(candidates.ids):
+                slivers = without(Span(0, self._index.duration), taken)
+                suggestions += [Suggestion(*s, 0.0, s) for s in slivers if s.length > _SHORTEST_GAP]
                 break
-            time = float(self._times[i])
-            gap = gap_around(time, taken, self._index.duration)
-            if gap and gap.length > 0.2:
-                span = Span(max(gap.start, time - 0.5), min(gap.end, time + 0.5))
-                taken.append(span)
-                suggestions.append(Suggestion(*span, float(np.clip(scores[i], 0, 1)), span))
-        return suggestions
+            claimed: list[Span] = []
+            for peak, score, confidence in zip(*candidates, strict=True):
+                time = float(self._index.times[peak])
+                # What lies beside a suggestion waits for its answer.
+                if any(abs(time - c.middle) < c.length / 2 + 2 * PATCH_SECONDS for c in claimed):
+                    continue
+                gap = gap_around(time, taken + claimed, self._index.duration)
+                event = self._event(scores, time, score, gap, lengths)
+                heard = _to_hear(event, time, confidence, gap)
+                suggestions.append(Suggestion(heard.start, heard.end, float(confidence), event))
+                claimed.append(Span(min(*heard, *event), max(*heard, *event)))
+                if len(suggestions) == n:
+                    break
+            taken += claimed
+        return suggestions[:n]
+
+    def remaining(self, answers: Sequence[Answer], taken: list[Span]) -> float | None:
+        """The sum of the candidates' chances, unless likely ones go on past the end of the list."""
+        chances = self.candidates(answers, taken).confidences
+        if len(chances) and chances[-1] > _UNLIKELY and len(self._index.times) > SCORED_IN_FULL:
+            return None
+        return float(chances.sum())
+
+    def candidates(self, answers: Sequence[Answer], taken: list[Span]) -> Candidates:
+        return self._candidates(self._scores(answers), answers, taken)
+
+    def _scores(self, answers: Sequence[Answer]) -> Scores:
+        if not self._latest or self._latest[0] != answers:
+            self._latest = list(answers), Model(self._teacher.training_set(answers))
+        return Scores(self._index, self._latest[1], self._teacher.events(answers), self._edges)
+
+    def _lengths(self, answers: Sequence[Answer]) -> list[float]:
+        return [self._example_length, *(event.length for event in self._teacher.events(answers))]
+
+    def _candidates(
+        self, scores: Scores, answers: Sequence[Answer], taken: list[Span]
+    ) -> Candidates:
+        times = self._index.times
+        ids, values = scores.ranked(~covered(times, taken) & (times < self._index.duration))
+        apart = int(max(0.75 * np.median(self._lengths(answers)), 0.6) / PATCH_SECONDS)
+        outshone, peaks = np.zeros(len(times), bool), []
+        for rank, patch in enumerate(ids.tolist()):
+            if not outshone[patch]:
+                peaks.append(rank)
+                if len(peaks) == _MOST_CANDIDATES:
+                    break
+            outshone[max(patch - apart, 0) : patch + apart + 1] = True
+        return Candidates(ids[peaks], values[peaks], confidences(values[peaks], answers))
+
+    def _event(
+        self, scores: Scores, time: float, score: float, gap: Span, lengths: list[float]
+    ) -> Span:
+        reach = min(1.5 * max(lengths) + 4, _LONGEST_REACH)
+        window = max(gap.start, time - reach), min(gap.end, time + reach)
+        ids = np.arange(*np.searchsorted(self._index.times, window))
+        quiet = min(float(np.median(scores.at(self._teacher.quiet))), score / 2)
+        likeness = (scores.at(ids) - quiet) / max(score - quiet, 0.1)
+        event = boundaries.fit(self._index, ids, likeness, time, lengths)
+        return event.at_least(_SHORTEST_GAP, gap)
+
+
+def _to_hear(event: Span, peak: float, confidence: float, gap: Span) -> Span:
+    """A likely target is played whole; of a doubtful one, a second is enough to tell."""
+    if confidence < _SURE and event.length > PROBE_SECONDS:
+        return Span(peak, peak).at_least(PROBE_SECONDS, event)
+    return event.at_least(PROBE_SECONDS if confidence < _SURE else _SHORTEST_SUGGESTION, gap)

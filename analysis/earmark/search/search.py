@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from earmark.base import EarmarkError
-from earmark.search.index import Index, index_of
-from earmark.search.outlook import Outlook, estimate
+from earmark.search.index import SILENCE, Index
+from earmark.search.indexing import index_of
+from earmark.search.outlook import Outlook, outlook
 from earmark.search.paper import PaperRanker
 from earmark.search.ranker import Ranker
 from earmark.search.spans import Answer, Span, Suggestion
-from earmark.search.spectra import FRAME_SECONDS, RATE, Spectra, spectra_of
+from earmark.search.spectra import FRAME_SECONDS, RATE, Floats, Frames, Spectra, frames_of
 
 METHODS = ("earmark", "ised")
 SHORTEST_EXAMPLE = 0.02
@@ -42,16 +43,18 @@ class Search:
         self.method = method
         self._answers: list[Answer] = []
         self._example: Span | None = None
+        self._ranker: Ranker | PaperRanker
         if isinstance(example, str | os.PathLike):
-            spectra, seconds = _read_example(Path(example))
+            frames, seconds = _read_example(Path(example))
+            mfcc = frames.mfcc
+            sound: Spectra | Span = frames.spectra
         else:
-            self._example = self._span(example, "The example")
-            spectra, seconds = self._cut_example(self._example), self._example.length
-        self._ranker = (
-            PaperRanker(self.index, spectra, seconds)
-            if method == "ised"
-            else Ranker(self.index, self._example or spectra)
-        )
+            sound = self._example = self._span(example, "The example")
+            mfcc, seconds = self._cut_example(sound), sound.length
+        if method == "ised":
+            self._ranker = PaperRanker(self.index, mfcc, seconds)
+        else:
+            self._ranker = Ranker(self.index, sound)
 
     def suggest(self, n: int = 5, avoid: Iterable[Seconds] = ()) -> list[Suggestion]:
         """The `n` best places not yet heard and outside `avoid`; fewer once little is left."""
@@ -70,7 +73,8 @@ class Search:
         self._answers.clear()
 
     def outlook(self) -> Outlook:
-        return estimate(self._answers)
+        """How many targets are found and how many are likely left, and whether to stop."""
+        return outlook(self._answers, self._ranker.remaining(self._answers, self._heard()))
 
     def _heard(self) -> list[Span]:
         spans = [span for answer in self._answers for span in (answer.heard, *answer.events)]
@@ -90,14 +94,14 @@ class Search:
             )
         return Span(start, min(end, duration))
 
-    def _cut_example(self, span: Span) -> Spectra:
+    def _cut_example(self, span: Span) -> Floats:
         name = f"The example, {span.start:g} to {span.end:g} s,"
         _check_example(name, span.length, float(self.index.peaks(1, *span)[0]))
         first = min(round(span.start / FRAME_SECONDS), self.index.frames - 3)
-        return self.index.spectra(first, max(round(span.end / FRAME_SECONDS), first + 3))
+        return self.index.mfcc[first : max(round(span.end / FRAME_SECONDS), first + 3)]
 
 
-def _read_example(path: Path) -> tuple[Spectra, float]:
+def _read_example(path: Path) -> tuple[Frames, float]:
     from earmark.audio import decode
 
     name = f"The example {path.name}"
@@ -106,7 +110,7 @@ def _read_example(path: Path) -> tuple[Spectra, float]:
     seconds = len(samples) / RATE
     _check_example(name, seconds, float(np.abs(samples).max(initial=0)))
     missing = max(round(3 * FRAME_SECONDS * RATE) - len(samples), 0)
-    return spectra_of(np.pad(samples, (0, missing))), seconds
+    return frames_of(np.pad(samples, (0, missing))), seconds
 
 
 def _check_example(name: str, seconds: float, peak: float) -> None:
@@ -114,7 +118,7 @@ def _check_example(name: str, seconds: float, peak: float) -> None:
         raise EarmarkError(f"{name} is too short: it must last at least {SHORTEST_EXAMPLE:g} s.")
     if seconds > LONGEST_EXAMPLE:
         raise EarmarkError(
-            f"{name} is too long: cut it to one instance of the sound, {LONGEST_EXAMPLE:g} s at most."
+            f"{name} is too long: cut it to one instance, of {LONGEST_EXAMPLE:g} s at most."
         )
-    if not peak > Index.SILENCE:
+    if not peak > SILENCE:
         raise EarmarkError(f"{name} is silent. Choose one in which the sound can be heard.")

@@ -18,8 +18,20 @@ class Span(NamedTuple):
     def length(self) -> float:
         return self.end - self.start
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
     def overlap(self, other: "Span") -> float:
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
+
+    def at_least(self, length: float, limits: "Span") -> "Span":
+        """The part within `limits`, widened evenly to `length` as far as they allow."""
+        start, end = max(self.start, limits.start), min(self.end, limits.end)
+        if end - start >= length:
+            return Span(start, end)
+        start = max(min((start + end - length) / 2, limits.end - length), limits.start)
+        return Span(start, min(start + length, limits.end))
 
 
 @dataclass(frozen=True)
@@ -70,19 +82,27 @@ def covered(times: NDArray[np.float64], spans: Iterable[Span]) -> NDArray[np.boo
     return inside
 
 
-def gap_around(time: float, taken: Iterable[Span], duration: float) -> Span | None:
-    """The longest stretch around `time` that nothing taken touches."""
+def gap_around(time: float, taken: Iterable[Span], duration: float) -> Span:
+    """The longest stretch that nothing taken touches around `time`, which is itself free."""
     start, end = 0.0, duration
     for span in taken:
         if span.end <= time:
             start = max(start, span.end)
-        elif span.start > time:
-            end = min(end, span.start)
         else:
-            return None
+            end = min(end, span.start)
     return Span(start, end)
 
 
 def targets(answers: Iterable[Answer]) -> list[Span]:
     """Each marked event once, in the order found."""
     return list(dict.fromkeys(event for answer in answers for event in answer.events))
+
+
+def discoveries(answers: Iterable[Answer]) -> NDArray[np.intp]:
+    """How many targets each answer marked for the first time."""
+    seen: set[Span] = set()
+    totals = [0]
+    for answer in answers:
+        seen.update(answer.events)
+        totals.append(len(seen))
+    return np.diff(totals)

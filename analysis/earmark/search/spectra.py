@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Codes = NDArray[np.uint8]
 
 RATE = 22050
 HOP = 992
@@ -18,7 +19,9 @@ QUICK_BANDS = 32
 QUICK_PER_FRAME = 4
 MFCC_COUNT = 13
 
+_FINE_SIZE = 2048
 _QUICK_WINDOW = 512
+_MEL_BANDS = 128
 _MARGIN = HOP // 2
 _LOWEST_DB = -150.0
 _CODES_PER_DB = 1.5
@@ -26,14 +29,24 @@ _POWER_OF_CODE = (10 ** ((np.arange(256) / _CODES_PER_DB + _LOWEST_DB) / 10)).as
 
 
 class Spectra(NamedTuple):
-    """Mel band powers. Frame i covers i to i + 1 times `FRAME_SECONDS`."""
+    """Band powers. Frame i covers i to i + 1 times `FRAME_SECONDS`."""
 
     fine: Floats  # [frames, FINE_BANDS]
     quick: Floats  # [frames * QUICK_PER_FRAME, QUICK_BANDS]
 
+    def cut(self, first: int, last: int) -> "Spectra":
+        quick = self.quick[first * QUICK_PER_FRAME : last * QUICK_PER_FRAME]
+        return Spectra(self.fine[first:last], quick)
 
-def analyse(blocks: Iterable[Floats]) -> Iterator[tuple[Spectra, Floats]]:
-    """Yield spectra and one waveform peak a quick frame, whatever the blocks' sizes."""
+
+class Frames(NamedTuple):
+    spectra: Spectra
+    mfcc: Floats  # [frames, MFCC_COUNT]
+    peaks: Floats  # The largest magnitude in each quick frame.
+
+
+def analyse(blocks: Iterable[Floats]) -> Iterator[Frames]:
+    """Frame a stream. The result does not depend on the sizes of its blocks."""
     waiting = np.zeros(0, np.float32)
     started = False
     for block in blocks:
@@ -51,52 +64,74 @@ def analyse(blocks: Iterable[Floats]) -> Iterator[tuple[Spectra, Floats]]:
         yield _frames(np.pad(waiting, padding, "reflect"))
 
 
-def spectra_of(samples: Floats) -> Spectra:
-    parts = [spectra for spectra, _ in analyse([samples])]
+def frames_of(samples: Floats) -> Frames:
+    spectra, mfccs, peaks = zip(*analyse([samples]), strict=True)
+    return Frames(joined(spectra), np.concatenate(mfccs), np.concatenate(peaks))
+
+
+def joined(parts: Iterable[Spectra]) -> Spectra:
     return Spectra(*(np.concatenate(kind) for kind in zip(*parts, strict=True)))
 
 
-def mfcc(fine: Floats) -> Floats:
-    orders = np.arange(MFCC_COUNT)
-    basis = np.cos(np.pi * np.outer(np.arange(FINE_BANDS) + 0.5, orders) / FINE_BANDS)
-    basis *= np.sqrt(np.where(orders, 2, 1) / FINE_BANDS)
-    return 10 * np.log10(fine + _POWER_OF_CODE[0]) @ basis.astype(np.float32)
+def pooled(rows: Floats, size: int) -> Floats:
+    """The mean of each `size` rows; the last row fills out the last group."""
+    if missing := -len(rows) % size:
+        rows = np.concatenate([rows, np.repeat(rows[-1:], missing, axis=0)])
+    return np.full(size, 1 / size, np.float32) @ rows.reshape(-1, size, rows.shape[1])
 
 
-def encode(power: Floats) -> NDArray[np.uint8]:
+def encode(power: Floats) -> Codes:
     """One byte a value, in steps of two thirds of a decibel."""
     codes = (10 * np.log10(power + _POWER_OF_CODE[0]) - _LOWEST_DB) * _CODES_PER_DB
     return np.asarray(np.clip(codes + 0.5, 0, 255), np.uint8)
 
 
-def decode(codes: NDArray[np.uint8]) -> Floats:
+def decode(codes: Codes) -> Floats:
     return _POWER_OF_CODE.take(codes)
 
 
-def _frames(padded: Floats) -> tuple[Spectra, Floats]:
+def _frames(padded: Floats) -> Frames:
     count, step = len(padded) // HOP - 1, HOP // QUICK_PER_FRAME
     first = _MARGIN - (_QUICK_WINDOW - step) // 2
-    long = sliding_window_view(padded, 2 * HOP)[::HOP]
-    short = sliding_window_view(padded[first:], _QUICK_WINDOW)[::step][: count * QUICK_PER_FRAME]
+    long = _power(sliding_window_view(padded, 2 * HOP)[::HOP], _FINE_SIZE)
+    windows = sliding_window_view(padded[first:], _QUICK_WINDOW)[::step]
+    short = _power(windows[: count * QUICK_PER_FRAME], _QUICK_WINDOW)
+    fine, quick, mel, cosines = _banks()
+    mfcc = 10 * np.log10(long @ mel + _POWER_OF_CODE[0]) @ cosines
     peaks = np.abs(padded[_MARGIN:-_MARGIN]).reshape(-1, step).max(1)
-    return Spectra(_mel(long, 2048, FINE_BANDS), _mel(short, _QUICK_WINDOW, QUICK_BANDS)), peaks
+    return Frames(Spectra(long @ fine, short @ quick), mfcc, peaks)
 
 
-def _mel(windows: Floats, size: int, bands: int) -> Floats:
+def _power(windows: Floats, size: int) -> Floats:
     from scipy.fft import rfft  # Only new audio needs it, and it is slow to import.
 
     taper = np.hanning(windows.shape[1] + 1)[:-1]
+    # Scaled so that a full-scale tone stays within the range of `encode`.
     taper = (taper / np.linalg.norm(taper) / 8).astype(np.float32)
-    power: Floats = np.square(np.abs(rfft(windows * taper, size)))
-    return power @ _filters(size, bands)
+    return np.asarray(np.square(np.abs(rfft(windows * taper, size))))
 
 
 @cache
-def _filters(size: int, bands: int) -> Floats:
-    """Triangles of unit sum on Slaney's mel scale: linear up to 1 kHz, logarithmic above."""
-    growth = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / growth, bands + 2)
-    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(growth * (mels - 15)))
+def _banks() -> tuple[Floats, Floats, Floats, Floats]:
+    """The fine, quick and mel filters, and the cosine transform that makes MFCCs."""
+    knee = 400  # Below mel's 1 kHz: thumps and engines differ mostly in the lowest octaves.
+    top = np.log1p(RATE / 2 / knee)
+    fine, quick = (knee * np.expm1(np.linspace(0, top, n + 2)) for n in (FINE_BANDS, QUICK_BANDS))
+    growth = np.log(6.4) / 27  # Slaney's mel scale
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / growth, _MEL_BANDS + 2)
+    mel = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(growth * (mels - 15)))
+    orders = np.arange(MFCC_COUNT)
+    cosines = np.cos(np.pi * np.outer(np.arange(_MEL_BANDS) + 0.5, orders) / _MEL_BANDS)
+    cosines *= np.sqrt(np.where(orders, 2, 1) / _MEL_BANDS)
+    return (
+        _triangles(fine, _FINE_SIZE),
+        _triangles(quick, _QUICK_WINDOW),
+        _triangles(mel, _FINE_SIZE),
+        cosines.astype(np.float32),
+    )
+
+
+def _triangles(edges: NDArray[np.float64], size: int) -> Floats:
     hz = np.fft.rfftfreq(size, 1 / RATE)
-    weights = np.stack([np.interp(hz, edges[b : b + 3], [0, 1, 0]) for b in range(bands)], axis=1)
-    return np.asarray(weights / weights.sum(0), np.float32)
+    bands = [np.interp(hz, corners, [0, 1, 0]) for corners in sliding_window_view(edges, 3)]
+    return np.asarray(np.transpose(bands) / np.sum(bands, axis=1), np.float32)
