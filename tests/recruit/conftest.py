@@ -10,7 +10,10 @@ from tests.collect.conftest import Person, build
 from tests.recruit.fake_mturk import FakeMTurk
 from tests.recruit.fake_prolific import FakeProlific
 
-STEPS = "[consent: Do you agree?, annotate: {}]"
+STEPS = "[consent: Do you agree?, annotate: {visualization: none}]"
+SCENES = (
+    "soundscapes: {per_cell: 2, duration: 3, sample_rate: 8000, labels: [knock], event_count: 1}"
+)
 TERMS = {
     "prolific": "service: prolific, reward: 2.00, currency: GBP, minutes: 10, bonus: 1.00",
     "mturk": "service: mturk, reward: 2.00, minutes: 10, bonus: 1.00",
@@ -62,7 +65,7 @@ def run(db, monkeypatch):
 
 def study_on(service, more="", people=3, steps=STEPS, **options):
     terms = ", ".join(filter(None, [TERMS.get(service, f"service: {service}"), more]))
-    return build(steps, people, f"recruitment: {{{terms}}}", **options)
+    return build(steps, people, f"{SCENES}\nrecruitment: {{{terms}}}", **options)
 
 
 def publish(study, places=None):

@@ -8,16 +8,22 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from earmark.collect.export import dataset_of
+from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
 from earmark.console.access import digest_of
+from earmark.console.archive.packing import pack
+from earmark.console.archive.unpacking import unpack
 from earmark.console.models import ApiToken, Member
 from earmark.console.recruiting import urls
 from earmark.jobs.worker import run_waiting
+from earmark.recruit import overview, sync
 from tests.recruit.conftest import WHY, Visitor, finishers, order, publish, states, study_on
 from tests.recruit.fake_prolific import TOKEN
 from tests.recruit.fake_server import DROP
 
 pytestmark = pytest.mark.django_db
+# A running job keeps its heartbeat from another thread, which must see committed rows.
+runs_jobs = pytest.mark.django_db(transaction=True)
 PAGES, API = "/console/studies/pilot/", "/api/studies/pilot/"
 JSON = "application/json"
 
@@ -57,6 +63,7 @@ def test_every_route_is_for_the_studys_owners_alone(prolific):
     assert (study.audit_entries.count(), len(prolific.calls)) == before
 
 
+@runs_jobs
 def test_publishing_and_paying_from_the_pages(prolific):
     study = study_on("prolific")
     ada = member("ada", study)
@@ -91,6 +98,7 @@ def test_ticking_nobody_does_not_mean_everybody():
     assert "Nobody is selected" in page.text and "confirmation" not in page.text
 
 
+@runs_jobs
 def test_publishing_and_paying_through_the_api(mturk):
     study = study_on("mturk")
     ada = member("ada", study)
@@ -152,6 +160,7 @@ def test_no_route_breaks_on_an_empty_request(service):
     )
 
 
+@runs_jobs
 def test_tokens_and_worker_ids_reach_no_page_log_or_export(prolific, caplog):
     study = publish(study_on("prolific"))
     ada, (person,) = member("ada", study), finishers(study, prolific, 1)
@@ -177,3 +186,21 @@ def test_the_api_is_described(client):
     schemas = described["components"]["schemas"]
     assert set(re.findall(r"#/components/schemas/(\w+)", str(described))) <= schemas.keys()
     assert "confirmation" in schemas["Quote"]["properties"]
+
+
+def test_a_study_that_has_moved_pays_nobody_again(prolific, tmp_path):
+    study = publish(study_on("prolific"))
+    paid, unpaid = finishers(study, prolific, 2)
+    order(study, "bonus", paid.reference)
+    sync.sync(study)
+    codes = overview.recruiting(study).codes
+    pack(study, tmp_path / "pilot.zip", False, lambda *_: None)
+    study.payments.all().delete()
+    study.participants.all().delete()
+    study.delete()
+    frozen_revision.cache_clear()
+    moved = unpack(tmp_path / "pilot.zip", "", None, "ada", lambda *_: None)
+    assert [line.payee for line in order(moved, "bonus").lines] == [unpaid.reference]
+    sync.sync(moved)
+    assert [prolific.paid(person.reference) for person in (paid, unpaid)] == [[1], [1]]
+    assert overview.recruiting(moved).codes == codes

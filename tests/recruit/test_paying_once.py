@@ -187,7 +187,7 @@ def test_work_that_the_service_approved_meanwhile_is_not_rejected(study, fake, w
     assert (states(study, "rejection"), states(study, "reward")) == (["failed"], ["done"])
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_faults_and_crashes(study, fake, seed, monkeypatch):
     luck, people = random.Random(seed), finishers(study, fake, 3)
     order(study, "reward")

@@ -11,12 +11,13 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import bundle, newcomer  # noqa: F401
 from tests.browser.participant import DESKTOP, Participant
-from tests.collect.conftest import SCENES
 from tests.conftest import clean_environment
-from tests.recruit.conftest import STEPS, TERMS
+from tests.recruit.conftest import SCENES, STEPS, TERMS
 from tests.site import Site
 
 # ruff: noqa: F811
+
+PASSWORD = "a long enough passphrase"
 
 
 @pytest.fixture
@@ -29,13 +30,13 @@ def site(bundle, site_env, tmp_path):
 
 
 def add_study(site, service):
-    text = f"name: pilot\nparticipants_per_cell: 2\nsteps: {STEPS}\n{SCENES}\nlabels: [bell]\n"
+    text = f"name: pilot\nparticipants_per_cell: 2\nsteps: {STEPS}\n{SCENES}\n"
     return site.add_study("pilot", text + f"recruitment: {{{TERMS[service]}}}")
 
 
 def annotate(person):
     for _ in range(2):
-        person.mark(0.5, 1.5, "Bell")
+        person.mark(0.5, 1.5, "Knock")
         person.go_on()
     person.at("completed")
 
@@ -54,7 +55,7 @@ def without_cookies(chromium, tmp_path):
     context.close()
 
 
-def test_mturk_in_a_cross_origin_frame_with_cookies_blocked(site, mturk, without_cookies):
+def test_mturk_in_a_cross_origin_frame_with_cookies_blocked(site, mturk, without_cookies, newcomer):
     add_study(site, "mturk")
     site.earmark("recruit", "publish", "pilot", "--yes")
     page, frame = without_cookies, without_cookies.frame_locator("iframe")
@@ -72,8 +73,18 @@ def test_mturk_in_a_cross_origin_frame_with_cookies_blocked(site, mturk, without
     worker.button("Hand in the task").click()
     expect(frame.get_by_text("Handed in")).to_be_visible()
     assert [fields["assignmentId"] for fields in mturk.handed_in] == [params["assignmentId"]]
-    assert "1 done" in site.earmark("pay", "approve", "pilot", "--yes").stdout
-    assert mturk.is_approved(params["assignmentId"]) and worker.errors == []
+    assert worker.errors == []
+
+    site.earmark("user", "add", "ada", "--admin", "--password-stdin", input=PASSWORD)
+    console = newcomer().open(f"{site.url}/console/studies/pilot/payments/").page
+    console.get_by_label("User name").fill("ada")
+    console.get_by_label("Password").fill(PASSWORD)
+    console.get_by_role("button", name="Log in").click()
+    console.get_by_role("button", name="Sync now").click()
+    console.get_by_role("button", name="Pay 1 due reward").click()
+    console.get_by_role("button", name="Confirm 2.40 USD").dblclick()
+    expect(console.get_by_text("Reward 2.00", exact=True)).to_be_visible()
+    assert mturk.is_approved(params["assignmentId"]) and mturk.count("ApproveAssignment") == 1
 
 
 def test_a_station_starts_the_next_person_cleanly(site, newcomer):

@@ -128,7 +128,9 @@ def recruiting(study: Study, site: str = "") -> Recruiting:
     view.places_listed = sum(listing.places for listing in view.listings)
     view.places_needed = listings.places_needed(market, study)
     view.synced_at, view.syncing = campaign.synced_at, bool(job and job.unfinished)
-    view.problem = campaign.problem or (job.error if job else "")
+    view.problem = campaign.problem
+    if job and not (campaign.synced_at and campaign.synced_at > job.created_at):
+        view.problem = view.problem or job.error
     return view
 
 
