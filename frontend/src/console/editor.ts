@@ -49,7 +49,9 @@ function coloured(text: string): (string | Node)[] {
 }
 
 function sentence({ field, message }: Problem): string {
-  return field ? `${field}: ${message}` : message.charAt(0).toUpperCase() + message.slice(1);
+  // A likely spelling says more than the list of all that are allowed.
+  const short = message.replace(/(Did you mean '[^']*'\?) Allowed: [^.]*\./, "$1");
+  return field ? `${field}: ${short}` : short.charAt(0).toUpperCase() + short.slice(1);
 }
 
 export function startEditor(form: HTMLFormElement): void {

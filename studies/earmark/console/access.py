@@ -162,6 +162,13 @@ class ConsoleAPIView(APIView):
         return self.request.user
 
 
+class AdministratorAPIView(ConsoleAPIView):
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not getattr(self, "swagger_fake_view", False):
+            require_administrator(self.user)
+
+
 class StudyAPIView(ConsoleAPIView):
     """Turns the URL's `name` into `self.study`. Analysts may use only `analysts_may`."""
 

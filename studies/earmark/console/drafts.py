@@ -7,11 +7,11 @@ import secrets
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import PurePosixPath
 
 import yaml
 from django.db import transaction
-from django.utils.functional import cached_property
 
 from earmark.base import EarmarkError
 from earmark.collect import allocation, markdown
@@ -29,6 +29,7 @@ from earmark.web.api import Refusal
 
 TEXT_SUFFIXES = (".yaml", ".yml", ".md")
 MOST_TEXTS = 100
+YAML_WORDS = ("null", "true", "false")
 
 
 def clean_path(path: str) -> str:
@@ -146,17 +147,14 @@ def with_name(texts: dict[str, str], name: str) -> dict[str, str]:
         is_mapping = isinstance(Document(STUDY_FILE, text).value, dict)
     except StudyFileError:
         return texts
-    for key, value in yaml.compose(text, Loader=yaml.BaseLoader).value if is_mapping else ():
+    for key, value in yaml.compose(text, Loader=yaml.CBaseLoader).value if is_mapping else ():
         if fold(key.value) == "name":
             start, end = value.start_mark.index, value.end_mark.index
-            written = name if name[0].isalpha() and name not in _NOT_TEXT else f'"{name}"'
+            written = name if name[0].isalpha() and name not in YAML_WORDS else f'"{name}"'
             return texts | {
                 STUDY_FILE: f"{text[:start]}{' ' * (start == end)}{written}{text[end:]}"
             }
     return texts | {STUDY_FILE: f"name: {name}\n{text}"}
-
-
-_NOT_TEXT = ("null", "true", "false")
 
 
 def clean_texts(texts: dict[str, str]) -> dict[str, str]:
@@ -169,7 +167,10 @@ def clean_texts(texts: dict[str, str]) -> dict[str, str]:
             raise EarmarkError(f"{name} is over the limit of {MAX_TEXT_BYTES // 1000} kB.")
         if "\0" in text:
             raise EarmarkError(f"{name} is not UTF-8 text. Save it as UTF-8.")
-    return {clean_path(name): text.replace("\r\n", "\n") for name, text in texts.items()}
+    return {
+        clean_path(name): text.removeprefix("\ufeff").replace("\r\n", "\n")
+        for name, text in texts.items()
+    }
 
 
 def require_unopened(study: Study) -> None:

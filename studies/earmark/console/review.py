@@ -82,6 +82,8 @@ class Answer(BaseModel):
 
     @property
     def shown(self) -> str:
+        if isinstance(self.value, float):
+            return f"{self.value:.10g}"
         return ", ".join(self.value) if isinstance(self.value, list) else str(self.value)
 
 

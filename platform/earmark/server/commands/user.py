@@ -1,3 +1,4 @@
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -39,7 +40,7 @@ def add(name: str, admin: bool, password_stdin: bool) -> None:
     open_site()
     from earmark.console import accounts
 
-    password = click.get_text_stream("stdin").readline().rstrip("\r\n") if password_stdin else None
+    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     user = accounts.create_user(name, password, admin)
     click.echo(f"Added {user}{', an administrator' * admin}.")
     if password is None:

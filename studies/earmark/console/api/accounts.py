@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark.console import accounts, searches
-from earmark.console.access import ConsoleAPIView, require_administrator
+from earmark.console.access import AdministratorAPIView, ConsoleAPIView
 from earmark.console.api.shared import FILE, documented, multipart, reply
 from earmark.console.pages.shared import absolute
 from earmark.finder import sessions
@@ -44,13 +44,8 @@ def _account(user: User) -> Account:
     return Account(name=user.username, administrator=user.is_superuser, active=user.is_active)
 
 
-class AdministratorAPIView(ConsoleAPIView):
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        require_administrator(self.user)
-
-    def invitation(self, user: User) -> Response:
-        return reply(Invitation(link=absolute(self.request, accounts.password_path(user))), 201)
+def _invitation(request: Request, user: User) -> Response:
+    return reply(Invitation(link=absolute(request, accounts.password_path(user))), 201)
 
 
 class UsersView(AdministratorAPIView):
@@ -61,7 +56,7 @@ class UsersView(AdministratorAPIView):
     @documented("add_user", Invitation, NewAccount, 201)
     def post(self, request: Request) -> Response:
         given = validated(NewAccount, request.data)
-        return self.invitation(accounts.create_user(given.name, None, given.administrator))
+        return _invitation(request, accounts.create_user(given.name, None, given.administrator))
 
 
 class UserView(AdministratorAPIView):
@@ -76,7 +71,7 @@ class UserView(AdministratorAPIView):
 class UserLinkView(AdministratorAPIView):
     @documented("make_password_link", Invitation, status=201)
     def post(self, request: Request, username: str) -> Response:
-        return self.invitation(accounts.find_user(username))
+        return _invitation(request, accounts.find_user(username))
 
 
 class Token(BaseModel):

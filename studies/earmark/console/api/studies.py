@@ -23,7 +23,7 @@ from earmark.console import (
     timelines,
     uploads,
 )
-from earmark.console.access import ConsoleAPIView, StudyAPIView, require_administrator
+from earmark.console.access import AdministratorAPIView, ConsoleAPIView, StudyAPIView
 from earmark.console.api.shared import BYTES, FILE, documented, multipart, reply
 from earmark.console.archive import unpacking
 from earmark.console.checklist import Item
@@ -246,21 +246,19 @@ def _import(job: Job, status: int = 200) -> Response:
     return reply(Import(id=job.id, task=tasks.task_of(job)), status)
 
 
-class ImportsView(ConsoleAPIView):
+class ImportsView(AdministratorAPIView):
     parser_classes = [MultiPartParser]
 
     @documented("import_study", Import, multipart(["files"], files=FILE, name=TEXT), 202)
     def post(self, request: Request) -> Response:
         """Bring in an archive, under its own name or `name`. For administrators."""
-        require_administrator(self.user)
         file = forms.uploaded(request)[0][1]
         return _import(unpacking.request(file, forms.text(request.POST, "name"), self.user), 202)
 
 
-class ImportView(ConsoleAPIView):
+class ImportView(AdministratorAPIView):
     @documented("get_import", Import)
     def get(self, request: Request, number: int) -> Response:
-        require_administrator(self.user)
         if job := unpacking.imports().filter(id=number).first():
             return _import(job)
         raise Http404("There is no such import.")

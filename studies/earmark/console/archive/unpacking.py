@@ -20,7 +20,7 @@ from pydantic import BaseModel
 
 from earmark.base import EarmarkError, Progress
 from earmark.collect import erasure
-from earmark.collect.models import Study, new_revision
+from earmark.collect.models import Participant, Study, new_revision
 from earmark.console import cleanup, drafts, members, starting, zips
 from earmark.console.archive.tables import FORMAT, MANIFEST, VERSION, Table, links_of, tables
 from earmark.console.models import Draft, Member, Upload
@@ -70,8 +70,8 @@ def request(upload: "File[bytes]", name: str, owner: User) -> Job:
     """Keep an uploaded archive, and have a worker read it."""
     shown = Path(upload.name or "The archive").name
     with zips.opened(upload, shown) as archive:
-        starting.check_name(name.strip() or _manifest(archive, shown).name)
-        _manifest(archive, shown)
+        manifest = _manifest(archive, shown)
+    starting.check_name(name.strip() or manifest.name)
     stored = default_storage.save(f"imports/{secrets.token_hex(16)}", upload)
     arguments = {"stored": stored, "shown": shown, "name": name, "owner_id": owner.id}
     return queue.enqueue(f"{__name__}.run", f"import {stored}", **arguments)
@@ -99,7 +99,9 @@ def unpack(
     shown = shown or path.name
     with zips.opened(path, shown) as archive:
         manifest = _manifest(archive, shown)
-        arrival = _Arrival(archive, manifest, starting.check_name(name or manifest.name), progress)
+        arrival = _Arrival(
+            archive, manifest, starting.check_name(name.strip() or manifest.name), progress
+        )
         try:
             return arrival.land(owner, actor)
         except BaseException as error:
@@ -117,6 +119,14 @@ def _remove(study: Study) -> None:
     prefix = study.prefix
     study.delete()
     transaction.on_commit(lambda: files.remove(prefix))
+
+
+def _make_way(twins: models.QuerySet[Study]) -> None:
+    """An import that was cut short is cleared away, and a study that is really here is kept."""
+    if twin := twins.first():
+        if not twin.name.startswith(ARRIVING):
+            raise EarmarkError(f"This site has that very study already, as {twin}.")
+        _remove(twin)
 
 
 class _Arrival:
@@ -167,10 +177,7 @@ class _Arrival:
             raise ValueError
         # Participants' links, with which they can withdraw, depend on the revision.
         study.revision = study.revision if study.opened_at else new_revision()
-        if twin := Study.objects.filter(revision=study.revision).first():
-            if not twin.name.startswith(ARRIVING):
-                raise EarmarkError(f"This site has that very study already, as {twin}.")
-            _remove(twin)
+        _make_way(Study.objects.filter(revision=study.revision))
         study.name, study.state = ARRIVING + study.revision, Study.State.DRAFT
         study.save(force_insert=True)
         self.study, self.ids[Study][row["id"]] = study, study.id
@@ -233,6 +240,11 @@ class _Arrival:
         is_parent = any(table in links_of(other).values() for other in tables())
         while batch := list(itertools.islice(rows, BATCH)):
             made = [self._rehome(self._make(table, row), study) for row in batch]
+            if table is Participant:
+                names = [person.pseudonym for person in made]
+                _make_way(
+                    Study.objects.filter(participants__pseudonym__in=names).exclude(id=study.id)
+                )
             table._default_manager.bulk_create(made)
             if is_parent:
                 self.ids[table] |= {r["id"]: new.pk for r, new in zip(batch, made, strict=True)}

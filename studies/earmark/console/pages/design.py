@@ -78,21 +78,21 @@ def _new_text_name(name: str) -> str:
     return name
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def check(request: ConsoleRequest, study: Study) -> HttpResponse:
     sheet = drafts.Sheet(study, drafts.clean_texts(_typed(request)))
     return JsonResponse({"problems": [asdict(problem) for problem in sheet.problems]})
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def generate(request: ConsoleRequest, study: Study) -> HttpResponse:
     building.request(study)
     return to_tab(study, "stimuli/")
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def discard(request: ConsoleRequest, study: Study) -> HttpResponse:
     drafts.discard(study)
@@ -117,7 +117,7 @@ def files(request: ConsoleRequest, study: Study) -> HttpResponse:
     return render(request, "console/uploads.html", context)
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def remove_file(request: ConsoleRequest, study: Study) -> HttpResponse:
     path = forms.text(request.POST, "path")

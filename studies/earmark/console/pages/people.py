@@ -70,7 +70,7 @@ def person(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpRespons
     return render(request, "console/person.html", context)
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def exclude(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResponse:
     review.exclude(study, pseudonym, forms.text(request.POST, "reason"), request.user.username)
@@ -78,7 +78,7 @@ def exclude(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpRespon
     return to_tab(study, f"people/{pseudonym}/")
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def reinstate(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResponse:
     if review.reinstate(study, pseudonym, request.user.username) == "surplus":

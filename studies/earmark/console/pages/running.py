@@ -60,7 +60,7 @@ def preview(request: ConsoleRequest, study: Study, cell: int) -> HttpResponse:
     return redirect(rehearsals.preview_path(study, cell))
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def clear_rehearsal(request: ConsoleRequest, study: Study) -> HttpResponse:
     rehearsals.clear(study)

@@ -79,7 +79,7 @@ def manage(request: ConsoleRequest, study: Study) -> HttpResponse:
     return render(request, "console/manage.html", context)
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def share(request: ConsoleRequest, study: Study) -> HttpResponse:
     user = accounts.find_user(forms.text(request.POST, "username"))
@@ -93,7 +93,7 @@ def share(request: ConsoleRequest, study: Study) -> HttpResponse:
     return to_tab(study, "manage/") if keeps_tab else redirect("/console/")
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
     made = starting.copy(study, forms.text(request.POST, "name"), request.user)
@@ -101,7 +101,7 @@ def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
     return to_tab(made, "design/")
 
 
-@study_page()
+@study_page(owners=True)
 @require_POST
 def delete(request: ConsoleRequest, study: Study) -> HttpResponse:
     starting.delete(study)

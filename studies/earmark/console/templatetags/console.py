@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import template
+from django.utils.html import format_html, format_html_join
 
 register = template.Library()
 
@@ -80,3 +81,11 @@ def pairs(cell: dict[str, str] | None) -> list[tuple[str, str]]:
 @register.filter
 def levels(cell: dict[str, str]) -> str:
     return " · ".join(f"{words(factor)}: {level}" for factor, level in cell.items())
+
+
+@register.filter
+def with_code(text: str) -> str:
+    """What a message puts in `backticks` is set as code."""
+    parts = enumerate(text.split("`"))
+    marked = ([format_html("<code>{}</code>", part) if at % 2 else part] for at, part in parts)
+    return format_html_join("", "{}", marked)
