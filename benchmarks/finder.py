@@ -6,9 +6,9 @@ The recording is synthetic: the office sounds, placed at random over noise. It l
 
 import argparse
 import re
+import resource
 import secrets
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -32,6 +32,12 @@ from tests.site import Site  # noqa: E402
 RATE = 22050
 TARGET = "knock"
 LABELS, ROUNDS, OPENINGS = 200, 40, 5
+INDEX = """
+from pathlib import Path
+from earmark.finder.local import open_search
+files = (Path({folder!r}, name) for name in ("long.wav", "example.wav"))
+open_search(*files, label="example", method="earmark", resume=True, progress=lambda *_: None)
+"""
 USABLE = """() => document.querySelectorAll('.search [data-drawn="true"]').length === 2
     && document.querySelector(".search-suggestions li") && performance.now()"""
 
@@ -94,14 +100,18 @@ def open_in_browser(playwright, url):
     return seconds, above
 
 
-def answer_rounds(api, targets):
-    """The seconds that each round took once `LABELS` were given, saving its labels included."""
+def answer_rounds(api, targets, processes):
+    """Seconds and CPU seconds of each round after `LABELS`, saving the last answers included."""
+
+    def clocks():
+        return np.array([time.perf_counter(), sum(sum(p.cpu_times()[:2]) for p in processes)])
+
     http, labels, waits = urllib3.PoolManager(), [], []
     for number in range(1, LABELS // 5 + ROUNDS + 1):
-        began = time.perf_counter()
+        began = clocks()
         assert http.request("POST", f"{api}labels/", json={"labels": labels}).status == 200
         suggestions = http.request("PUT", f"{api}rounds/{number}/").json()["suggestions"]
-        waits.append(time.perf_counter() - began)
+        waits.append(clocks() - began)
         labels = []
         for s in suggestions:
             hits = [t for t in targets if min(t[1], s["end"]) - max(t[0], s["start"]) > 0.2]
@@ -110,7 +120,36 @@ def answer_rounds(api, targets):
                 {"key": secrets.token_hex(8), "region": s["id"], "onset": onset, "offset": offset}
                 | {"verdict": "target" if hits else "other"}
             )
-    return waits[-ROUNDS:]
+    return np.array(waits[-ROUNDS:])
+
+
+def index(site, folder, hours):
+    """What `earmark search` does before it serves, which may outlast a test site's patience."""
+    site.earmark("study", "list")
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    site.earmark("shell", "-c", INDEX.format(folder=str(folder)))
+    after, seconds = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - began
+    cpu = sum(after[:2]) - sum(before[:2])
+    peak = after.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    print(f"indexing, storing and the first round: {seconds:.1f} s ({cpu:.1f} s of CPU), ", end="")
+    print(f"{hours * 3600 / seconds:.0f} times real time, at most {peak:.0f} MB")
+
+
+def measure(site, playwright, targets):
+    url = re.search(r"http://\S+", site.log.read_text())[0]
+    seconds, above = open_in_browser(playwright, url)
+    print(f"first opening: {seconds:.2f} s, {above:.0f} MB above a blank tab")
+    server = psutil.Process(site.process.pid)
+    processes = [server, *server.children(recursive=True)]
+    waits, work = answer_rounds(url.replace("/search/", "/api/searches/"), targets, processes).T
+    print(f"a round, with {LABELS} to {LABELS + 5 * ROUNDS} labels given:")
+    for name, times in (("waited", waits), ("server's CPU", work)):
+        median, p95 = np.percentile(times, [50, 95]) * 1000
+        print(f"  {name}: median {median:.0f} ms, 95th percentile {p95:.0f} ms")
+    times, sizes = np.array([open_in_browser(playwright, url) for _ in range(OPENINGS)]).T
+    print(f"opening with those labels: median {np.median(times):.2f} s, ", end="")
+    print(f"at most {sizes.max():.0f} MB above a blank tab")
+    print(f"server: {megabytes(processes):.0f} MB")
 
 
 def main():
@@ -118,29 +157,15 @@ def main():
     parser.add_argument("--large", action="store_true", help="20 hours instead of 2")
     hours = 20 if parser.parse_args().large else 2
     subprocess.run(["node", "build.js"], cwd=ROOT / "frontend", check=True)
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         targets = write_recording(folder, hours)
+        print(f"{hours} hours, {len(targets)} targets")
         command = ("search", folder / "long.wav", "--example", folder / "example.wav")
-        began = time.perf_counter()
-        with Site(folder, command=(*command, "--no-browser")) as site:
-            started = time.perf_counter() - began
-            print(f"{hours} hours, {len(targets)} targets")
-            print(f"command to serving: {started:.1f} s ({hours * 3600 / started:.0f}x real time)")
-            url = re.search(r"http://\S+", site.log.read_text())[0]
-            seconds, above = open_in_browser(playwright, url)
-            print(f"first opening: {seconds:.2f} s, {above:.0f} MB above a blank tab")
-            waits = answer_rounds(url.replace("/search/", "/api/searches/"), targets)
-            median, p95 = np.percentile(waits, [50, 95]) * 1000
-            print(f"a round, {LABELS} to {LABELS + 5 * ROUNDS} labels given: ", end="")
-            print(f"median {median:.0f} ms, 95th percentile {p95:.0f} ms")
-            times, sizes = zip(
-                *(open_in_browser(playwright, url) for _ in range(OPENINGS)), strict=True
-            )
-            print(f"opening with those labels: median {statistics.median(times):.2f} s, ", end="")
-            print(f"at most {max(sizes):.0f} MB above a blank tab")
-            server = psutil.Process(site.process.pid)
-            print(f"server: {megabytes([server, *server.children(recursive=True)]):.0f} MB")
+        site = Site(folder, command=(*command, "--no-browser"))
+        index(site, folder, hours)
+        with site, sync_playwright() as playwright:
+            measure(site, playwright, targets)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from earmark.base import EarmarkError, Progress
 from earmark.finder import engines, rounds, sound
 from earmark.finder.models import Session
 from earmark.search import Index, build_index
+from earmark.search.index import SILENCE
 from earmark.search.search import LONGEST_EXAMPLE, SHORTEST_EXAMPLE
 from earmark.web import files
 from earmark.web.api import Refusal
@@ -46,7 +47,7 @@ def example_clip(path: Path) -> bytes:
             f"from {SHORTEST_EXAMPLE:g} to {LONGEST_EXAMPLE:g} s long."
         )
     samples, rate = decode.read(path)
-    if not abs(samples).max() > Index.SILENCE:
+    if not abs(samples).max() > SILENCE:
         raise EarmarkError(f"The example {path} is silent. Choose one that can be heard.")
     return encode.to_bytes(samples, rate)
 
