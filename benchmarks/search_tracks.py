@@ -141,7 +141,7 @@ def other_microphone(rng, clip):
 
 
 def mix(name, bank, background, rng, folder, per_class=18, snr=(-6, -6), microphone=None, burst=1):
-    """Like the shared benchmark's office track, over any background."""
+    """Like the office track, over any background; `burst` events come in a row."""
     seconds, audio = len(background) / RATE, background.copy()
     recording, tasks = folder / f"{name}.wav", []
     for label, clips in sorted(bank.items()):

@@ -66,4 +66,4 @@ def _third_lowest(windows: Codes) -> Codes:
 
 
 def _quantile(rows: Codes, share: float) -> Floats:
-    return spectra.decode(np.quantile(rows, share, axis=0, method="nearest"))
+    return spectra.decode(np.quantile(rows, share, axis=0, method="nearest").astype(np.uint8))

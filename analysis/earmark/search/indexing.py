@@ -22,6 +22,8 @@ SHORTEST_RECORDING = 1.0
 _CHUNK = 64 * background.FRAMES_PER_STEP
 _BLOCK_SECONDS = 10
 _ROWS = 8192
+_FRAMED = ("fine", "quick", "mfcc", "peaks")
+_FILES = {*_FRAMED, "floor", "reference", "activity", "embedding", "patches", "index.json"}
 
 Share = Callable[[float], None]
 
@@ -34,7 +36,7 @@ def build_index(
     The audio is read once, in blocks. An older index in `folder` is replaced.
     """
     recording, folder = Path(recording), Path(folder)
-    if folder.exists() and not (folder / "index.json").exists() and any(folder.glob("*")):
+    if folder.is_file() or {path.name for path in folder.glob("*")} - _FILES:
         raise EarmarkError(f"{folder} holds other files. Give the index a folder of its own.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".indexing-") as scratch:
@@ -95,11 +97,11 @@ def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) 
             report(samples / RATE / seconds)
 
     with ExitStack() as stack:
-        names = ("fine", "quick", "mfcc", "peaks")
-        files = [stack.enter_context((folder / name).open("wb")) for name in names]
+        files = [stack.enter_context((folder / name).open("wb")) for name in _FRAMED]
         for powers, mfcc, peaks in spectra.analyse(counted()):
-            for file, rows in zip(files, [*map(spectra.encode, powers), mfcc, peaks], strict=True):
-                file.write(rows.tobytes())
+            tables = spectra.encode(powers.fine), spectra.encode(powers.quick), mfcc, peaks
+            for file, rows in zip(files, tables, strict=True):
+                file.write(np.asarray(rows).tobytes())
             loudest = max(loudest, float(peaks.max()))
     if samples < SHORTEST_RECORDING * RATE:
         raise EarmarkError(

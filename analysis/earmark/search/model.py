@@ -35,27 +35,28 @@ class Model:
         return np.concatenate([self._kernel(chunk) @ self._weights for chunk in chunks])
 
     def shortlist(self, patches: Floats, allowed: NDArray[np.bool_], count: int) -> Ids:
-        """The `count` most promising patches, in one quick pass over a long recording.
+        """Up to `count` promising patches, from one quick pass over a long recording.
 
-        One linear model cannot describe a class with several variants, so each kind of positive
-        gets its own.
+        Half come from a linear model of all the positives. As that cannot describe a class with
+        several variants, the rest come from one for each kind of positive.
         """
+        ids = np.flatnonzero(allowed)
+        if len(ids) <= count:
+            return ids
         positive = self._training.positive
         known = np.concatenate(self._training).astype(float)
         known = np.column_stack([known, np.ones(len(known))])
         aims = np.zeros((len(known), _KINDS))
         aims[np.arange(len(positive)), _kinds(positive)] = 1
         scatter = known.T @ known + _RIDGE * np.eye(known.shape[1])
-        planes = np.linalg.solve(scatter, known.T @ aims)
-        # A rare kind would otherwise be outbid by a common one.
-        planes /= np.maximum((known @ planes * aims).sum(0) / np.maximum(aims.sum(0), 1), 0.1)
-        slopes, offsets = planes[:-1].astype(np.float32), planes[-1].astype(np.float32)
-        promise = np.empty(len(patches), np.float32)
+        planes = np.linalg.solve(scatter, known.T @ aims).astype(np.float32)
+        slopes, offsets = np.ascontiguousarray(planes[:-1]), planes[-1, :, None]
+        promise = np.empty((2, len(patches)), np.float32)
         for first in range(0, len(patches), 1024):
-            scores = np.ascontiguousarray((patches[first : first + 1024] @ slopes).T)
-            promise[first : first + 1024] = (scores + offsets[:, None]).max(0)
-        ids = np.flatnonzero(allowed)
-        return ids[np.argpartition(-promise[ids], count)[:count]] if len(ids) > count else ids
+            scores = np.ascontiguousarray((patches[first : first + 1024] @ slopes).T) + offsets
+            promise[:, first : first + 1024] = scores.sum(0), scores.max(0)
+        best = [ids[np.argpartition(-row[ids], count // 2)[: count // 2]] for row in promise]
+        return np.unique(best)
 
     def _kernel(self, patches: Floats) -> Floats:
         ones = np.ones(len(patches), np.float32)

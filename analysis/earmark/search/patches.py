@@ -67,8 +67,13 @@ def describe(sound: Spectra, floor: Spectra, reference: Floats) -> tuple[Floats,
         **_peak_statistics(fine, local),
         "room": _zones(room),
     }
-    activity = np.log1p(np.sqrt(_smoothed(means**2).mean(1) / _FAINT_LEVEL))
+    activity = activity_of(_smoothed(means**2).mean(1))
     return np.concatenate([groups[name] for name in GROUPS], axis=1, dtype=np.float32), activity
+
+
+def activity_of(mean_square: Floats) -> Floats:
+    """From the mean square of levels `above` the floor; near 0 for bare background."""
+    return np.asarray(np.log1p(np.sqrt(mean_square / _FAINT_LEVEL)))
 
 
 def _envelope_statistics(envelopes: Floats, local: Floats) -> dict[str, Floats]:

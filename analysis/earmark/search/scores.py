@@ -14,7 +14,7 @@ from earmark.search.spans import Span, covered
 from earmark.search.spectra import FRAME_SECONDS, Floats
 
 SCORED_IN_FULL = 8000
-SHORTLIST = 2000
+SHORTLIST = 3000
 _SMOOTHING = np.array([0.06, 0.24, 0.4, 0.24, 0.06], np.float32)
 
 Edges = Callable[[float, tuple[Span, ...]], tuple[Ids, Floats]]

@@ -43,9 +43,9 @@ class Teacher:
         self._mixed = lru_cache(4 * _MOST_EVENTS_MIXED)(self._mix)
         self._region = [example] if isinstance(example, Span) else []
         if isinstance(example, Span):
-            self._example = self._mix(example, _MIXTURES_OF_EXAMPLE)
+            self._readings = [self._mix(example, _MIXTURES_OF_EXAMPLE)]
         else:
-            self._example = np.concatenate([self._imported(s) for s in readings(index, example)])
+            self._readings = [self._imported(sound) for sound in readings(index, example)]
 
     def events(self, answers: Sequence[Answer]) -> list[Span]:
         """Every target known to be in the recording."""
@@ -68,7 +68,7 @@ class Teacher:
         each = int(np.clip(_MOST_REJECTED // max(len(heard), 1), 1, _MOST_PER_SPAN))
         rejected = [patches[ids[spread(len(ids), each)]] for ids in _thinned(heard)]
         return TrainingSet(
-            np.concatenate([self._example, *marked, *mixed]),
+            np.concatenate([*self._examples(marked), *marked, *mixed]),
             np.concatenate([patches[:0], *rejected]),
             patches[self._unheard[~near[self._unheard]]],
         )
@@ -78,6 +78,17 @@ class Teacher:
         last = len(self._index.times) - 1
         first, end = int(span.start / PATCH_SECONDS + 0.3), int(span.end / PATCH_SECONDS + 0.7)
         return np.arange(min(first, last), min(max(end, first + 1), last + 1))
+
+    def _examples(self, marked: list[Floats]) -> list[Floats]:
+        """Every reading of the example, until the targets found show which one was right."""
+        if not marked or len(self._readings) == 1:
+            return self._readings
+        found = np.concatenate(marked)
+
+        def distance(reading: Floats) -> float:
+            return float(((reading**2).sum(1) - 2 * found @ reading.T).min(1).mean())
+
+        return [min(self._readings, key=distance)]
 
     def _places(self, shares: NDArray[np.float64]) -> Ids:
         return np.minimum(np.searchsorted(self._shares, shares), len(self._shares) - 1)
