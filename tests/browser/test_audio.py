@@ -68,7 +68,8 @@ def test_a_region_stops_at_its_end_at_every_speed(newcomer, link):
     for rate in (1, 2, 3):
         person.button(f"{rate}×").click()
         heard = rate * play_out(person, "0:05.00 /")
-        assert heard == pytest.approx(3, abs=0.001 if rate == 1 else 0.05)
+        # The meter misses the few samples of the scene that happen to be zero.
+        assert 2.995 < heard <= 3 if rate == 1 else heard == pytest.approx(3, abs=0.05)
 
 
 def test_a_loop_repeats_the_region(annotator):
