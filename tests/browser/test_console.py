@@ -44,7 +44,8 @@ class Experimenter(Participant):
         self.page.get_by_label(label).first.fill(text)
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
+        shown = self.page.get_by_text(text).filter(visible=True)
+        expect(shown.first).to_be_visible(timeout=PATIENCE_MS)
 
     def inspects(self, text):
         """The page shows this, is accessible, and fits a phone."""

@@ -18,7 +18,10 @@ METHODS = ("get", "post", "put", "patch", "delete")
 NOT_OURS = ("api/participant/", "api/media/", "api/join/", "api/searches/", "api/openapi")
 BEFORE_LOGIN = ("console/login/", "console/logout/", "console/set-up/", "console/welcome/")
 FOR_ADMINISTRATORS = ("console/users/", "console/import/", "api/users/", "api/imports/")
-FOR_OWNERS = re.compile("/(rehears|launch|checklist|recruit|payments|manage|members)")
+FOR_OWNERS = re.compile(
+    "/(rehears|launch|check|recruit|payments|manage|members"
+    "|generate|discard|remove|exclude|reinstate)"
+)
 
 
 def walk(patterns, before=""):
@@ -39,7 +42,9 @@ def of_the_study(route):
 
 
 def everything():
-    kept = [m for m in apps.get_models() if m._meta.model_name not in ("session", "summary")]
+    kept = [
+        m for m in apps.get_models() if m._meta.model_name not in ("session", "summary", "logintry")
+    ]
     kept.append(apps.get_model("finder.Session"))
     return {model: list(model.objects.order_by("pk").values()) for model in kept}
 

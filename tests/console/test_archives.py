@@ -8,9 +8,11 @@ from earmark.collect.models import Participant, Study
 from earmark.console import rehearsals
 from earmark.console.archive import unpacking
 from earmark.console.archive.tables import rows_of, tables
+from earmark.finder import sessions
 from earmark.finder.models import Label, Session
 from earmark.jobs.worker import run_waiting
 from earmark.recruit.models import Payment
+from earmark.web import files
 from tests.collect.conftest import Person
 from tests.console.conftest import file, study_text, tone, unzipped, zipped
 
@@ -95,7 +97,8 @@ def test_searches_move_too_under_another_name(owner, admin, owned, stored):
         list(Label.objects.order_by("id").values_list("session", "onset", "received_at")) == labels
     )
     assert admin.call("get", "/api/studies/moved/people/?rehearsal=1")["people"] == [person]
-    assert admin.http.get(f"{Session.objects.get().api}audio/").status_code == 200
+    assert sessions.status_of(Session.objects.get()).state == "ready"
+    assert files.local_file(Session.objects.get().source).exists()
 
 
 def test_a_study_with_a_payment_on_its_way_stays(owner, owned):

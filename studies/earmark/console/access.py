@@ -1,7 +1,7 @@
 """Who may see and change a study, for pages and for the API alike."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -172,7 +172,7 @@ class AdministratorAPIView(ConsoleAPIView):
 class StudyAPIView(ConsoleAPIView):
     """Turns the URL's `name` into `self.study`. Analysts may use only `analysts_may`."""
 
-    analysts_may: tuple[str, ...] = SAFE_METHODS
+    analysts_may: Sequence[str] = SAFE_METHODS
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)

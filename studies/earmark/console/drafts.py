@@ -144,10 +144,11 @@ def with_name(texts: dict[str, str], name: str) -> dict[str, str]:
     """The same texts, for a study of another name. A file that is not YAML is left as it is."""
     text = texts[STUDY_FILE]
     try:
-        is_mapping = isinstance(Document(STUDY_FILE, text).value, dict)
+        Document(STUDY_FILE, text)  # refuses what is too deep to compose
     except StudyFileError:
         return texts
-    for key, value in yaml.compose(text, Loader=yaml.CBaseLoader).value if is_mapping else ():
+    root = yaml.compose(text, Loader=yaml.CBaseLoader)
+    for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
         if fold(key.value) == "name":
             start, end = value.start_mark.index, value.end_mark.index
             written = name if name[0].isalpha() and name not in YAML_WORDS else f'"{name}"'

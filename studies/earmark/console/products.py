@@ -73,11 +73,11 @@ def _new(study: Study, order: Order) -> Product:
     product = Product(
         study=study,
         kind=order.kind,
-        mode=mode_of(order.rehearsal and order.kind != Kind.ARCHIVE),
-        format=order.format if order.kind == Kind.EXPORT else "",
-        worker_ids=order.worker_ids and order.kind != Kind.REPORT,
+        mode=mode_of(order.rehearsal and order.kind != "archive"),
+        format=order.format if order.kind == "export" else "",
+        worker_ids=order.worker_ids and order.kind != "report",
     )
-    if order.kind == Kind.REPORT and not cohort_of(study, product.mode)[0]:
+    if order.kind == "report" and not cohort_of(study, product.mode)[0]:
         where = "rehearsal" if order.rehearsal else "study"
         raise EarmarkError(f"Nobody has completed the {where} yet, so there is nothing to report.")
     return product

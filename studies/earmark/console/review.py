@@ -188,7 +188,8 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
 def _trial(study: Frozen, person: Participant, row: summaries.Row) -> Trial:
     answer, plan = row["answer"], person.plan or study.sample_plan
     block = plan["blocks"][(row["block"] or 1) - 1]
-    task = study.design.factors.get("task", {}).get((plan["cell"] | block["levels"]).get("task"))
+    levels = plan["cell"] | block["levels"]
+    task = study.design.factors["task"][levels["task"]] if "task" in levels else None
     asked = task and task.labels
     return Trial(
         **{name: row[name] for name in ("role", "position", "stimulus", "seconds")},

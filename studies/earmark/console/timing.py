@@ -1,5 +1,6 @@
 """How long one person's turn through a study takes."""
 
+import math
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -36,13 +37,11 @@ def expected(study: Study) -> Expectation:
             source = f"The median of the {len(times)} people who completed the {where}."
             return Expectation(median(times), source)
     advice = f"To measure it, have {FEWEST_MEASURED} people take the rehearsal."
+    estimate = _estimate(frozen)
     if minutes := frozen.design.recruitment.minutes:
-        return Expectation(60 * minutes, f"The study file's `minutes`. {advice}")
-    return Expectation(_estimate(frozen), f"A rough estimate from the steps. {advice}")
-
-
-def expected_seconds(study: Study) -> float:
-    return expected(study).seconds
+        rough = f"its steps suggest roughly {math.ceil(estimate / 60)}"
+        return Expectation(60 * minutes, f"The study file's `minutes`; {rough}. {advice}")
+    return Expectation(estimate, f"A rough estimate from the steps. {advice}")
 
 
 def _estimate(study: Frozen) -> float:

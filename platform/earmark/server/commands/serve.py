@@ -21,6 +21,7 @@ def command(port: int, host: str, processes: int, worker: bool) -> None:
     check_free(host, port)
     click.echo(f"Earmark is at http://{host}:{port}/console/ (Ctrl-C stops it)")
     if accounts.needs_set_up():
-        link = (settings.PUBLIC_URL or f"http://{host}:{port}") + accounts.set_up_path()
+        local = host if host in settings.ALLOWED_HOSTS else "localhost"
+        link = (settings.PUBLIC_URL or f"http://{local}:{port}") + accounts.set_up_path()
         click.echo(f"Make the first account on this one-time link: {link}")
     serve(host, port, processes, worker)

@@ -7,6 +7,7 @@ import secrets
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -50,20 +51,16 @@ class Manifest(BaseModel):
 
 
 def _manifest(archive: ZipFile, shown: str) -> Manifest:
-    try:
+    with suppress(*DAMAGE):
         given = json.loads(archive.open(MANIFEST).read(1 << 20))
-        if given["format"] != FORMAT:
-            raise ValueError
-        newer = given["version"] != VERSION
-        manifest = Manifest.model_construct() if newer else Manifest(**given)
-    except DAMAGE:
-        raise EarmarkError(f"{shown} is not an archive of an Earmark study.") from None
-    if newer:
-        raise EarmarkError(
-            f"{shown} has archive version {given['version']}, and this Earmark reads version "
-            f"{VERSION}. Upgrade Earmark."
-        )
-    return manifest
+        if given["format"] == FORMAT:
+            if given["version"] == VERSION:
+                return Manifest(**given)
+            raise EarmarkError(
+                f"{shown} has archive version {given['version']}, and this Earmark reads version "
+                f"{VERSION}. Upgrade Earmark."
+            )
+    raise EarmarkError(f"{shown} is not an archive of an Earmark study.")
 
 
 def request(upload: "File[bytes]", name: str, owner: User) -> Job:
