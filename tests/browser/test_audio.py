@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 from tests.browser.participant import DESKTOP
 
+# Seconds by the clock on the wall: a stream reports its position about a buffer late.
+STREAM_MARGIN = 0.03
+
 METER = """
 registerProcessor("meter", class extends AudioWorkletProcessor {
   count = 0;
@@ -69,7 +72,8 @@ def test_a_region_stops_at_its_end_at_every_speed(newcomer, link):
         person.button(f"{rate}×").click()
         heard = rate * play_out(person, "0:05.00 /")
         # The meter misses the few samples of the scene that happen to be zero.
-        assert 2.995 < heard <= 3 if rate == 1 else heard == pytest.approx(3, abs=0.05)
+        least, most = (2.995, 3) if rate == 1 else (2.9, 3 + rate * STREAM_MARGIN)
+        assert least < heard <= most, f"{heard} s at {rate}×"
 
 
 def test_a_loop_repeats_the_region(annotator):

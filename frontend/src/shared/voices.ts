@@ -87,6 +87,7 @@ class StreamVoice implements Voice {
       gain.cancelScheduledValues(0).setValueAtTime(1, now);
       gain.setValueAtTime(0, now + left);
     };
+    gain.cancelScheduledValues(0).setValueAtTime(1, audioContext().currentTime);
     this.watch = setInterval(aim, WATCH_MS);
     return element.play();
   }
