@@ -12,7 +12,6 @@ from earmark.soundscapes.synth.parts import RATE as RATE
 
 TAKES = 24
 RECIPES = {
-    "speech": creatures.speech,
     "bell": things.bell,
     "birdsong": creatures.birdsong,
     "dog": creatures.dog,
@@ -22,6 +21,7 @@ RECIPES = {
     "knock": things.knock,
     "phone": things.phone,
     "siren": things.siren,
+    "speech": creatures.speech,
 }
 
 
