@@ -116,6 +116,8 @@ def test_users_text_stays_text_and_ids_stay_out(hostile_report):
     assert charts.short(HOSTILE[1]).strip() in [text.strip() for text in drawn]
     latex = (hostile_report / "tables/by_class.tex").read_text("utf-8")
     assert r"\$\textbackslash{}frac\$ \& 100\%" in latex
+    assert "Simulated participants." in latex
+    assert "Simulated participants." in (hostile_report / "figures/votes.svg").read_text("utf-8")
     assert "\n'=1+1," in (hostile_report / "tables/by_class.csv").read_text("utf-8")
     assert (hostile_report / "figures/confusion.pdf").read_bytes().startswith(b"%PDF")
 
@@ -140,8 +142,8 @@ def test_the_page_stands_alone_and_plays_a_scene(hostile_report, chromium):
 
 
 def test_the_power_command(tmp_path):
-    write_export(simulate(between={"aid": ["on", "off"]}, per_cell=10), tmp_path, "csv")
-    options = ["--difference", 0.15, "--per-cell", 3, "--per-cell", 100, "--runs", 50, "--json"]
+    write_export(simulate(between={"aid": ["on", "off"]}, per_cell=20, scenes=12), tmp_path, "csv")
+    options = ["--difference", 0.1, "--per-cell", 3, "--per-cell", 100, "--runs", 50, "--json"]
     assert json.loads(run_earmark("power", tmp_path, *options).stdout)["needed"] == {"aid": 100}
 
 

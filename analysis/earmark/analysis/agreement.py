@@ -102,5 +102,5 @@ def _by_cell(data: Dataset, units: pd.DataFrame, totals: Floats, seed: int) -> p
             low = high = np.nan
         mean = table[["alpha", "raw_agreement"]].mean().to_dict()
         overall = dict.fromkeys(factors, "(all)") | {"scenes": scenes, "low": low, "high": high}
-        table = pd.concat([table, pd.DataFrame([overall | mean])], ignore_index=True)  # type: ignore[operator]
+        table = pd.concat([table, pd.DataFrame([overall | mean])], ignore_index=True)
     return table

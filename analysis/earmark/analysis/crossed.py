@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from earmark.analysis.stats import Floats, Ints, need, sums
+from earmark.analysis.stats import Floats, Ints, need, places, sums
 
 MAX_CELLS = 500
 
@@ -100,7 +100,9 @@ class CrossedModel:
         parts = [float((gram * stratum.covariance).sum()) for stratum in self._strata]
         total = sum(parts)
         if self.scenes_vary:
-            total -= min(float((gram * self._shared).sum()), *parts)
+            # A variance component may come out negative: cutting it at 0 makes small studies reject
+            # at 1 or 2%. The floor only keeps the total positive.
+            total = max(total - float((gram * self._shared).sum()), max(parts) / 2)
         if total < 1e-20:
             return np.nan, np.nan
         freedoms = [stratum.freedom(gram) for stratum in self._strata]
@@ -174,7 +176,7 @@ def design_cells(
         seen = set(table[name].unique())
         if len(present := [level for level in declared if level in seen]) > 1:
             levels[name] = present
-            cell = cell * len(present) + pd.Index(present).get_indexer(table[name])
+            cell = cell * len(present) + places(table[name], present)
             need(prod(map(len, levels.values())) <= MAX_CELLS, f"There are over {MAX_CELLS} cells.")
     need(levels, "No factor has data at two levels.")
     return table, cell, levels

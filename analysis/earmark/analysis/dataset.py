@@ -10,6 +10,7 @@ import pandas as pd
 
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.schema import SCHEMA, conform
+from earmark.analysis.stats import places
 from earmark.base import EarmarkError
 
 TRIAL_KEY = ["participant", "stimulus", "position", "role", "attempt"]
@@ -54,15 +55,22 @@ class Dataset:
 
     @classmethod
     def load(
-        cls, path: Path | str, *, truth: Path | str | None = None, audio: Path | str | None = None
+        cls,
+        path: Path | str,
+        *,
+        truth: Path | str | None = None,
+        audio: Path | str | None = None,
+        interactions: bool = True,
     ) -> "Dataset":
         """Read an export, JAMS (a folder or a file), a CSV or a Label Studio export.
 
-        For an import, `truth` is a table or a folder of label files, and `audio` a folder.
+        For an import, `truth` is a table or a folder of label files, and `audio` a folder. Without
+        `interactions`, an export's log, by far its largest table, is read only if it has searches.
         """
         from earmark.analysis.importers import load
 
-        return load(Path(path), Path(truth) if truth else None, Path(audio) if audio else None)
+        truth, audio = (Path(given) if given else None for given in (truth, audio))
+        return load(Path(path), truth, audio, interactions)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -126,11 +134,8 @@ class Dataset:
     def in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table sorted by its factor columns, with levels in the design's order."""
         levels = self.info.factors
-        return table.sort_values(
-            [column for column in table.columns if column in levels],
-            key=lambda column: pd.Series(pd.Index(levels[str(column.name)]).get_indexer(column)),
-            kind="stable",
-        ).reset_index(drop=True)
+        keys = [places(table[name], levels[name]) for name in table.columns if name in levels]
+        return table.iloc[np.lexsort([np.arange(len(table)), *keys[::-1]])].reset_index(drop=True)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(t)} {name}" for name, t in self.tables.items() if len(t))

@@ -153,7 +153,7 @@ def read_typed(path: Path, name: str, kinds: dict[str, str] | None = None) -> pd
     return table.assign(**converted)
 
 
-def read_export(folder: Path) -> Dataset:
+def read_export(folder: Path, interactions: bool = True) -> Dataset:
     path = folder / "study.json"
     description = read_json(path)
     try:
@@ -166,11 +166,13 @@ def read_export(folder: Path) -> Dataset:
         info = StudyInfo(**{f.name: study[f.name] for f in fields(StudyInfo) if f.name in study})
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise EarmarkError(f"{path} does not describe an Earmark export ({error!r}).") from error
-    tables = {
-        name: read_typed(folder / f"{name}.csv", name, kinds.get(name))
-        for name in SCHEMA
-        if name in ("participants", "trials", "annotations") or (folder / f"{name}.csv").exists()
-    }
+    needed = ("participants", "trials", "annotations")
+    tables = {name: read_typed(folder / f"{name}.csv", name, kinds.get(name)) for name in needed}
+    searches = "search" in set(tables["trials"].get("task_type", ()))
+    for name in SCHEMA:
+        wanted = name != "interactions" or interactions or searches
+        if name not in needed and wanted and (folder / f"{name}.csv").exists():
+            tables[name] = read_typed(folder / f"{name}.csv", name, kinds.get(name))
     for name, table in tables.items():
         if (aside := folder / ASIDE / f"{name}.csv").exists():
             tables[name] = pd.concat([table, read_typed(aside, name, kinds.get(name))])

@@ -76,7 +76,7 @@ def table_regions(table: pd.DataFrame, default_label: str | None = None) -> pd.D
         raise fault(table, table.index[at], _bad_times(onset[at], offset[at]))
     blank = (table["label"] == "").to_numpy()
     if default_label is None and blank.any():
-        raise fault(table, table.index[blank.argmax()], "the region has no label.")
+        raise fault(table, table.index[int(blank.argmax())], "the region has no label.")
     label = np.where(blank, default_label or "", table["label"])
     return table.assign(onset=onset, offset=offset, label=label)
 

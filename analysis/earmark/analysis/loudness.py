@@ -51,14 +51,17 @@ def event_quality(data: Dataset, only: dict[str, str] | None = None) -> pd.DataF
         offset_deviation=kept["offset_true"] - kept["offset"],
     ).groupby(key)
     measured = answers[["hits", "given"]].sum().join(answers[MEASURES[2:]].mean())
-    scenes = data.stimuli.filter(
-        dict.fromkeys(["stimulus", "polyphony", *data.info.stimulus_factors])
-    )
+    described = ["stimulus", "polyphony", *data.info.stimulus_factors]
+    scenes = data.stimuli[list(dict.fromkeys(described))]
     events = sole_events(data)[[*key, "onset", "offset", "eslr_f", "eslr_l"]].dropna(
         subset="eslr_l"
     )
     need(len(events), "No true event is alone in its class and has a loudness (ESLR_L).")
-    events = events.merge(scenes, on="stimulus").join(measured, on=key).join(unclear, on=key)
+    events = (
+        events.merge(scenes, on="stimulus", suffixes=("", "_level"))
+        .join(measured, on=key)
+        .join(unclear, on=key)
+    )
     heard = events["stimulus"].map(trials["stimulus"].value_counts()) - events["unclear"].fillna(0)
     first, stop = segment_span(events["onset"], events["offset"])
     events = events.assign(

@@ -31,7 +31,9 @@ def matched_regions(data: Dataset) -> pd.DataFrame:
             events, on=["stimulus", "label"], how="left", suffixes=("", "_true")
         )
         gaps = [(table[f"{end}_true"] - table[end]).abs() for end in ("onset", "offset")]
-        aligned = (np.fmin(*gaps) <= TOLERANCE) | ~table["stimulus"].isin(data.with_truth)
+        aligned = (np.fmin(gaps[0], gaps[1]) <= TOLERANCE) | ~table["stimulus"].isin(
+            data.with_truth
+        )
         alone = ~table.duplicated(["trial", "label"], keep=False)
         _KNOWN[data] = table.assign(matched=aligned & alone)
     return _KNOWN[data].copy()

@@ -95,7 +95,7 @@ def _parts(residual: Floats, person: Ints, scene: Ints, cell: Ints) -> tuple[Flo
     of_scene = np.zeros(len(residual))
     for part, share in ((shared, peers / heard), (usual - shared, 1 - peers / heard)):
         if (seen := part @ part) > 1e-20:
-            of_scene += part * np.sqrt(max(0, 1 - noise @ share / seen))
+            of_scene += part * np.sqrt(max(0.0, float(1 - noise @ share / seen)))
     return own, of_scene * np.sqrt(scenes / np.maximum(scenes - 1, 1))
 
 

@@ -5,14 +5,14 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.special import expit
 
-from earmark.analysis.stats import Floats, Ints, sums
+from earmark.analysis.stats import Floats, Ints, places, sums
 
 HUBER = 1.345
 _NORMAL_MAD = 0.6744897501960817
 
 
 def dummies(values: "pd.Series[str]", levels: list[str]) -> Floats:
-    return (pd.Index(levels).get_indexer(values)[:, None] == np.arange(len(levels))).astype(float)
+    return np.eye(len(levels) + 1, len(levels))[places(values, levels)]
 
 
 def logistic(
@@ -64,9 +64,13 @@ def average_precision(y: Floats, score: Floats) -> float:
 
 def huber(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Huber's robust regression: the coefficients and each row's final weight."""
-    weights, fit = np.ones(len(y)), np.zeros(x.shape[1])
+    weights: Floats = np.ones(len(y))
+    fit: Floats = np.zeros(x.shape[1])
     for _ in range(100):
-        before, fit = fit, np.linalg.lstsq((x.T * weights) @ x, (x.T * weights) @ y)[0]
+        before, fit = (
+            fit,
+            np.linalg.lstsq((x.T * weights) @ x, (x.T * weights) @ y)[0].astype(float),
+        )
         distance = np.abs(y - x @ fit)
         limit = HUBER * np.median(distance) / _NORMAL_MAD
         if limit < 1e-9 or np.abs(fit - before).max() < 1e-10:

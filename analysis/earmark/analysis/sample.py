@@ -28,8 +28,9 @@ def flow(data: Dataset) -> pd.DataFrame:
     rows = [("Arrived", "", len(people), len(people))]
     for status in dict.fromkeys([*EXITS, *people["status"]]):
         gone = people[people["status"] == status] if status != "completed" else people[:0]
-        at_step = ("at " + gone["step"]).where(gone["step"] != "", "")
-        rules = gone["reason"].where(gone["reason"] != "", at_step if status == "lapsed" else "")
+        rules = gone["reason"]
+        if status == "lapsed":
+            rules = rules.where(gone["step"] == "", "at " + gone["step"])
         for rule, count in sorted(rules.value_counts().items()):
             rows.append((EXITS.get(status, status), str(rule), count, rows[-1][3] - count))
     rows.append(("Analysed", "", len(data.people), len(data.people)))

@@ -50,7 +50,16 @@ SCHEMA: dict[str, dict[str, tuple[str, Any]]] = {
 }  # fmt: skip
 """Table -> column -> (kind, the value where it is absent)."""
 
-RESERVED = {column for name in ("participants", "trials") for column in SCHEMA[name]}
+RESERVED = {
+    *(
+        column
+        for name in ("stimuli", "participants", "trials", "answers")
+        for column in SCHEMA[name]
+    ),
+    *("onset", "offset", "label", "proximity", "eslr_f", "eslr_l", "log_seconds", "source_id"),
+    *("near", "people", "precision", "recall", "trial", "trials"),
+}
+"""Columns that stand beside the factors in some table, so that no factor can have their name."""
 
 
 def kind_of(column: "pd.Series[Any]") -> str:

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.intervals import Runs, depths, expand, nearby_pairs, runs_of
 from earmark.analysis.segments import SEGMENT
-from earmark.analysis.stats import Floats, Ints, need, ratio
+from earmark.analysis.stats import Floats, Ints, need, places, ratio
 
 COLLAR = 0.2
 OFFSET_SHARE = 0.2
@@ -55,17 +55,17 @@ class Scoring:
         """The scored regions, with `trial` (a row of `trials`) and `code` (a place in labels)."""
         whole = len(self._trials) == len(self.data.analysed)
         regions = self.data.regions if whole else self.data.regions_of(self._trials)
-        return regions.assign(code=pd.Index(self.data.labels).get_indexer(regions["label"]))
+        return regions.assign(code=places(regions["label"], self.data.labels))
 
     @cached_property
     def truth(self) -> pd.DataFrame:
         """Each trial's copy of its true events; `row` is the event's row in the dataset."""
         events, names = self.data.events, pd.Index(self.data.stimuli["stimulus"])
-        scene, met = (names.get_indexer(table["stimulus"]) for table in (events, self._trials))
+        scene, met = (places(table["stimulus"], names) for table in (events, self._trials))
         counts = np.bincount(scene, minlength=len(names))
         trial, place = expand((np.cumsum(counts) - counts)[met], counts[met])
         row = np.argsort(scene, kind="stable")[place]
-        code = pd.Index(self.data.labels).get_indexer(events["label"])
+        code = places(events["label"], self.data.labels)
         times = {column: events[column].to_numpy()[row] for column in ("onset", "offset")}
         return pd.DataFrame({"trial": trial, "row": row, "code": code[row], **times})
 
@@ -108,7 +108,7 @@ class Scoring:
         _, best = np.unique(event[right], return_index=True)
         truth, given = self.truth.iloc[event[right][best]], self.given.iloc[region[right][best]]
         late = {f"{c}_deviation": truth[c].to_numpy() - given[c] for c in ("onset", "offset")}
-        return given[["participant", "stimulus", "label"]].assign(**late).reset_index(drop=True)
+        return pd.DataFrame(given[["participant", "stimulus", "label"]].assign(**late))
 
     @cached_property
     def _pairs(self) -> tuple[Ints, Ints]:

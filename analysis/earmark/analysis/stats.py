@@ -33,7 +33,14 @@ def codes_of(table: pd.DataFrame, columns: Sequence[str]) -> Ints:
     """A number from 0 for each combination of the columns' values, in order of appearance."""
     if not columns:
         return np.zeros(len(table), dtype=np.int64)
-    return table.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy(np.int64)
+    return (
+        table.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy().astype(np.int64)
+    )
+
+
+def places(values: "pd.Series[Any]", known: Any) -> Ints:
+    """Where each value stands in the sequence `known`; -1 if it is not there."""
+    return np.asarray(pd.Index(known).get_indexer(pd.Index(values)), dtype=np.int64)
 
 
 def sums(codes: Ints, values: NDArray[Any], size: int) -> Floats:
@@ -47,7 +54,7 @@ def holm(p: ArrayLike) -> Floats:
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
     adjusted = np.full(len(values), np.nan)
     adjusted[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
+    return adjusted.clip(max=1)
 
 
 def resampling_weights(rng: np.random.Generator, size: int, resamples: int = RESAMPLES) -> Floats:

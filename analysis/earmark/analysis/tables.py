@@ -163,7 +163,7 @@ def numbers(table: pd.DataFrame, column: str, *, required: bool = False) -> NDAr
     cells = [str(cell) for cell in uniques]
 
     def refuse(index: int, why: str) -> EarmarkError:
-        line = table.index[np.argmax(codes == index)]
+        line = table.index[int(np.argmax(codes == index))]
         return fault(table, line, f"{column} is {cells[index][:40]!r}, {why}")
 
     commas = [i for i, cell in enumerate(cells) if cell.rfind(",") > cell.rfind(".")]

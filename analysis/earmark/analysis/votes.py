@@ -9,7 +9,7 @@ from scipy import stats
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.intervals import Runs, depths, runs_of
 from earmark.analysis.segments import SEGMENT
-from earmark.analysis.stats import codes_of, need, ratio
+from earmark.analysis.stats import codes_of, need, places, ratio
 
 
 class Votes:
@@ -24,18 +24,18 @@ class Votes:
         trials = data.analysed.sort_values("position", kind="stable")
         trials = trials.drop_duplicates(["participant", *key])
         need(len(trials), "No completed participant has an annotation trial.")
-        pool, labels = codes_of(trials, key), pd.Index(data.labels)
+        pool, labels = codes_of(trials, key), data.labels
         self.classes = size = max(len(labels), 1)
         self.pools = trials.drop_duplicates(key)[[*key, "duration"]].reset_index(drop=True)
         self.pools["people"] = np.bincount(pool)
         regions = data.regions_of(trials)
-        own = regions["trial"].to_numpy() * size + labels.get_indexer(regions["label"])
+        own = regions["trial"].to_numpy() * size + places(regions["label"], labels)
         marked = depths(runs_of(regions, own, SEGMENT))[0]
         pooled = pool[marked.key // size] * size + marked.key % size
         events = (
             self.pools[["stimulus"]].reset_index(names="pool").merge(data.events, on="stimulus")
         )
-        true = events["pool"].to_numpy() * size + labels.get_indexer(events["label"])
+        true = events["pool"].to_numpy() * size + places(events["label"], labels)
         self.pieces, depth = depths(marked._replace(key=pooled), runs_of(events, true, SEGMENT))
         self.active, self.true = depth[0], depth[1] > 0
         self.pool = self.pieces.key // size

@@ -50,7 +50,7 @@ def build_report(
             (folder / name).mkdir()
         for done, section in enumerate(sections, len(SECTIONS)):
             tell(done, steps)
-            _write_section(section, folder)
+            _write_section(section, folder, study.notice)
         results = _results(study, sections)
         (folder / "results.json").write_text(json.dumps(results, allow_nan=False, indent=1))
         page = _page(study, sections, results, folder, sounds.result())
@@ -59,15 +59,17 @@ def build_report(
     return results
 
 
-def _write_section(section: Section, folder: Path) -> None:
+def _write_section(section: Section, folder: Path, notice: str) -> None:
     for name, rows in section.files.items():
         write_table(rows, folder / "tables" / f"{name}.csv")
     for block in section.blocks:
         if isinstance(block, Figure):
-            charts.save(block, folder / "figures")
+            charts.save(block, folder / "figures", notice)
         elif isinstance(block, Table):
             write_table(block.rows, folder / "tables" / f"{block.name}.csv")
-            (folder / "tables" / f"{block.name}.tex").write_text(tables.latex(block), "utf-8")
+            (folder / "tables" / f"{block.name}.tex").write_text(
+                tables.latex(block, notice), "utf-8"
+            )
 
 
 def _results(study: Study, sections: list[Section]) -> dict[str, Any]:

@@ -57,8 +57,8 @@ def forest(axes: "Axes", names: Sequence[str], table: pd.DataFrame, value: str) 
     axes.grid(axis="x")
 
 
-def save(figure: Figure, folder: Path) -> None:
-    """Write NAME.svg and NAME.pdf."""
+def save(figure: Figure, folder: Path, notice: str = "") -> None:
+    """Write NAME.svg and NAME.pdf, with `notice` at the foot."""
     import matplotlib.figure
     import matplotlib.style
     from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -72,7 +72,9 @@ def save(figure: Figure, folder: Path) -> None:
         figure.draw(canvas)
         # Laid out once here; an engine on the figure would do it again for each format.
         canvas.set_layout_engine("none")
-        ConstrainedLayoutEngine().execute(canvas)
+        foot = 0.14 / figure.size[1] if notice else 0
+        canvas.text(0.995, 0.01, notice, ha="right", va="bottom", size=6.5, color=MUTED)
+        ConstrainedLayoutEngine(rect=(0, foot, 1, 1 - foot)).execute(canvas)
         canvas.set_layout_engine(None)
         canvas.savefig(folder / f"{figure.name}.svg", metadata={"Date": None, "Creator": None})
         canvas.savefig(folder / f"{figure.name}.pdf", metadata={"CreationDate": None})

@@ -30,6 +30,14 @@ class Study:
         return Scoring(self.data)
 
     @property
+    def notice(self) -> str:
+        """What a figure or table must say when it travels without the page."""
+        info = self.data.info
+        return (
+            "Simulated participants. " * info.simulated + "Synthetic sounds." * info.synthetic
+        ).strip()
+
+    @property
     def only_searches(self) -> bool:
         kinds = self.data.trials["task_type"][self.data.trials["role"] == "main"]
         return len(kinds) > 0 and not (kinds == "annotate").any()
@@ -72,7 +80,7 @@ class Section:
     findings: list[str] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
     results: dict[str, Any] = field(default_factory=dict)
-    headline: dict[str, float] = field(default_factory=dict)
+    headline: dict[str, Any] = field(default_factory=dict)
     files: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Tables too long for the page, written as tables/NAME.csv."""
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,20 @@ HEADINGS = {
     "segment_f": "F", "segment_error_rate": "Error rate", "event_f": "Event F",
     "median_seconds": "Median time (s)",
 }  # fmt: skip
-_NAMES = {"factor", "term", "label", "measure", "variable", "without", "a", "b", "level", "against"}
+_NAMES = {
+    "factor",
+    "term",
+    "label",
+    "measure",
+    "variable",
+    "without",
+    "a",
+    "b",
+    "level",
+    "against",
+    "outcome",
+}
+_GROUPING = {"factor", "text", "variable", "outcome"}
 _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": "$<$", ">": "$>$", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$",
@@ -36,7 +50,8 @@ class Shown:
 def show(table: Table) -> Shown:
     """Rounded text, with `low` and `high` as one interval at the precision of their estimate."""
     rows = table.rows[list(table.columns)] if table.columns else table.rows
-    headings, numeric, columns, digits = [], [], [], 3
+    columns: list[list[str]] = []
+    headings, numeric, digits = [], [], 3
     for name, values in ((str(name), values) for name, values in rows.items()):
         if name == "high" and "low" in rows:
             continue
@@ -57,6 +72,8 @@ def show(table: Table) -> Shown:
         else:
             digits = _digits(name, values)
             cells = [number(value, digits) for value in values]
+        if name in _GROUPING and not columns:
+            cells = [cell * (cell != above) for above, cell in pairwise(["", *cells])]
         plain = spoken(name)
         headings.append(
             table.headings.get(name) or HEADINGS.get(name, plain[:1].upper() + plain[1:])
@@ -76,19 +93,19 @@ def _digits(name: str, values: "pd.Series[Any]") -> int:
     return 1 if largest >= 20 else 2 if largest >= 2 else 3 if largest >= 0.05 or score else 4
 
 
-def latex(table: Table) -> str:
+def latex(table: Table, notice: str = "") -> str:
     """A `table` environment; it needs the booktabs package."""
 
     def escape(text: str) -> str:
         return "".join(_LATEX.get(c, c) for c in re.sub(r"[\s\x00-\x1f\x7f]+", " ", text))
 
-    shown = show(table)
+    shown, caption = show(table), f"{table.caption} {notice}".strip()
     head, *body = (" & ".join(map(escape, row)) + r" \\" for row in [shown.headings, *shown.rows])
     alignment = "".join("r" if numeric else "l" for numeric in shown.numeric)
     lines = [
         r"\begin{table}",
         r"\centering\small",
-        rf"\caption{{{escape(table.caption)}}}",
+        rf"\caption{{{escape(caption)}}}",
         rf"\label{{tab:{table.name}}}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",

@@ -11,13 +11,13 @@ from earmark.analysis.importers.sheet import read_sheet, read_truth
 from earmark.base import EarmarkError
 
 
-def load(path: Path, truth: Path | None, audio: Path | None) -> Dataset:
+def load(path: Path, truth: Path | None, audio: Path | None, interactions: bool) -> Dataset:
     if not path.exists():
         raise EarmarkError(f"{path}: there is no such file or folder.")
     if (path / "study.json").is_file():
         if truth or audio:
             raise EarmarkError(f"{path} is an Earmark export, which has its own truth and audio.")
-        return read_export(path)
+        return read_export(path, interactions)
     if (path / "annotations.csv").is_file():
         if (path / "participants.csv").is_file():
             raise EarmarkError(

@@ -12,11 +12,12 @@ import pandas as pd
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
-from earmark.analysis.schema import RESERVED, SCHEMA, as_text
+from earmark.analysis.schema import RESERVED, as_text
 from earmark.audio.decode import SUFFIXES, probe
 from earmark.base import EarmarkError
 
 MAX_LEVELS = 8
+_OF_A_TRIAL = ("participant", "stimulus", "position", "seconds")
 _PROXIMITY = {"near": "near", "far": "far", "notsure": "not sure", "unsure": "not sure", "": ""}
 
 
@@ -88,14 +89,14 @@ def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
     regions = found.regions.drop(columns="trial").reset_index(drop=True)
     answers = pd.DataFrame(found.answers, columns=["participant", "question", "value"])
     answers["participant"] = answers["participant"].map(pseudonyms)
-    sounds = {}
+    sounds: dict[str, Path] = {}
     for path in files_in(audio_folder, SUFFIXES) if audio_folder else []:
         inside = path.relative_to(audio_folder or "").with_suffix("").as_posix()
         sounds |= {unquote(path.stem): path, path.stem: path, inside: path}
-    unknown = stimuli["stimulus"][stimuli["duration"].isna() & stimuli["stimulus"].isin(sounds)]
-    stimuli["duration"] = stimuli["duration"].fillna(
-        unknown.map(lambda s: probe(sounds[s]).duration).astype(float)
-    )
+    stimuli["duration"] = [
+        probe(sounds[stimulus]).duration if pd.isna(known) and stimulus in sounds else known
+        for stimulus, known in zip(stimuli["stimulus"], stimuli["duration"], strict=True)
+    ]
     _spell_labels_alike(info, found.events, regions)
     return Dataset(
         info,
@@ -117,17 +118,17 @@ def _infer_factors(
     level_order: list[str],
 ) -> None:
     """Move each extra column of `trials` with a few levels to the tables that it describes."""
-    for column in [c for c in trials.columns if c not in RESERVED]:
+    for column in [c for c in trials.columns if c not in _OF_A_TRIAL]:
         values = trials.pop(column).fillna("").map(as_text)
         levels = sorted(values.unique(), key=natural)
-        taken = any(column in SCHEMA[table] for table in ("stimuli", "annotations", "answers"))
+        column = f"{column}_level" if column in RESERVED else column
         by_person, by_stimulus = (
             values.groupby(trials[key]) for key in ("participant", "stimulus")
         )
         between = by_person.nunique().max() == 1
         # A column with a value of its own for each person names people; it does not group them.
         naming = between and len(levels) == len(people)
-        if taken or naming or "" in levels or not 2 <= len(levels) <= MAX_LEVELS:
+        if naming or "" in levels or not 2 <= len(levels) <= MAX_LEVELS:
             continue
         if set(levels) <= set(level_order):
             levels.sort(key=level_order.index)
@@ -144,11 +145,13 @@ def _infer_factors(
 
 
 def _spell_labels_alike(info: StudyInfo, *tables: pd.DataFrame) -> None:
-    """Typed labels that differ only in case or spacing are one class, spelt as it first comes."""
+    """Typed labels that differ only in case, spacing or a full stop are one class."""
     first: dict[str, str] = {}
     for table in (table for table in tables if len(table)):
         spelling = {
-            label: first.setdefault("_".join(normalize("NFC", label).casefold().split()), label)
+            label: first.setdefault(
+                "_".join(normalize("NFKC", label).casefold().rstrip(".").split()), label
+            )
             for label in table["label"].unique()
         }
         info.notes += [f"“{a}” was read as “{b}”." for a, b in spelling.items() if a != b]

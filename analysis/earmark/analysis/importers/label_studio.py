@@ -18,7 +18,8 @@ def read_label_studio(path: Path) -> Imported:
     tasks = read_json(path)
     found = Imported(pd.DataFrame(), pd.DataFrame())
     latest: dict[tuple[str, str], tuple[Any, list[Any]]] = {}
-    events, sources = [], {}
+    sources: dict[str, str] = {}
+    events = []
     try:
         for task in [tasks] if isinstance(tasks, dict) else tasks:
             stimulus, source = _recording(task.get("data", task))

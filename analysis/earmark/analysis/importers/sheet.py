@@ -37,7 +37,7 @@ def read_sheet(path: Path) -> Imported:
 
     key = [column for column in ("participant", "stimulus", "position") if column in table]
     grouped = table.groupby(key, sort=False, dropna=False)
-    others = [c for c in table.columns if c not in SCHEMA["annotations"] and c not in _LOUDNESS]
+    others = [c for c in table.columns if c not in (*SCHEMA["annotations"], *_LOUDNESS, "duration")]
     # Rows of one person and recording that differ in a condition are separate trials.
     mixed = [c for c in others if grouped[c].nunique().max() > 1]
     repeated = [c for c in mixed if (grouped[c].nunique() == table[c].nunique()).all()]

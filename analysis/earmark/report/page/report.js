@@ -23,32 +23,40 @@ function scenePlayer({ scenes, labels, sounds }) {
     const classes = [...new Set(all.map((region) => region[2]))].sort((a, b) => count(b) - count(a));
     const duration = all.reduce((end, region) => Math.max(end, region[1]), scene.duration) || 1;
     const line = Math.min(6, 90 / scene.answers.length);
-    const band = TRUTH + 3 + line * scene.answers.length + GAP;
-    const [width, height] = [canvas.clientWidth, classes.length * band + AXIS];
+    // In a class that is not in the truth, only those who marked it take a line.
+    let bottom = 0;
+    const bands = classes.map((code) => {
+      const has = (regions) => regions.some((region) => region[2] === code);
+      const everyone = !scene.truth || has(scene.truth);
+      const answers = scene.answers.filter((answer) => everyone || has(answer[2]));
+      const top = bottom;
+      bottom += TRUTH + 3 + line * answers.length + GAP;
+      return { code, answers, top, bottom };
+    });
+    const [width, height] = [canvas.clientWidth, bottom + AXIS];
     const left = Math.min(130, width / 4);
     const x = (time) => left + ((width - left - 1) * time) / duration;
-    layout = { scene, duration, line, band, left, width, x };
+    layout = { scene, duration, line, bands, left, width, x };
 
     const scale = Math.min(Math.max(2, devicePixelRatio), 16000 / height);
     Object.assign(canvas, { width: width * scale, height: height * scale });
     const pen = canvas.getContext("2d");
     pen.scale(scale, scale);
     pen.font = "12px system-ui, sans-serif";
-    classes.forEach((code, index) => {
-      const top = index * band;
+    for (const { code, answers, top, bottom } of bands) {
       const mark = (regions, y, thickness) => {
         for (const [onset, offset, label] of regions) {
           if (label === code) pen.fillRect(x(onset), y, Math.max(1, x(offset) - x(onset)), thickness);
         }
       };
       pen.fillStyle = "#f6f7f9";
-      pen.fillRect(left, top, width - left, band - GAP);
+      pen.fillRect(left, top, width - left, bottom - top - GAP);
       pen.fillStyle = "#1b2430";
       pen.fillText(labels[code][0], 0, top + 11, left - 8);
       mark(scene.truth ?? [], top, TRUTH);
       pen.fillStyle = labels[code][1];
-      scene.answers.forEach((answer, row) => mark(answer[2], top + TRUTH + 3 + row * line, line));
-    });
+      answers.forEach((answer, row) => mark(answer[2], top + TRUTH + 3 + row * line, line));
+    }
     pen.fillStyle = "#566273";
     const power = 10 ** Math.floor(Math.log10(duration / 5));
     const step = [1, 2, 5, 10].map((k) => k * power).find((size) => duration / size <= 6);
@@ -89,9 +97,10 @@ function scenePlayer({ scenes, labels, sounds }) {
     audio.play();
   });
   canvas.addEventListener("pointermove", ({ offsetY }) => {
-    const { scene, band, line } = layout;
-    const answer = scene.answers[Math.floor(((offsetY % band) - TRUTH - 3) / line)];
-    const truth = scene.truth && offsetY % band < TRUTH ? "The truth" : "\u00a0";
+    const { scene, bands, line } = layout;
+    const band = bands.find(({ bottom }) => offsetY < bottom);
+    const answer = band?.answers[Math.floor((offsetY - band.top - TRUTH - 3) / line)];
+    const truth = scene.truth && offsetY - band?.top < TRUTH ? "The truth" : "\u00a0";
     byId("pointed").textContent = answer ? `Participant ${answer[0]} ${answer[1] && `(${answer[1]})`}` : truth;
   });
   choose();

@@ -57,7 +57,7 @@ def _for_each_outcome(study: Study, analysis: Callable[..., pd.DataFrame]) -> pd
             tables[-1].insert(0, "outcome", outcome)
         except Unsupported as reason:
             reasons.append(str(reason))
-    need(tables, reasons and reasons[0])
+    need(tables, "".join(reasons[:1]))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -129,30 +129,35 @@ def _factorial(section: Section, study: Study) -> None:
 
 
 def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.DataFrame) -> None:
-    """Every clear main effect; for F and time, also the unclear ones and clear interactions."""
+    """F and time get every main effect and the clear interactions; the others get one sentence."""
     measure = "Time on task" if outcome == "log_seconds" else OUTCOMES[outcome]
-    unclear, interactions = [], []
+    clear, unclear, interactions = {}, [], []
     for term in terms.dropna(subset="p").to_dict("records"):
-        name, p = spoken(term["term"]), f"adjusted {p_value(term['p_holm'])}"
+        name = f"{spoken(term['term'])} (adjusted {p_value(term['p_holm'])})"
         own = pairs[pairs["factor"] == term["term"]].sort_values("estimate", key=abs)
         if term["p_holm"] >= 0.05:
-            unclear += [f"{name} ({p})"] if len(own) else []
+            unclear += [name] if len(own) else []
         elif len(own):
-            section.finding(f"{measure} depended on {name} ({p}): {_gap(outcome, own.iloc[-1])}.")
+            clear[name] = _gap(outcome, own.iloc[-1])
         else:
-            interactions.append(f"{name} ({p})")
-    if outcome in ("segment_f", "log_seconds"):
-        if interactions:
-            section.finding(f"{measure} showed an interaction for {listed(interactions)}.")
-        if unclear:
-            section.finding(f"{measure} showed no clear effect of {listed(unclear, 'or')}.")
+            interactions.append(name)
+    if outcome not in ("segment_f", "log_seconds"):
+        if clear:
+            section.finding(f"{measure} depended on {listed(clear)}.")
+        return
+    for name, gap in clear.items():
+        section.finding(f"{measure} depended on {name}: {gap}.")
+    if interactions:
+        section.finding(f"{measure} showed an interaction for {listed(interactions)}.")
+    if unclear:
+        section.finding(f"{measure} showed no clear effect of {listed(unclear, 'or')}.")
 
 
 def _gap(outcome: str, pair: "pd.Series[Any]") -> str:
     a, b, gap, low, high = pair[["a", "b", "estimate", "low", "high"]]
     if gap < 0:
         a, b, gap, low, high = b, a, -gap, -high, -low
-    if outcome != "log_seconds":
+    if outcome == "segment_f":
         return f"“{a}” scored {number(gap)} above “{b}” ({interval(low, high)})"
     times, least, most = np.exp([gap, low, high])
     return f"“{a}” took {number(times, 2)} times as long as “{b}” ({interval(least, most, 2)})"

@@ -35,7 +35,7 @@ def open_source(
     if not is_name and not rehearsal:
         from earmark.analysis import Dataset
 
-        return Dataset.load(path, truth=truth, audio=audio)
+        return Dataset.load(path, truth=truth, audio=audio, interactions=False)
     if truth or audio:
         raise EarmarkError(f"--truth and --audio are for imports, and {source!r} is not a file.")
     commands.open_site()
