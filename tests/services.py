@@ -167,6 +167,7 @@ class S3(Service):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Postgres() as postgres:
         # The path lets pytest load a plugin from this folder.
         ours = {"TEST_POSTGRES": postgres.url(), "PYTHONPATH": str(Path(__file__).parents[1])}

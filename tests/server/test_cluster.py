@@ -1,10 +1,14 @@
 """Two web servers and two workers that share PostgreSQL, Redis and a bucket, and no folder."""
 
 import hashlib
+import io
 import json
+import shutil
 import signal
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import psycopg
@@ -14,6 +18,7 @@ import urllib3
 from earmark.audio import encode
 from earmark.collect.simulation.client import Client, Tally
 from tests.server import chores
+from tests.server.administrator import Administrator
 from tests.server.test_faults import ask, finished, workers_at
 from tests.server.witnesses import TRIALS, Witnesses
 from tests.services import wait_until
@@ -26,8 +31,11 @@ participants_per_cell: 100
 between: {{max_polyphony: {{low: 1, high: 2}}, visualization: [waveform, none]}}
 soundscapes:
   {{sounds: bank, background: hum.wav, per_cell: {TRIALS}, duration: 200, sample_rate: 8000}}
-steps: [consent: Do you agree?, annotate]
+steps: [consent: Please agree., annotate]
 """
+TONES = [(name, hz, n) for name, hz in (("low", 1500), ("high", 4000)) for n in (1, 2, 3)]
+PILOT = "/api/studies/pilot/"
+PARTS = "Job.objects.filter(key__startswith='part', state='done').values_list('id', 'attempts')"
 STIMULI = (
     "Stimulus.objects.order_by('key').values('key', 'sha256', 'duration', 'columns', 'events')"
 )
@@ -41,9 +49,6 @@ def write_study(folder):
         (folder / name).write_bytes(encode.to_bytes(samples.astype("float32"), 8000, "wav"))
     (folder / "study.yaml").write_text(STUDY)
     return folder / "study.yaml"
-
-
-TONES = [(name, hz, n) for name, hz in (("low", 1500), ("high", 4000)) for n in (1, 2, 3)]
 
 
 @pytest.fixture
@@ -63,55 +68,79 @@ def machine(tmp_path, postgres, redis, s3):
         yield make
 
 
-def kill_during_a_part(worker):
-    query = "SELECT id FROM jobs_job WHERE state = 'running' AND worker LIKE %s"
-    with psycopg.connect(worker.env["EARMARK_DATABASE_URL"], autocommit=True) as database:
-        ours = [f"%:{worker.process.pid}"]
-        (job,) = wait_until(lambda: database.execute(query, ours).fetchone(), "a part to begin")
-        worker.kill()
+def kill_during_a_part(workers):
+    """Kill the worker that is helping with a build, and give the number of its job."""
+    query = """
+        SELECT part.id, part.worker FROM jobs_job part, jobs_job whole
+        WHERE part.key LIKE 'part %' AND whole.key NOT LIKE 'part %'
+        AND part.state = 'running' AND whole.state = 'running' AND part.worker <> whole.worker
+    """
+    with psycopg.connect(workers[0].env["EARMARK_DATABASE_URL"], autocommit=True) as database:
+        job, name = wait_until(lambda: database.execute(query).fetchone(), "a part to begin")
+    next(worker for worker in workers if name.endswith(f":{worker.process.pid}")).kill()
     return job
 
 
+def wait_for_job(admin, path, key):
+    def task():
+        # A result that is ready has no task.
+        return admin.call("GET", path)[key] or {"state": "done", "error": ""}
+
+    wait_until(lambda: task()["state"] in ("done", "failed"), path, 300)
+    assert not task()["error"]
+
+
+def result(admin, **order):
+    path = f"{PILOT}results/{admin.call('POST', f'{PILOT}results/', json=order)['id']}/"
+    wait_for_job(admin, path, "task")
+    return zipfile.ZipFile(io.BytesIO(admin.request("GET", f"{path}download/").data))
+
+
 def test_one_study_goes_through_two_web_servers_and_two_workers(machine, tmp_path):
+    # All at once on an empty database, so they also race to migrate it.
+    workers = [machine(Worker, name).start() for name in ("north", "south")]
     with ThreadPoolExecutor() as threads:
-        # All at once on an empty database, so they also race to migrate it.
-        doomed, survivor = (machine(Worker, name).start() for name in ("doomed", "survivor"))
-        webs = list(threads.map(Site.start, [machine(Site, name) for name in ("east", "west")]))
-        desk, study = machine(Site, "desk"), write_study(tmp_path / "study")
-        creating = threads.submit(desk.earmark, "study", "create", study)
-        cut_short = kill_during_a_part(doomed)
-        creating.result()
-    jobs = {
-        job["id"]: job
-        for job in desk.evaluate("Job.objects.values('id','state','attempts','worker')")
-    }
-    assert len(jobs) == 4 and {job["state"] for job in jobs.values()} == {"done"}
-    assert jobs[cut_short]["attempts"] == 2
-    assert any(job["worker"].endswith(f":{survivor.process.pid}") for job in jobs.values())
+        east, west = threads.map(Site.start, [machine(Site, name) for name in ("east", "west")])
+    admin, study = Administrator(east), write_study(tmp_path / "study")
+    upload = Path(shutil.make_archive(study.parent, "zip", study.parent)).read_bytes()
+    admin.call("POST", "/api/studies/", fields={"name": "pilot", "files": ("study.zip", upload)})
+    admin.url = west.url
+    wait_for_job(admin, f"{PILOT}uploads/", "unpacking")
+    admin.call("POST", f"{PILOT}build/")
+    cut_short = kill_during_a_part(workers)
+    wait_for_job(admin, f"{PILOT}design/", "build")
+    parts = dict(east.evaluate(PARTS))
+    assert len(parts) == 4 and parts[cut_short] == 2
+    next(worker for worker in workers if not worker.process).start()
 
     alone = Site(tmp_path / "alone")
     alone.earmark("study", "create", study)
-    stimuli = desk.evaluate(STIMULI)
+    stimuli = east.evaluate(STIMULI)
     assert stimuli == alone.evaluate(STIMULI)
 
-    desk.earmark("study", "open", "pilot")
-    with Witnesses(*(web.url for web in webs), count=5) as people:
+    admin.call("PUT", f"{PILOT}state/", json={"state": "open"})
+    with Witnesses(east.url, west.url, count=5) as people:
         people.wait_for(100)
-    people.check(desk)
+    people.check(east)
 
-    client = Client(urllib3.PoolManager(), webs[0].url, Tally())
-    audio = client.answer(client.join("pilot", {})["turn"], {"agree": True}, 1, [])["screen"][
-        "audio"
-    ]
-    whole = urllib3.request("GET", webs[0].url + audio)
-    part = urllib3.request("GET", webs[1].url + audio, headers={"Range": "bytes=100-199"})
+    client = Client(urllib3.PoolManager(), east.url, Tally())
+    state = client.answer(client.join("pilot", {})["turn"], {"agree": True}, 1, [])
+    audio = state["screen"]["audio"]
+    whole = urllib3.request("GET", east.url + audio, headers={"Range": "bytes=0-999"})
+    part = urllib3.request("GET", west.url + audio, headers={"Range": "bytes=100-199"})
     assert whole.data.startswith(b"fLaC") and (part.status, part.data) == (206, whole.data[100:200])
     assert whole.headers["ETag"] == part.headers["ETag"]
 
-    desk.earmark("export", "pilot", "--out", tmp_path / "export")
-    exported = {hashlib.sha256(p.read_bytes()).hexdigest() for p in tmp_path.glob("export/audio/*")}
-    assert exported == {stimulus["sha256"] for stimulus in stimuli}
-    for node in (*webs, survivor):
+    export = result(admin, kind="export")
+    sounds = [export.read(name) for name in export.namelist() if name.endswith(".wav")]
+    assert {hashlib.sha256(sound).hexdigest() for sound in sounds} == {s["sha256"] for s in stimuli}
+    report = result(admin, kind="report")
+    (figures,) = [name for name in report.namelist() if name.endswith("results.json")]
+    assert json.loads(report.read(figures))["headline"]["trials"] == len(people.acknowledged)
+
+    search, admin.url = admin.start_search(), east.url
+    assert admin.request("GET", f"{search}peaks/?start=0&end=60&count=10").status == 200
+    for node in (east, west, *workers):
         assert not (node.home / "files").exists() and "Traceback" not in node.log.read_text()
 
 
