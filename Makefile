@@ -19,7 +19,7 @@ lint: setup
 	cd frontend && npm run lint && npm run types
 
 bench: setup
-	benchmarks/run
+	benchmarks/run $(ARGS)
 
 setup: .venv/.installed-dev $(BUNDLE)
 
