@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 import urllib3
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -60,21 +61,28 @@ def fill(count):
     return study, f"sessionid={browser.cookies['sessionid'].value}"
 
 
-def measure(url, pages, cookie):
+def cpu_seconds(site):
+    server = psutil.Process(site.process.pid)
+    return sum(sum(process.cpu_times()[:2]) for process in (server, *server.children(True)))
+
+
+def measure(site, pages, cookie):
     pool = urllib3.PoolManager(headers={"Cookie": cookie}, retries=False)
 
     def milliseconds(path):
         began = time.perf_counter()
-        reply = pool.request("GET", f"{url}/console/{path}")
+        reply = pool.request("GET", f"{site.url}/console/{path}")
         assert reply.status == 200, (path, reply.status)
         return 1000 * (time.perf_counter() - began)
 
-    print(f"{'page':28} {'first':>7} {'median':>7} {'slowest':>7}  (ms)")
+    print(f"{'page':28} {'first':>7} {'median':>7} {'slowest':>7} {'CPU':>7}  (ms)")
     medians = []
     for name, path in pages.items():
-        first, *times = (milliseconds(path) for _ in range(REPEATS + 1))
+        first, before = milliseconds(path), cpu_seconds(site)
+        times = [milliseconds(path) for _ in range(REPEATS)]
+        cpu = 1000 * (cpu_seconds(site) - before) / REPEATS
         medians.append(statistics.median(times))
-        print(f"{name:28} {first:7.0f} {medians[-1]:7.0f} {max(times):7.0f}")
+        print(f"{name:28} {first:7.0f} {medians[-1]:7.0f} {max(times):7.0f} {cpu:7.0f}")
     print(f"Slowest median: {max(medians):.0f} ms. The target is {TARGET_MS} ms at 5,000.\n")
 
 
@@ -106,11 +114,11 @@ def main():
         }
         with site:
             print("Before the worker has summarised anyone:")
-            measure(site.url, {name: pages[name] for name in ("overview", "people")}, cookie)
+            measure(site, {name: pages[name] for name in ("overview", "people")}, cookie)
             behind, began = summaries.stale(study.participants.all()).count(), time.process_time()
             summaries.refresh_everywhere()
             print(f"Summarising {behind} people took {time.process_time() - began:.1f} s of CPU.\n")
-            measure(site.url, pages, cookie)
+            measure(site, pages, cookie)
 
 
 if __name__ == "__main__":

@@ -138,6 +138,7 @@ def test_summaries_follow_answers_and_go_with_a_withdrawal(owned):
     summaries.refresh_everywhere()
     assert Roster(study, False, most=0).behind == 0
     person.finish()
+    assert Roster(study, False, most=0).lines[0].seconds is None
     assert Roster(study, False).lines[0].trials == 2
     erasure.withdraw(person.row)
     assert not Summary.objects.exists()

@@ -1,11 +1,12 @@
 """Everyone in a study or its rehearsal, a line each."""
 
 import json
+from collections import defaultdict
 from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
-from django.db.models import Case, QuerySet, Value, When
+from django.db.models import F, FilteredRelation, Q, QuerySet
 from django.db.models.fields.json import KT
 
 from earmark.collect.frozen import Frozen, frozen_revision
@@ -18,6 +19,8 @@ from earmark.web.api import Refusal
 PAGE_SUMMARIES = 40
 FAST_SHARE = 1 / 3
 FEWEST_FOR_MEDIAN = 5
+OF_PERSON = ("pseudonym", "progress", "standing", "reason", "slot__number", "step", "simulated")
+OF_SUMMARY = ("block", "trials", "seconds", "score", "flags")
 
 
 class Line(NamedTuple):
@@ -69,29 +72,25 @@ class Roster:
         self.lines = self._read(people)
 
     def _read(self, people: QuerySet[Participant]) -> list[Line]:
-        rows = list(
-            people.order_by("-id").values_list(
-                *("pseudonym", "progress", "standing", "reason", "slot__number", "step"),
-                # As a number, since Django converts each flag in Python.
-                Case(When(simulated=True, then=Value(1)), default=Value(0)),
-                *(f"summary__{name}" for name in ("block", "trials", "seconds", "score", "flags")),
-            )
-        )
+        columns = (*OF_PERSON, *(f"current__{name}" for name in OF_SUMMARY))
+        # A summary that is behind would make a person who has finished look fast.
+        current = FilteredRelation("summary", condition=Q(summary__progress=F("progress")))
+        rows = list(people.annotate(current=current).order_by("-id").values_list(*columns))
         cells = _cells_of_slots(self.study)
-        times: dict[int | None, list[float]] = {}
-        for _, progress, standing, _, slot, *_, seconds, _, _ in rows:
-            if (progress, standing) == ("completed", "counted") and seconds is not None:
-                times.setdefault(cells[slot], []).append(seconds)
+        times: dict[int | None, list[float]] = defaultdict(list)
+        for _, progress, standing, _, slot, _, _, _, _, seconds, _, _ in rows:
+            if progress == "completed" and standing == "counted" and seconds is not None:
+                times[cells[slot]].append(seconds)
         # Cells differ in how long they take, so a person is fast only beside their own.
         fast = {c: FAST_SHARE * median(t) for c, t in times.items() if len(t) >= FEWEST_FOR_MEDIAN}
         lines = []
-        for name, progress, standing, reason, slot, step, simulated, *summary in rows:
-            block, trials, seconds, score, bits = summary
-            cell = None if slot is None else cells[slot]
-            finished = progress == "completed"
+        for row in rows:
+            name, progress, standing, reason, slot, step, simulated = row[: len(OF_PERSON)]
+            block, trials, seconds, score, bits = row[len(OF_PERSON) :]
+            cell, finished = None if slot is None else cells[slot], progress == "completed"
             if finished and seconds is not None and seconds < fast.get(cell, 0):
                 bits |= Flag.SPEEDING
-            status = status_of(progress, standing, reason)
-            state = (name, status, reason, finished, cell, step, block, simulated == 1)
-            lines.append(Line(*state, trials or 0, seconds, score, FLAG_NAMES[bits or 0]))
+            state = (name, status_of(progress, standing, reason), reason, finished, cell, step)
+            work = (trials or 0, seconds, score, FLAG_NAMES[bits or 0])
+            lines.append(Line(*state, block, simulated, *work))
         return lines

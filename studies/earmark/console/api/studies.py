@@ -225,6 +225,8 @@ class MembersView(StudyAPIView):
 
 
 class MemberView(StudyAPIView):
+    analysts_may = ()
+
     @documented("grant_role", Members, NewRole)
     def put(self, request: Request, name: str, username: str) -> Response:
         role = validated(NewRole, request.data).role

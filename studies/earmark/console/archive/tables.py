@@ -19,6 +19,7 @@ LEFT_BEHIND = (Member, Product, Summary)
 Table = type[Model]
 
 
+@cache
 def links_of(table: Table) -> dict[str, Any]:
     """By column, the table that it points to."""
     fields = table._meta.concrete_fields
