@@ -15,15 +15,15 @@ from earmark.search import Search, listener
 from earmark.search.confidence import evidence
 
 SEED = 10
-ROUNDS_AFTER_THE_LAST_FIND = 8
-MOST_ROUNDS = 50
+# Ending a search by what is truly left would make late suggestions look better than they are.
+MISSES = 80
 
 
 def observe(search, events):
     """Before each round: every candidate's evidence, and whether it is a new target."""
-    unfound, idle = set(events), 0
+    unfound, misses = set(events), 0
     rounds = listener.rounds(search, events)
-    for _ in range(MOST_ROUNDS):
+    while misses < MISSES:
         candidates = search._ranker.candidates(search._answers, search._heard())
         left, hits = set(unfound), []
         for time in search.index.times[candidates.ids]:
@@ -31,10 +31,9 @@ def observe(search, events):
             left.difference_update(found)
             hits.append(bool(found))
         yield evidence(candidates.scores, search._answers), np.array(hits, bool)
-        unfound.difference_update(event for step in next(rounds, []) for event in step.found)
-        idle += not unfound
-        if idle > ROUNDS_AFTER_THE_LAST_FIND:
-            return
+        for step in next(rounds):
+            unfound.difference_update(step.found)
+            misses += not step.found
 
 
 def fit(observations):

@@ -30,4 +30,4 @@ def test_span_arithmetic_agrees_with_a_grid(seed):
 @pytest.mark.parametrize("mean", [0.8, 4.0, 250.0])
 def test_the_range_is_that_of_a_negative_binomial(mean):
     result = outlook([Answer(Span(i, i + 1), ()) for i in range(5)], mean)
-    assert (result.low, result.high) == tuple(nbinom.ppf([0.05, 0.95], 2, 2 / (2 + mean)))
+    assert (result.low, result.high) == tuple(nbinom.ppf([0.05, 0.95], 1.5, 1.5 / (1.5 + mean)))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from earmark.search.spans import Answer, discoveries
 from earmark.search.spectra import Floats
 
-WEIGHTS = np.array([-1.9, 2.19, 0, 2.45, 0.56, -0.81, 0])
+WEIGHTS = np.array([-1.68, 3.69, 0.16, 1.24, 0.14, -0.58, 6.42, -0.63, -0.09])
 """Of a logistic model of `evidence`, as fitted by benchmarks/search_calibration.py."""
 _MEMORY = 0.9
 
@@ -28,6 +28,8 @@ def evidence(scores: Floats, answers: Sequence[Answer]) -> NDArray[np.float64]:
         np.log(hit_rate),
         np.log1p(np.arange(len(scores))),
         behind_best * hit_rate,
+        np.log1p(misses_in_a_row(new)),
+        np.log1p((new == 0).sum()),
     ]
     return np.column_stack(np.broadcast_arrays(*map(np.asarray, columns)))
 

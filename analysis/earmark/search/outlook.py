@@ -8,17 +8,20 @@ from earmark.search.confidence import misses_in_a_row
 from earmark.search.spans import Answer, discoveries
 
 _ANSWERS_NEEDED = 5
-_MISSES_TO_STOP = 10
+_MISSES_TO_STOP = 20
+# Until a few targets are known, low scores may only mean a poor example.
+_TARGETS_TO_TRUST = 3
+_MISSES_TO_GIVE_UP = 50
 _TOLERATED_COUNT = 0.4
 _TOLERATED_SHARE = 0.025
 # Estimates err by a factor, not only by chance: the shape of a negative binomial count.
-_SHAPE = 2
+_SHAPE = 1.5
 _TAILS = 0.05
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """About `remaining` targets are left, nine times in ten from `low` to `high`.
+    """About `remaining` targets are left, most likely from `low` to `high`.
 
     The three are None while it is too early to tell.
     """
@@ -38,7 +41,8 @@ def outlook(answers: Sequence[Answer], remaining: float | None) -> Outlook:
     if remaining is None or len(answers) < _ANSWERS_NEEDED:
         return Outlook(found, None, None, None, False)
     few = remaining <= max(_TOLERATED_COUNT, _TOLERATED_SHARE * found)
-    stop = few and misses_in_a_row(new) >= _MISSES_TO_STOP
+    patience = _MISSES_TO_STOP if found >= _TARGETS_TO_TRUST else _MISSES_TO_GIVE_UP
+    stop = few and misses_in_a_row(new) >= patience
     low, high = _quantile(remaining, _TAILS), _quantile(remaining, 1 - _TAILS)
     return Outlook(found, remaining, low, max(high, math.ceil(remaining)), stop)
 

@@ -1,6 +1,7 @@
 """Earmark's method: suggest the unheard events that score best."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ PROBE_SECONDS = 1.0
 _SHORTEST_SUGGESTION = 0.3
 _SHORTEST_GAP = 0.02
 _SURE = 0.5
+_SECONDS_AT_RISK = 0.4
 _UNLIKELY = 0.1
 _MOST_CANDIDATES = 300
 _LONGEST_REACH = 200
@@ -39,13 +41,15 @@ class Ranker:
         self._example_length = (
             example.length if isinstance(example, Span) else len(example.fine) * FRAME_SECONDS
         )
-        self._latest: tuple[list[Answer], Model] | None = None
+        self._model, self._survey = lru_cache(1)(self._fit), lru_cache(1)(self._score)
 
     def suggest(self, answers: Sequence[Answer], taken: list[Span], n: int) -> list[Suggestion]:
-        scores, lengths = self._scores(answers), self._lengths(answers)
+        scores, candidates = self._survey(tuple(answers), tuple(taken))
+        scores, lengths = scores.copy(), self._lengths(answers)
         taken, suggestions = list(taken), list[Suggestion]()
         while len(suggestions) < n:
-            candidates = self._candidates(scores, answers, taken)
+            if suggestions:
+                candidates = self._candidates(scores, answers, taken)
             if not len(candidates.ids):
                 slivers = without(Span(0, self._index.duration), taken)
                 suggestions += [Suggestion(*s, 0.0, s) for s in slivers if s.length > _SHORTEST_GAP]
@@ -74,12 +78,17 @@ class Ranker:
         return float(chances.sum())
 
     def candidates(self, answers: Sequence[Answer], taken: list[Span]) -> Candidates:
-        return self._candidates(self._scores(answers), answers, taken)
+        return self._survey(tuple(answers), tuple(taken))[1]
 
-    def _scores(self, answers: Sequence[Answer]) -> Scores:
-        if not self._latest or self._latest[0] != answers:
-            self._latest = list(answers), Model(self._teacher.training_set(answers))
-        return Scores(self._index, self._latest[1], self._teacher.events(answers), self._edges)
+    def _fit(self, answers: tuple[Answer, ...]) -> Model:
+        return Model(self._teacher.training_set(answers))
+
+    def _score(
+        self, answers: tuple[Answer, ...], taken: tuple[Span, ...]
+    ) -> tuple[Scores, Candidates]:
+        events = self._teacher.events(answers)
+        scores = Scores(self._index, self._model(answers), events, self._edges)
+        return scores, self._candidates(scores, answers, list(taken))
 
     def _lengths(self, answers: Sequence[Answer]) -> list[float]:
         return [self._example_length, *(event.length for event in self._teacher.events(answers))]
@@ -112,7 +121,8 @@ class Ranker:
 
 
 def _to_hear(event: Span, peak: float, confidence: float, gap: Span) -> Span:
-    """A likely target is played whole; of a doubtful one, a second is enough to tell."""
-    if confidence < _SURE and event.length > PROBE_SECONDS:
+    """A likely target is played whole; of a doubtful or long one, a second is enough to tell."""
+    extra = event.length - PROBE_SECONDS
+    if extra > 0 and (confidence < _SURE or (1 - confidence) * extra > _SECONDS_AT_RISK):
         return Span(peak, peak).at_least(PROBE_SECONDS, event)
     return event.at_least(PROBE_SECONDS if confidence < _SURE else _SHORTEST_SUGGESTION, gap)

@@ -1,5 +1,6 @@
 """One model's scores for a recording, each worked out only when it is needed."""
 
+import copy
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -38,6 +39,12 @@ class Scores:
             ids, patches = map(np.concatenate, zip(*beside, strict=True))
             ids, patches = ids[~self._known[ids]], patches[~self._known[ids]]
             self._values[ids], self._known[ids] = model.score(patches), True
+
+    def copy(self) -> "Scores":
+        """Rounding depends on which patches are scored together, so a kept one must not change."""
+        twin = copy.copy(self)
+        twin._values, twin._known = self._values.copy(), self._known.copy()
+        return twin
 
     def at(self, ids: Ids) -> Floats:
         new = np.unique(ids[~self._known[ids]])
