@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
 
 from earmark.analysis.crossed import CrossedModel, design_cells
 from earmark.analysis.info import StudyInfo
@@ -100,9 +101,10 @@ def _parts(residual: Floats, person: Ints, scene: Ints, cell: Ints) -> tuple[Flo
 
 
 def people_needed(curve: pd.DataFrame, power: float = 0.8) -> dict[str, int | None]:
-    """For each factor, the smallest size tried from which on the power is reached."""
+    """For each factor, the smallest size tried that reaches the power."""
     needed = {}
     for name, rows in curve.sort_values("per_cell", kind="stable").groupby("factor", sort=False):
-        enough = rows["per_cell"][rows["power"][::-1].cummin()[::-1] >= power]
+        # Power does not fall as people are added; a dip in the curve is resampling noise.
+        enough = rows["per_cell"][isotonic_regression(rows["power"]).x >= power]
         needed[str(name)] = int(enough.iloc[0]) if len(enough) else None
     return needed
