@@ -32,6 +32,7 @@ from tests.site import Site  # noqa: E402
 RATE = 22050
 TARGET = "knock"
 LABELS, ROUNDS, OPENINGS = 200, 40, 5
+OPENING = "{:.2f} s ({:.2f} s of the browser's CPU), {:.0f} MB above a blank tab"
 INDEX = """
 from pathlib import Path
 from earmark.finder.local import open_search
@@ -78,26 +79,32 @@ def megabytes(processes):
 
 
 def open_in_browser(playwright, url):
-    """Seconds until the map, the track and the suggestions are drawn, and MB above a blank tab."""
+    """Seconds and CPU seconds until all is drawn, and after some use the MB above a blank tab."""
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     devtools = browser.new_browser_cdp_session()
 
+    def processes():
+        return devtools.send("SystemInfo.getProcessInfo")["processInfo"]
+
     def memory():
-        listed = devtools.send("SystemInfo.getProcessInfo")["processInfo"]
-        return megabytes(psutil.Process(process["id"]) for process in listed)
+        return megabytes(psutil.Process(process["id"]) for process in processes())
+
+    def cpu():
+        return sum(process["cpuTime"] for process in processes())
 
     page = browser.new_page(viewport={"width": 1280, "height": 800})
-    page.wait_for_timeout(1000)
-    blank = memory()
+    page.wait_for_timeout(3000)  # the browser's own pages are still loading at first
+    blank, idle = memory(), cpu()
     page.goto(url, wait_until="commit")
     seconds = page.wait_for_function(USABLE).json_value() / 1000
+    work = cpu() - idle
     # Hear suggestions, zoom out to the whole recording, then listen on from two other places.
     for key in ["Space", "ArrowDown", "ArrowDown", *"-" * 14, "Home", "Space", "Shift+ArrowRight"]:
         page.keyboard.press(key)
         page.wait_for_timeout(50 if key == "-" else 500)
     above = memory() - blank
     browser.close()
-    return seconds, above
+    return seconds, work, above
 
 
 def answer_rounds(api, targets, processes):
@@ -137,8 +144,7 @@ def index(site, folder, hours):
 
 def measure(site, playwright, targets):
     url = re.search(r"http://\S+", site.log.read_text())[0]
-    seconds, above = open_in_browser(playwright, url)
-    print(f"first opening: {seconds:.2f} s, {above:.0f} MB above a blank tab")
+    print("first opening:", OPENING.format(*open_in_browser(playwright, url)))
     server = psutil.Process(site.process.pid)
     processes = [server, *server.children(recursive=True)]
     waits, work = answer_rounds(url.replace("/search/", "/api/searches/"), targets, processes).T
@@ -146,9 +152,9 @@ def measure(site, playwright, targets):
     for name, times in (("waited", waits), ("server's CPU", work)):
         median, p95 = np.percentile(times, [50, 95]) * 1000
         print(f"  {name}: median {median:.0f} ms, 95th percentile {p95:.0f} ms")
-    times, sizes = np.array([open_in_browser(playwright, url) for _ in range(OPENINGS)]).T
-    print(f"opening with those labels: median {np.median(times):.2f} s, ", end="")
-    print(f"at most {sizes.max():.0f} MB above a blank tab")
+    openings = [open_in_browser(playwright, url) for _ in range(OPENINGS)]
+    print(f"with those labels, median of {OPENINGS}:", OPENING.format(*np.median(openings, axis=0)))
+    print(f"  at most {max(above for *_, above in openings):.0f} MB")
     print(f"server: {megabytes(processes):.0f} MB")
 
 

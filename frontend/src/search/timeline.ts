@@ -4,12 +4,12 @@ import { fill, h } from "../shared/dom";
 import type { Text } from "../shared/text";
 import { clamp, formatTime } from "../shared/time";
 import type { Item, Span } from "./types";
-import { Waveform } from "./waveform";
+import { paintMarks, Waveform } from "./waveform";
 
 const USUAL_SECONDS = 16;
 const CLOSEST_SECONDS = 1;
-const MOST_BANDS = 300;
-const MAP_STEPS = 400;
+/** A region that fills less of the view is too thin to grip, and is only painted. */
+const THINNEST_BAND = 0.003;
 
 export class Timeline {
   readonly map: HTMLElement;
@@ -30,7 +30,8 @@ export class Timeline {
   private readonly mapWaveform: Waveform;
   private readonly canvas = h("canvas");
   private readonly mapCanvas = h("canvas");
-  private readonly marks = h("div");
+  private readonly marks = h("canvas", { class: "search-marks" });
+  private readonly mapMarks = h("canvas", { class: "search-marks" });
   private readonly window = h("div", { class: "search-window" });
   private readonly bands = h("div");
   private readonly axes = [0, 1].map(() =>
@@ -51,14 +52,14 @@ export class Timeline {
     this.mapWaveform.prefetch({ onset: 0, offset: duration });
     const slider = { role: "slider", tabindex: 0, "aria-valuemin": 0, "aria-valuemax": duration };
     this.surface = h("div", { ...slider, class: "surface", "aria-label": text("position") });
-    this.surface.append(this.canvas);
+    this.surface.append(this.canvas, this.marks);
     const [mapHead, head] = this.heads;
     this.sheet = h("div", { class: "search-sheet" }, this.surface, this.bands, head);
     this.element = h("div", { class: "search-track", dir: "ltr" }, this.sheet, this.axes[1]);
     const strip = h(
       "div",
       { ...slider, class: "search-strip", "aria-label": text("search_map") },
-      ...[this.mapCanvas, this.marks, this.window, mapHead],
+      ...[this.mapCanvas, this.mapMarks, this.window, mapHead],
     );
     this.map = h("div", { class: "search-map", dir: "ltr" }, strip, this.axes[0]);
     this.watchMap(strip, onJump);
@@ -113,16 +114,7 @@ export class Timeline {
   showItems(items: Item[], selected: string | undefined): void {
     this.items = items;
     this.selected = selected;
-    // At most one mark of a kind for each step of the map.
-    const marks = new Map<string, HTMLElement>();
-    for (const { verdict, onset } of items.filter(({ verdict }) => verdict !== "other")) {
-      const name = `${verdict} ${Math.round((onset / this.duration) * MAP_STEPS)}`;
-      if (marks.has(name)) continue;
-      const mark = h("div", { class: "search-mark", "data-verdict": verdict });
-      mark.style.left = `${(100 * onset) / this.duration}%`;
-      marks.set(name, mark);
-    }
-    fill(this.marks, ...marks.values());
+    this.drawMapMarks();
     this.drawBands();
   }
 
@@ -188,6 +180,13 @@ export class Timeline {
     const whole = { onset: 0, offset: this.duration };
     this.map.dataset.drawn = String(this.mapWaveform.paint(this.mapCanvas, whole));
     drawAxis(this.axes[0], whole);
+    this.drawMapMarks();
+  }
+
+  /** Finds stand on the map's lower edge and suggestions hang from its upper one. */
+  private drawMapMarks(): void {
+    const whole = { onset: 0, offset: this.duration };
+    paintMarks(this.mapMarks, this.items, whole, { target: [0.4, 1], none: [0, 0.4] });
   }
 
   private drawHeads(): void {
@@ -200,7 +199,11 @@ export class Timeline {
   private drawBands(): void {
     const { view, sketch, selected } = this;
     const inView = this.items.filter((i) => i.offset > view.onset && i.onset < view.offset);
-    this.shown = inView.filter((item, index) => index < MOST_BANDS || item.id === selected);
+    const isBand = ({ id, onset, offset }: Item) =>
+      id === selected || offset - onset >= THINNEST_BAND * this.seconds;
+    const thin = inView.filter((item) => !isBand(item));
+    paintMarks(this.marks, thin, view, { target: [0, 1], none: [0, 1] });
+    this.shown = inView.filter(isBand);
     const bands = this.shown.map((item, index) => {
       const isSelected = item.id === selected;
       const band = h(

@@ -1,6 +1,6 @@
-// The server's peaks, fetched a tile at a time and painted on a canvas.
+// What is painted: the server's peaks, fetched a tile at a time, and marks for regions.
 import { call } from "../shared/http";
-import type { Span } from "./types";
+import type { Item, Span, Verdict } from "./types";
 
 const PEAKS_A_TILE = 1200;
 const MOST_TILES = 60;
@@ -23,9 +23,8 @@ export class Waveform {
 
   /** Returns whether the picture is complete. */
   paint(canvas: HTMLCanvasElement, view: Span): boolean {
-    const width = Math.round(canvas.clientWidth * devicePixelRatio);
-    const height = Math.round(canvas.clientHeight * devicePixelRatio);
-    Object.assign(canvas, { width, height });
+    const context = cleared(canvas);
+    const { width, height } = canvas;
     const columns = new Float32Array(width);
     const scale = width / (view.offset - view.onset);
     let complete = true;
@@ -43,8 +42,6 @@ export class Waveform {
         }
       });
     }
-    const context = canvas.getContext("2d");
-    if (!context) return complete;
     context.fillStyle = COLOUR;
     columns.forEach((peak, x) => {
       const bar = Math.max(1, (0.92 * height * peak) / tallest);
@@ -80,4 +77,39 @@ export class Waveform {
       () => {},
     );
   }
+}
+
+/** A line for each item, over the part of the height that `extents` gives for its verdict. */
+export function paintMarks(
+  canvas: HTMLCanvasElement,
+  items: Item[],
+  view: Span,
+  extents: Partial<Record<Verdict, [top: number, bottom: number]>>,
+): void {
+  const context = cleared(canvas);
+  const { width, height } = canvas;
+  const style = getComputedStyle(canvas);
+  const thickness = 3 * devicePixelRatio;
+  for (const [verdict, [top, bottom]] of Object.entries(extents)) {
+    const tone = style.getPropertyValue(verdict === "target" ? "--target" : "--suggested");
+    context.fillStyle = `rgb(${tone})`;
+    for (const { onset } of items.filter((item) => item.verdict === verdict)) {
+      const x = Math.round((width * (onset - view.onset)) / (view.offset - view.onset));
+      context.fillRect(
+        Math.min(x, width - thickness),
+        top * height,
+        thickness,
+        (bottom - top) * height,
+      );
+    }
+  }
+}
+
+function cleared(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const width = Math.round(canvas.clientWidth * devicePixelRatio);
+  const height = Math.round(canvas.clientHeight * devicePixelRatio);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.clearRect(0, 0, width, height);
+  return context;
 }

@@ -9,6 +9,8 @@ import { Listening } from "./listening";
 import { Timeline } from "./timeline";
 import type { Item, SearchOptions, SearchState, Span, Suggestion, Verdict } from "./types";
 
+const OPENING_MS = 700;
+
 export class Workbench {
   readonly shelf = new Shelf();
   readonly ledger: Ledger;
@@ -72,7 +74,8 @@ export class Workbench {
     else this.listening.resume();
     this.update();
     this.ledger.flush();
-    this.adviser.catchUp();
+    // With suggestions at hand, the server should draw the waveforms before it wakes its engine.
+    setTimeout(() => this.adviser.catchUp(), first ? OPENING_MS : 0);
   }
 
   /** Learn what another tab has done meanwhile. */
