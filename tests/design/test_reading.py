@@ -53,6 +53,7 @@ def test_a_template_is_named_as_itself_and_never_overwrites(name, tmp_path):
         ("visualization", "visualisation", 4, "between.visualisation", "mean 'visualization'"),
         ("per_cell: 2}", "per_cel: 2}", 5, "soundscapes.per_cel", "mean 'per_cell'"),
         ("per_cell: 2}", "snr: [gauss, 1]}", 5, "soundscapes.snr", "uniform"),
+        ("visualization", "people", 4, "between.people", "column of this name"),
         ("- consent", "- consnet", 7, "steps[1].consnet", "Allowed: consent, instructions"),
         ("Do you agree?", "consent.md", 7, "steps[1].consent", "no file 'consent.md'"),
         ("Do you agree?", "../secret.md", 7, "steps[1].consent", "inside the study's folder"),

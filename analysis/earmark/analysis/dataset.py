@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from earmark.analysis.columns import SCHEMA
 from earmark.analysis.info import StudyInfo
-from earmark.analysis.schema import SCHEMA, conform
+from earmark.analysis.schema import conform
 from earmark.analysis.stats import places
 from earmark.base import EarmarkError
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
+from earmark.analysis.columns import NEEDED, SCHEMA
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.folders import file_name, staged
 from earmark.analysis.info import StudyInfo
@@ -21,7 +22,7 @@ from earmark.analysis.labelfiles import (
     read_json,
     write_labels,
 )
-from earmark.analysis.schema import NEEDED, SCHEMA, kind_of
+from earmark.analysis.schema import kind_of
 from earmark.analysis.tables import fault, numbers, read_table, write_table
 from earmark.base import EarmarkError, Progress
 

@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from earmark.analysis.columns import RESERVED
 from earmark.base import EarmarkError
 from earmark.design.factors import Factors, FactorsField, StimulusCell, built_in_factors
 from earmark.design.orders import Order
@@ -42,12 +43,6 @@ STUDY_FILE = "study.yaml"
 MAX_CELLS = 1000
 MAX_BLOCKS = 64
 MAX_PLACES = 100_000
-# A factor becomes a column beside these in the exported tables.
-COLUMNS = {
-    "attempt", "block", "code", "consent_version", "duration", "gini", "heard", "label", "order",
-    "origin", "participant", "polyphony", "position", "question", "reason", "role", "seconds",
-    "service", "sha256", "status", "step", "stimulus", "target", "task_type", "timed_out", "value",
-}  # fmt: skip
 
 Rewording = Annotated[dict[str, Text], AfterValidator(check_rewording)]
 
@@ -142,7 +137,7 @@ class StudyFile(Section):
             at = ("within" if factor in self.within else "between", factor)
             if factor in self.between and factor in self.within:
                 raise fault("a factor is either between or within, not both.", *at)
-            if factor in COLUMNS:
+            if factor in RESERVED:
                 raise fault("the exported tables have a column of this name; use another.", *at)
             if self.soundscapes and factor not in (*built_in_factors(), *self._when_factors):
                 hint = "A factor of your own needs a step with `when`."

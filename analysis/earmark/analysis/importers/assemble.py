@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 import pandas as pd
 
+from earmark.analysis.columns import RESERVED
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
-from earmark.analysis.schema import RESERVED, as_text
+from earmark.analysis.schema import as_text
 from earmark.audio.decode import SUFFIXES, probe
 from earmark.base import EarmarkError
 
