@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from earmark.base import Progress
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.server.settings")
+# Our matrices are small, and BLAS threads that spin on them take a core from other work.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def open_site() -> None:
