@@ -5,6 +5,7 @@ import sys
 import librosa
 import numpy as np
 import pytest
+import soundfile as sf
 
 from earmark.base import EarmarkError
 from earmark.search import Index, Search, build_index, spectra
@@ -80,6 +81,12 @@ def test_a_bad_recording_is_named_and_leaves_nothing(track, tmp_path, fault, mes
     with pytest.raises(EarmarkError, match=rf"bad\.wav.*{message}"):
         build_index(path, tmp_path / "index")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_float_samples_on_an_integer_scale_are_refused(track, tmp_path):
+    sf.write(tmp_path / "huge.wav", track.audio[:50_000] * 2**15, sounds.RATE, "FLOAT")
+    with pytest.raises(EarmarkError, match="full scale is 1"):
+        build_index(tmp_path / "huge.wav", tmp_path / "index")
 
 
 def test_a_damaged_index_is_refused_and_can_be_replaced(track, tmp_path):

@@ -176,3 +176,26 @@ def test_other_bad_input_is_explained(track, tmp_path):
     with pytest.raises(EarmarkError, match="An event, -1 to 2 s, is outside"):
         search.feedback((0, 2), [(-1, 2)])
     assert search.outlook().found == 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("example_seconds", [0.03, 20])
+@pytest.mark.parametrize("shape", ["constant", "tone", "click", "second"])
+def test_degenerate_recordings_give_sound_answers(tmp_path, method, example_seconds, shape):
+    time = np.arange(8 * sounds.RATE) / sounds.RATE
+    noise = 0.1 * np.random.default_rng(0).standard_normal(20 * sounds.RATE)
+    audio = {
+        "constant": 0.5 + 0 * time,
+        "tone": 0.99 * np.sin(2000 * time),
+        "click": 0.9 * (time == 4),
+        "second": noise[: sounds.RATE],
+    }[shape]
+    example = sounds.save(tmp_path / "example.wav", noise[: int(example_seconds * sounds.RATE)])
+    search = Search(sounds.save(tmp_path / "odd.wav", audio), example, method)
+    end = search.index.duration
+    search.feedback((end - 0.01, end + 0.05), [(end - 0.001, end + 0.05)])
+    with np.errstate(invalid="raise", divide="raise"):
+        steps = [step for steps in listener.rounds(search, [(0.2, 0.5)]) for step in steps]
+    assert sum(len(step.found) for step in steps) == 1
+    assert all(0 <= step.suggestion.confidence <= 1 for step in steps)
+    assert search.outlook().stop

@@ -22,6 +22,7 @@ SHORTEST_RECORDING = 1.0
 _CHUNK = 64 * background.FRAMES_PER_STEP
 _BLOCK_SECONDS = 10
 _ROWS = 8192
+_LOUDEST = 100  # A float file may pass full scale, but the stored spectra saturate.
 _FRAMED = ("fine", "quick", "mfcc", "peaks")
 _FILES = {*_FRAMED, "floor", "reference", "activity", "embedding", "patches", "index.json"}
 
@@ -110,6 +111,11 @@ def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) 
         )
     if loudest <= SILENCE:
         raise EarmarkError(f"{recording.name} is silent, so there is nothing to search for in it.")
+    if loudest > _LOUDEST:
+        raise EarmarkError(
+            f"{recording.name} has samples as large as {loudest:.0f}, where full scale is 1. "
+            "Normalise it in an audio editor."
+        )
     return samples
 
 

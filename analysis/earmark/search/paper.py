@@ -96,8 +96,9 @@ class PaperRanker:
 
     def _pool(self, starts: NDArray[np.float64], seconds: float) -> Floats:
         frames = self._index.mfcc
+        # Begin a frame early, or the deltas of a marked event would miss its attack.
         count = min(max(round(seconds / FRAME_SECONDS), 3), len(frames))
-        first = np.minimum(np.rint(starts / FRAME_SECONDS).astype(int), len(frames) - count)
+        first = np.clip(np.rint(starts / FRAME_SECONDS).astype(int) - 1, 0, len(frames) - count)
         return statistics(frames[first[:, None] + np.arange(count)])
 
     def _scaled(self, raw: Floats) -> Floats:

@@ -22,6 +22,7 @@ MFCC_COUNT = 13
 _FINE_SIZE = 2048
 _QUICK_WINDOW = 512
 _MEL_BANDS = 128
+_BATCH_SAMPLES = 2**16  # Small enough to stay in the processor's cache.
 _MARGIN = HOP // 2
 _LOWEST_DB = -150.0
 _CODES_PER_DB = 1.5
@@ -108,7 +109,13 @@ def _power(windows: Floats, size: int) -> Floats:
     taper = np.hanning(windows.shape[1] + 1)[:-1]
     # Scaled so that a full-scale tone stays within the range of `encode`.
     taper = (taper / np.linalg.norm(taper) / 8).astype(np.float32)
-    return np.asarray(np.square(np.abs(rfft(windows * taper, size))))
+    power = np.empty((len(windows), size // 2 + 1), np.float32)
+    batch = np.zeros((_BATCH_SAMPLES // size, size), np.float32)
+    for first in range(0, len(windows), len(batch)):
+        part = windows[first : first + len(batch)]
+        np.multiply(part, taper, out=batch[: len(part), : len(taper)])
+        np.abs(rfft(batch[: len(part)]), out=power[first : first + len(part)])
+    return np.square(power, out=power)
 
 
 @cache
