@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('collect', '0001_initial'),
+        ("collect", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='participant',
-            name='log_bytes',
+            model_name="participant",
+            name="log_bytes",
             field=models.BigIntegerField(default=0),
         ),
     ]
