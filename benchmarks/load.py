@@ -23,6 +23,7 @@ import random
 import re
 import resource
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
@@ -266,4 +267,5 @@ def main():
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     main()

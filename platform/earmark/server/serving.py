@@ -95,15 +95,19 @@ class _EmbeddedWorker(threading.Thread):
 
 
 def serve(host: str, port: int, processes: int, with_worker: bool = True) -> None:
-    from earmark.jobs.worker import repeat
-    from earmark.web import files
+    from earmark.jobs.worker import start_chores, start_tidying
 
+    if host not in ("127.0.0.1", "::1", "localhost") and not settings.PUBLIC_URL:
+        logger.warning("Other machines are refused until EARMARK_URL gives this site's address.")
     connections.close_all()
     _allow_many_connections()
     worker = _EmbeddedWorker()
     if with_worker:
         worker.start()
-    repeat(files.tidy, settings.TIDY_SECONDS)
+        # Here, and not in the worker: chores write often, and beside a heavy job at low priority
+        # they would hold the database while participants wait.
+        start_chores()
+    start_tidying()
     try:
         Granian(
             "earmark.server.wsgi:application",

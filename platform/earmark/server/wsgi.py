@@ -7,6 +7,8 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from earmark.design.strings import default_strings
+
 # Up to this size the server's own event loop sends a response, so a slow line holds no thread.
 HAND_OVER_BYTES = 4 << 20
 
@@ -22,8 +24,9 @@ def _handler_with(middleware: list[str]) -> WSGIHandler:
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.server.settings")
 _site = get_wsgi_application()
 _participants = _handler_with(settings.PARTICIPANT_MIDDLEWARE)
-# Import the views now, so that the first visitor does not wait for it.
+# Load the views and the participant's words now, so that the first visitors do not wait for it.
 get_resolver().url_patterns  # noqa: B018
+default_strings()
 
 
 def application(environ: Any, start_response: Any) -> Iterable[bytes]:

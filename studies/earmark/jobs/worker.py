@@ -42,18 +42,29 @@ def repeat(task: Callable[[], object], seconds: float) -> None:
     threading.Thread(target=_for_ever, args=(task, seconds), daemon=True).start()
 
 
-def work() -> None:
-    """Until Ctrl-C or SIGTERM."""
+def start_chores() -> None:
+    """The small, frequent work, in the background."""
     for function, seconds in settings.PERIODIC_JOBS.items():
         repeat(import_string(function), seconds)
+    if settings.REDIS_URL:
+        from earmark.jobs import redis_queue
+
+        repeat(redis_queue.send_again, 2)
+    else:
+        repeat(partial(run_waiting, Q(function__startswith=settings.URGENT_JOBS)), 0.5)
+
+
+def start_tidying() -> None:
     repeat(files.tidy, settings.TIDY_SECONDS)
+
+
+def work() -> None:
+    """Run jobs until Ctrl-C or SIGTERM."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         if settings.REDIS_URL:
             from earmark.jobs import redis_queue
 
-            repeat(redis_queue.send_again, 2)
             redis_queue.work()
         else:
-            repeat(partial(run_waiting, Q(function__startswith=settings.URGENT_JOBS)), 0.5)
             _for_ever(run_waiting, 0.1)

@@ -7,6 +7,8 @@ from earmark.server.commands import open_site
 def command() -> None:
     """Run background jobs, beside `serve --no-worker`."""
     open_site()
-    from earmark.jobs.worker import work
+    from earmark.jobs.worker import start_chores, start_tidying, work
 
+    start_chores()
+    start_tidying()
     work()
