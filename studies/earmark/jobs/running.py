@@ -73,7 +73,8 @@ class _Heart(threading.Thread):
             told, due = (job.done, job.total), time.monotonic() + settings.JOB_SILENCE_SECONDS / 8
             with suppress(DatabaseError, InterfaceError):
                 ours = row.filter(attempts=job.attempts, state=Job.State.RUNNING)
-                if not ours.update(heartbeat_at=Now(), done=job.done, total=job.total):
+                is_ours = ours.update(heartbeat_at=Now(), done=job.done, total=job.total)
+                if not (is_ours or self.stopped.is_set()):
                     self.superseded = row.filter(attempts__gt=job.attempts).exists()
             reconnect_if_broken()
         connection.close()
