@@ -38,17 +38,6 @@ class Place(NamedTuple):
     of: int = 0
 
 
-def step_names(design: StudyFile) -> dict[int, str]:
-    """Names such as `consent` and `questionnaire 2`, in the file's order, by each step's id()."""
-    steps = [step for _, step in design.placed_steps() if not isinstance(step, EachBlock)]
-    totals, seen = Counter(step.kind for step in steps), Counter[str]()
-    names = {}
-    for step in steps:
-        seen[step.kind] += 1
-        names[id(step)] = f"{step.kind} {seen[step.kind]}" if totals[step.kind] > 1 else step.kind
-    return names
-
-
 def screens_before_slot(design: StudyFile) -> int:
     """Reading and declining a consent form take no slot."""
     for index, step in enumerate(design.steps):
@@ -72,7 +61,7 @@ def lay_out(
     design: StudyFile, plan: Plan, seed: int, extras: Mapping[str, Sequence[str]]
 ) -> list[Place]:
     """`extras` has the stimuli for `practice` and for `check` trials."""
-    names = step_names(design)
+    names = design.step_names
     places: list[Place] = []
     used = Counter[str]()
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from earmark.audio import decode, encode, loudness
 from earmark.base import EarmarkError
-from earmark.collect.flow import step_names
 from earmark.collect.screens.base import Json
 from earmark.design import StudyFile
 from earmark.design.section import unknown
@@ -32,7 +31,7 @@ def make_probes(
 ) -> dict[str, list[Json]]:
     """Each step's pool of sounds, written below `work`, with the right answer to each."""
     studio = Studio(design, np.random.default_rng(design.seed), a_stimulus, gain_db)
-    names = step_names(design)
+    names = design.step_names
     pools: dict[str, list[Json]] = {}
     for _, step in design.placed_steps():
         if not isinstance(step, Volume | Screening | Calibration):

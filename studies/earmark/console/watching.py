@@ -6,7 +6,6 @@ from statistics import median
 
 from pydantic import BaseModel
 
-from earmark.collect.flow import step_names
 from earmark.collect.frozen import Frozen
 from earmark.console.roster import Line, Roster
 from earmark.design.steps import EachBlock, Task
@@ -98,7 +97,7 @@ def standing_of(roster: Roster) -> Standing:
 
 
 def _stages(study: Frozen) -> Iterator[tuple[str, int | None]]:
-    names, blocks = step_names(study.design), len(study.sample_plan["blocks"])
+    names, blocks = study.design.step_names, len(study.sample_plan["blocks"])
     for step in study.design.steps:
         repeats = isinstance(step, EachBlock | Task) and blocks > 1
         for block in range(1, blocks + 1) if repeats else [None]:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -163,6 +164,17 @@ class StudyFile(Section):
             yield at, step
             for position, inner in enumerate(step.steps if isinstance(step, EachBlock) else ()):
                 yield (*at, position, inner.kind), inner
+
+    @cached_property
+    def step_names(self) -> dict[int, str]:
+        """Names such as `consent` and `questionnaire 2`, in order, by each step's id()."""
+        steps = [step for _, step in self.placed_steps() if not isinstance(step, EachBlock)]
+        totals, seen = Counter(step.kind for step in steps), Counter[str]()
+        names = {}
+        for step in steps:
+            seen[step.kind] += 1
+            names[id(step)] = step.kind + (f" {seen[step.kind]}" if totals[step.kind] > 1 else "")
+        return names
 
     @cached_property
     def task(self) -> Task:
