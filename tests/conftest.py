@@ -27,7 +27,7 @@ def office_sounds():
 
 def clean_environment():
     """Without the test process's settings and database."""
-    ours = ("DJANGO_SETTINGS_MODULE", "EARMARK_DATABASE_URL")
+    ours = ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE", "EARMARK_DATABASE_URL")
     return {name: value for name, value in os.environ.items() if name not in ours}
 
 
