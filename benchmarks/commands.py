@@ -1,6 +1,6 @@
 """Every command as a whole process, the API's calls and the Python entry points.
 
-Each is timed on a small study (36 simulated people, 12 scenes) and on the full template (540 and
+Each is timed on a small study (54 simulated people, 12 scenes) and on the full template (540 and
 60). `--large` adds ten times the template's people. All sounds are synthetic.
 """
 
@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.site import Site
 
 NAME = "seeing-sound"
-SIZES = {"small": (2, 2), "template": (30, 10), "large": (300, 10)}
+SIZES = {"small": (3, 2), "template": (30, 10), "large": (300, 10)}
 READS = ("", "design/", "stimuli/", "checklist/", "progress/", "people/", "results/", "members/")
 
 

@@ -3,8 +3,9 @@
     python benchmarks/load.py [--report] [--large] [--only rate|crowd] [--processes N]
 
 The rate is what `earmark simulate --concurrency 16` reports for the seeing-sound template, where
-ten trials take 18 requests. The yardstick is one DRF insert a request, on the same server program,
-client and durability, with no middleware or authentication.
+ten trials take 18 requests, and for a study of trials alone, where 25 take 26. The yardstick is
+one DRF insert a request, on the same server program, client and durability, with no middleware or
+authentication.
 
 The crowd is 1,008 simulated people who arrive within a minute. Each loads the page and its
 scripts, consents, and does two trials of about 20 s, fetching audio and pictures and sending a
@@ -55,6 +56,12 @@ between:
   gini_polyphony: {{concentrated: [0.5, 1], spread: [0, 0.5]}}
 soundscapes: {{sounds: builtin, per_cell: 2, duration: 10}}
 steps: [consent: Do you agree?, annotate: {{proximity: true}}]
+"""
+TRIALS_ONLY = """
+name: trials-only
+participants_per_cell: 200
+soundscapes: {sounds: builtin, per_cell: 25, duration: 10}
+steps: [annotate: {proximity: true}]
 """
 BARE = """
 import os
@@ -122,9 +129,9 @@ def bare_rate(folder, processes, seconds=6):
             server.terminate()
 
 
-def simulate(site, people):
+def simulate(site, people, name="seeing-sound"):
     options = ["--url", site.url, "--participants", people, "--concurrency", CLIENTS, "--json"]
-    return json.loads(site.earmark("simulate", "seeing-sound", *options).stdout)
+    return json.loads(site.earmark("simulate", name, *options).stdout)
 
 
 class Browser:
@@ -259,9 +266,12 @@ def main():
             f"p99 {outcome['p99_ms']:.0f} ms, {outcome['errors']} errors"
         )
         if given.only != "crowd":
+            site.add_study("trials-only", TRIALS_ONLY, open=False)
+            alone = simulate(site, 200, "trials-only")["saves_per_second"]
             bare = bare_rate(site.folder, given.processes)
-            share = outcome["saves_per_second"] / bare
-            print(f"A bare DRF insert: {bare:.0f} a second. Earmark's trials: {share:.0%} of that")
+            print(f"A bare DRF insert: {bare:.0f} a second")
+            for name, rate in (("template", outcome["saves_per_second"]), ("trials only", alone)):
+                print(f"  {name}: {rate:.0f} trials a second, {rate / bare:.0%} of that")
         if given.only != "rate":
             crowd(site, given.report)
 

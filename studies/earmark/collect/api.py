@@ -10,6 +10,7 @@ from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -66,6 +67,12 @@ class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no
 class ParticipantAPI(APIView):
     authentication_classes = [ParticipantToken]
     permission_classes = []
+
+    def perform_content_negotiation(
+        self, request: Request, force: bool = False
+    ) -> tuple[BaseRenderer, str]:
+        # There is only JSON, and weighing Accept headers takes a twentieth of a request.
+        return JSONRenderer(), JSONRenderer.media_type
 
     @property
     def visit(self) -> Visit:
