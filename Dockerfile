@@ -14,8 +14,7 @@ FROM python:3.12-slim-bookworm
 COPY --from=build /venv /venv
 RUN useradd --create-home earmark && install -d -o earmark -m 700 /data
 USER earmark
-# librosa caches compiled code, and cannot write beside itself.
-ENV PATH=/venv/bin:$PATH EARMARK_HOME=/data NUMBA_CACHE_DIR=/tmp/numba
+ENV PATH=/venv/bin:$PATH EARMARK_HOME=/data
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["earmark"]
