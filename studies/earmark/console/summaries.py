@@ -9,10 +9,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from earmark.analysis.segments import segment_f
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_study
 from earmark.collect.models import Participant, Response, Study
+from earmark.collect.screens.annotate import trial_score
 from earmark.console.models import Summary
 
 BATCH = 100
@@ -46,11 +46,7 @@ def score_of(study: Frozen, trial: Row) -> float | None:
     if trial["kind"] == "annotate" or not study.about["has_truth"]:
         score: float | None = trial["answer"].get("score")
         return score
-    truth, found = (
-        [(region["onset"], region["offset"], region["label"]) for region in regions]
-        for regions in (truth_of(study, trial), trial["answer"]["regions"])
-    )
-    return segment_f(truth, found)
+    return trial_score(truth_of(study, trial), trial["answer"]["regions"])
 
 
 def flags_of(study: Frozen, trial: Row) -> int:

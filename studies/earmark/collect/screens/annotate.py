@@ -80,6 +80,10 @@ def _spans(regions: list[Json]) -> list[tuple[float, float, str]]:
     return [(region["onset"], region["offset"], region["label"]) for region in regions]
 
 
+def trial_score(truth: list[Json], regions: list[Json]) -> float | None:
+    return segment_f(_spans(truth), _spans(regions))
+
+
 def _practice_verdict(visit: Visit, place: Place, answer: Json) -> Verdict:
     """After a practice's last screen: go on, try again, or stop."""
     step = place.step
@@ -151,7 +155,7 @@ class AnnotateScreen(SceneScreen):
         if unlabelled := [region for region in regions if not region["label"]]:
             stored["unlabelled"] = unlabelled
         if visit.study.about["has_truth"]:
-            stored["score"] = segment_f(_spans(_truth(visit, place)), _spans(stored["regions"]))
+            stored["score"] = trial_score(_truth(visit, place), stored["regions"])
         if place.role == "practice":
             return _practice_verdict(visit, place, stored)
         return Verdict(stored)
