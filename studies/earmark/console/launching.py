@@ -10,11 +10,10 @@ from pydantic import BaseModel
 
 from earmark.collect.models import Mode, Study
 from earmark.console import drafts, tasks, timing
-from earmark.console.checklist import Item
-from earmark.console.recruiting.launch import launch_items
 from earmark.console.roster import built
 from earmark.design.steps import Consent
 from earmark.recruit import lifecycle
+from earmark.recruit.launch import Check, checks
 from earmark.web.api import Refusal
 
 TEMPLATE_CONSENT = "Replace this text with the one that your ethics board approved"
@@ -24,16 +23,16 @@ class Move(BaseModel):
     state: Literal["open", "paused", "closed"]
 
 
-def checklist(study: Study) -> list[Item]:
+def checklist(study: Study) -> list[Check]:
     """A `problem` keeps the study from opening. A `warning` does not."""
     if study.state == Study.State.DRAFT:
-        return [Item("Stimuli", "None yet", "Generate them from the design.", "problem")]
+        return [Check("Stimuli", "None yet", "Generate them from the design.", "problem")]
     time = timing.expected(study)
     return [
         *_readiness(study),
         _places(study),
-        Item("Expected time", f"{max(1, round(time.seconds / 60))} min a person", time.source),
-        *launch_items(study, time.seconds),
+        Check("Expected time", f"{max(1, round(time.seconds / 60))} min a person", time.source),
+        *checks(study, time.seconds),
         _address(study),
         _consent(study),
         *_rehearsal(study),
@@ -50,25 +49,25 @@ def _unfinished(study: Study) -> str:
     return ""
 
 
-def _readiness(study: Study) -> Iterator[Item]:
+def _readiness(study: Study) -> Iterator[Check]:
     if note := _unfinished(study):
-        yield Item("Stimuli", "Out of date", note, "problem")
+        yield Check("Stimuli", "Out of date", note, "problem")
         return
     count = study.stimuli.filter(role="main").count()
     if study.about["synthetic"]:
         note = (
             "These use the built-in synthetic sounds. For findings about real ones, upload yours."
         )
-        yield Item("Stimuli", f"{count}, synthetic", note, "warning")
+        yield Check("Stimuli", f"{count}, synthetic", note, "warning")
     else:
-        yield Item("Stimuli", str(count))
+        yield Check("Stimuli", str(count))
 
 
-def _places(study: Study) -> Item:
+def _places(study: Study) -> Check:
     design = built(study).design
     cells = len(design.cells())
     note = f"{cells} cell{'s' * (cells > 1)} of {design.participants_per_cell}. {study.advice}"
-    return Item("Places", str(design.places), note.strip(), "warning" if study.advice else "fine")
+    return Check("Places", str(design.places), note.strip(), "warning" if study.advice else "fine")
 
 
 def _is_public(host: str) -> bool:
@@ -78,36 +77,36 @@ def _is_public(host: str) -> bool:
         return "." in host and not host.endswith((".localhost", ".local"))
 
 
-def _address(study: Study) -> Item:
+def _address(study: Study) -> Check:
     url, title = settings.PUBLIC_URL, "Public HTTPS address"
     if url.startswith("https://") and _is_public(urlsplit(url).hostname or ""):
-        return Item(title, url)
+        return Check(title, url)
     if built(study).design.recruitment.service == "lab":
-        return Item(title, url or "None", "A lab's own computers need none.")
+        return Check(title, url or "None", "A lab's own computers need none.")
     note = (
         "People elsewhere cannot reach this site safely. Put it behind HTTPS and set EARMARK_URL."
     )
-    return Item(title, url or "None", note, "warning")
+    return Check(title, url or "None", note, "warning")
 
 
-def _consent(study: Study) -> Item:
+def _consent(study: Study) -> Check:
     forms = [step for step in built(study).design.steps if isinstance(step, Consent)]
     if not forms:
-        return Item("Consent", "Not asked", "The study has no `consent` step.", "warning")
+        return Check("Consent", "Not asked", "The study has no `consent` step.", "warning")
     if TEMPLATE_CONSENT in forms[0].text:
         note = "Replace it with the text that your ethics board approved."
-        return Item("Consent", "The template's text", note, "warning")
-    return Item("Consent", f"Version {forms[0].recorded_version}")
+        return Check("Consent", "The template's text", note, "warning")
+    return Check("Consent", f"Version {forms[0].recorded_version}")
 
 
-def _rehearsal(study: Study) -> Iterator[Item]:
+def _rehearsal(study: Study) -> Iterator[Check]:
     if study.opened_at:
         return
     if count := study.participants.exclude(mode=Mode.LIVE).filter(progress="completed").count():
         simulated = study.participants.filter(progress="completed", simulated=True).count()
-        yield Item("Rehearsal", f"{count} completed", f"{simulated} of them were simulated.")
+        yield Check("Rehearsal", f"{count} completed", f"{simulated} of them were simulated.")
     else:
-        yield Item("Rehearsal", "None", "Nobody has been through to the end yet.", "warning")
+        yield Check("Rehearsal", "None", "Nobody has been through to the end yet.", "warning")
 
 
 def move(study: Study, state: str, actor: str, *, wait: bool = False) -> str:

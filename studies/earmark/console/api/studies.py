@@ -26,8 +26,8 @@ from earmark.console import (
 from earmark.console.access import AdministratorAPIView, ConsoleAPIView, StudyAPIView
 from earmark.console.api.shared import BYTES, FILE, documented, multipart, reply
 from earmark.console.archive import unpacking
-from earmark.console.checklist import Item
 from earmark.jobs.models import Job
+from earmark.recruit.launch import Check
 from earmark.web.api import Body, BoundedJSONParser, validated
 
 FILES = {"type": "array", "items": FILE}
@@ -167,7 +167,7 @@ class StimulusAudioView(StudyAPIView):
 
 
 class Checklist(BaseModel):
-    items: list[Item]
+    items: list[Check]
 
 
 class ChecklistView(StudyAPIView):
