@@ -4,6 +4,7 @@ import json
 import shutil
 from collections import defaultdict
 from dataclasses import asdict, fields
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -86,13 +87,19 @@ def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]
     for task_type in dataset.trials["task_type"].unique():
         trials = dataset.main_trials(task_type)
         regions = _grouped(dataset.regions_of(trials)[["trial", *REGION, "proximity"]], "trial")
-        answers += [(trial, regions[i]) for i, trial in enumerate(trials.to_dict("records"))]
+        answers += [(trial, regions[i]) for i, trial in enumerate(_records(trials))]
     return answers
+
+
+def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """`to_dict("records")`, without its check of every cell's type."""
+    names, columns = list(table.columns), (column.tolist() for _, column in table.items())
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _grouped(table: pd.DataFrame, key: str) -> dict[Any, list[Any]]:
     groups = defaultdict(list)
-    for row in table.to_dict("records"):
+    for row in _records(table):
         groups[row[key]].append(row)
     return groups
 
@@ -122,7 +129,7 @@ def _write_label_files(dataset: Dataset, folder: Path, format: str) -> None:
     for stimulus, name, rows in files:
         path = folder / file_name(stimulus) / f"{file_name(name)}{SUFFIXES[format]}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_labels(pd.DataFrame(rows, columns=REGION), path, format, recording=f"{stimulus}.wav")
+        write_labels(map(itemgetter(*REGION), rows), path, format, recording=f"{stimulus}.wav")
 
 
 def _copy_audio(dataset: Dataset, folder: Path, progress: Progress | None) -> None:

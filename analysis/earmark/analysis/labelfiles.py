@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.dataset import MAX_SECONDS
-from earmark.analysis.tables import fault, numbers, read_table, read_text, table_text
+from earmark.analysis.tables import fault, numbers, read_table, read_text, rows_text, table_text
 from earmark.base import EarmarkError
 
 SUFFIXES = {
@@ -32,6 +32,11 @@ DETAILS = ["proximity", "snr", "eslr_f", "eslr_l"]
 Regions = pd.DataFrame | Iterable[tuple[float, float, str]]
 
 _LAYOUTS = [REGION, ["stimulus", *REGION]]
+_DCASE = ["filename", "onset", "offset", "event_label"]
+_RAVEN = [
+    "Selection", "View", "Channel", "Begin Time (s)", "End Time (s)", "Low Freq (Hz)",
+    "High Freq (Hz)", "Annotation",
+]  # fmt: skip
 _NAMESPACES = {
     "scaper",
     "sound_event",
@@ -182,33 +187,30 @@ def format_labels(
     regions: Regions, format: str, *, duration: float | None = None, recording: str = ""
 ) -> str:
     """The text of a label file. `recording` is the audio file's name."""
-    if not isinstance(regions, pd.DataFrame):
-        regions = pd.DataFrame(list(regions), columns=REGION)
-    regions = regions.astype({"onset": float, "offset": float}).sort_values("onset", kind="stable")
-    if format == "jams":
-        records: Any = regions.to_dict("records")
+    if format in ("jams", "csv"):
+        table = regions
+        if not isinstance(table, pd.DataFrame):
+            table = pd.DataFrame(list(table), columns=REGION)
+        table = table.astype({"onset": float, "offset": float}).sort_values("onset", kind="stable")
+        if format == "csv":
+            return table_text(table)
+        records: Any = table.to_dict("records")
         return jams_text([jams_annotation(records)], duration, recording)
-    if format == "csv":
-        return table_text(regions)
+    # An export has a file for every trial, and a DataFrame for each would take most of its time.
+    given = regions[REGION].to_numpy() if isinstance(regions, pd.DataFrame) else regions
     # Audacity and Raven know no quoting, so a label must stay on its line and in its cell.
-    plain = regions[REGION].assign(label=[" ".join(str(x).split()) for x in regions["label"]])
+    rows = [(float(a), float(b), " ".join(str(label).split())) for a, b, label in given]
+    rows.sort(key=lambda row: row[0])
     if format == "audacity":
-        return "".join(f"{a:.6f}\t{b:.6f}\t{label}\n" for a, b, label in plain.to_numpy())
+        return "".join(f"{a:.6f}\t{b:.6f}\t{label}\n" for a, b, label in rows)
     if format == "dcase":
-        named = plain.assign(filename=recording)[["filename", *REGION]]
-        return table_text(named.rename(columns={"label": "event_label"}), "\t")
+        return rows_text([_DCASE, *((recording, *row) for row in rows)], "\t")
     if format == "raven":
-        selections = {
-            "Selection": np.arange(1, len(plain) + 1),
-            "View": "Spectrogram 1",
-            "Channel": 1,
-            "Begin Time (s)": plain["onset"],
-            "End Time (s)": plain["offset"],
-            "Low Freq (Hz)": 0.0,
-            "High Freq (Hz)": 22050.0,
-            "Annotation": plain["label"],
-        }
-        return table_text(pd.DataFrame(selections), "\t")
+        selections = (
+            (number, "Spectrogram 1", 1, a, b, 0.0, 22050.0, label)
+            for number, (a, b, label) in enumerate(rows, 1)
+        )
+        return rows_text([_RAVEN, *selections], "\t")
     raise EarmarkError(f"There is no label format {format!r}. Use one of: {', '.join(SUFFIXES)}.")
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,19 +22,22 @@ MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-"}
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_GUARDED = re.compile(r"'\s*[=+\-@]")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 
 
 def read_text(path: Path | str) -> str:
-    from bs4.dammit import UnicodeDammit
-
     path = Path(path)
     if not path.is_file():
         raise EarmarkError(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_BYTES:
         raise EarmarkError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-    return decoded.unicode_markup or ""
+    content = path.read_bytes()
+    if content.isascii():
+        return content.decode()
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def column_key(name: str) -> str:
@@ -81,7 +85,7 @@ def read_table(
             del rows[line]
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
     table = table.loc[:, [bool(name) for name in header]]
-    if "'" in text:
+    if _GUARDED.search(text):
         table = table.map(_unguard).rename(columns=_unguard)
     table.attrs = {"path": str(path), "separator": separator}
     return table
@@ -89,10 +93,10 @@ def read_table(
 
 def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
+    line, unpaired = 1, text.count('"') % 2
     for row in reader:
-        cells = [cell.strip() for cell in row]
-        if reader.line_num > line and text.count('"') % 2:
+        cells = list(map(str.strip, row))
+        if unpaired and reader.line_num > line:
             raise EarmarkError(f"{path}, line {line}: a quotation mark is never closed.")
         if any(cells):
             yield line, cells
@@ -204,19 +208,29 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def table_text(table: pd.DataFrame, separator: str = ",", *, header: bool = True) -> str:
+def rows_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
-    columns = []
-    for _, column in table.items():
-        cells = column.astype(object).where(column.notna(), "").tolist()
-        columns.append(cells if column.dtype.kind in "fiub" else list(map(_guard, cells)))
+    return _delimited((map(_guard, row) for row in rows), separator)
+
+
+def _delimited(rows: Iterable[Iterable[object]], separator: str) -> str:
     text = io.StringIO()
     # With any other line ending, the csv module leaves a cell's lone carriage return unquoted.
-    writer = csv.writer(text, delimiter=separator, lineterminator="\r\n")
-    if header:
-        writer.writerow(map(_guard, table.columns))
-    writer.writerows(zip(*columns, strict=True))
+    csv.writer(text, delimiter=separator, lineterminator="\r\n").writerows(rows)
     return text.getvalue()
+
+
+def table_text(table: pd.DataFrame) -> str:
+    """`rows_text` of a table and its header, which looks at each distinct text only once."""
+    columns = []
+    for _, column in table.items():
+        cells: Any = column.to_numpy(object, copy=True)
+        cells[pd.isna(cells)] = ""
+        if column.dtype.kind not in "fiub":
+            for_cell = {cell: safe for cell in set(cells) if (safe := _guard(cell)) is not cell}
+            cells = [for_cell.get(cell, cell) for cell in cells] if for_cell else cells
+        columns.append(cells)
+    return rows_text([table.columns]) + _delimited(zip(*columns, strict=True), ",")
 
 
 def write_table(table: pd.DataFrame, path: Path | str) -> None:

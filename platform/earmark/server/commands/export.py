@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from earmark.server.commands import open_site
+from earmark.server.commands.report import collect_garbage_rarely
 
 
 @click.command("export")
@@ -13,6 +14,7 @@ from earmark.server.commands import open_site
 @click.option("--worker-ids", is_flag=True, help="Add recruiters' ids, which identify people.")
 def command(name: str, out: Path, rehearsal: bool, format: str, worker_ids: bool) -> None:
     """Write a study's tidy tables, with JAMS and audio."""
+    collect_garbage_rarely()
     open_site()
     from earmark.analysis.export import write_export
     from earmark.collect import studies

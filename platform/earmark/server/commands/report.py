@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from earmark.analysis import Dataset
 
 
+def collect_garbage_rarely() -> None:
+    """Imports and rows make millions of lasting objects; sweeping them took a fifth of the time."""
+    gc.set_threshold(1_000_000)
+    click.get_current_context().call_on_close(gc.freeze)
+
+
 def source_options(function: Callable[..., None]) -> Callable[..., None]:
     """What `open_source` takes."""
     existing = click.Path(exists=True, path_type=Path)
@@ -52,8 +58,7 @@ def open_source(
 )
 def command(out: Path, seed: int, **source: Any) -> None:
     """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
-    # Imports and figures make millions of lasting objects; sweeping them took a fifth of the time.
-    gc.set_threshold(1_000_000)
+    collect_garbage_rarely()
     dataset = open_source(**source)
     from earmark.report import build_report
 
@@ -64,4 +69,3 @@ def command(out: Path, seed: int, **source: Any) -> None:
     for sentence in results["findings"]:
         click.echo(f"- {sentence}")
     click.echo(f"Wrote {out / 'report.html'}")
-    gc.freeze()
