@@ -1,3 +1,4 @@
+import base64
 import json
 import subprocess
 import sys
@@ -109,6 +110,46 @@ def test_label_studio_with_truth_from_a_folder(tmp_path):
     data = Dataset.load(tmp_path / "a.json", truth=tmp_path / "truth")
     assert list(Scoring(data).trials["segment_recall"]) == [0.5, 0]
     assert (data.annotations.at[0, "proximity"], data.stimuli.at[0, "duration"]) == ("near", 10)
+
+
+def label_studio(tmp_path, *tasks):
+    (tmp_path / "a.json").write_text(json.dumps(tasks))
+    return Dataset.load(tmp_path / "a.json")
+
+
+def test_json_min_keeps_a_persons_last_answer(tmp_path):
+    def row(day, label):
+        marks = [{"start": 1, "end": 2, "channel": 0, "labels": [label]}]
+        return {"audio": "a.wav", "label": marks, "annotator": 1, "updated_at": f"2026-01-0{day}"}
+
+    untouched = {"audio": "b.wav", "annotator": None}
+    assert label_studio(tmp_path, row(2, "new"), row(1, "old"), untouched).labels == ["new"]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/data/upload/3/177ee07a-cat%26dog.wav",
+        "/data/local-files/?d=field/cat%26dog.wav",
+        "https://example.org/cat%26dog.wav?Expires=1&Signature=x",
+        "s3://bucket/cat&dog.wav",
+        "/tasks/7/resolve/?fileuri=" + base64.urlsafe_b64encode(b"s3://b/cat&dog.wav").decode(),
+    ],
+)
+def test_label_studio_names_a_recording_in_any_storage(tmp_path, link):
+    task = {"data": {"url": link}, "annotations": [{"completed_by": 1, "result": []}]}
+    assert list(label_studio(tmp_path, task).trials["stimulus"]) == ["cat&dog"]
+
+
+def test_label_studio_regions_are_of_the_audio_and_need_no_label(tmp_path):
+    result = [
+        {"id": "a", "value": {"start": 1, "end": 2, "channel": 0}},
+        {"id": "a", "value": {"start": 1, "end": 2, "choices": ["far"]}},
+        {"id": "b", "value": {"start": 40, "end": 45, "text": "Paris", "labels": ["place"]}},
+    ]
+    task = {"data": {"audio": "a.wav"}, "annotations": [{"completed_by": 1, "result": result}]}
+    regions = label_studio(tmp_path, task).annotations[["onset", "label", "proximity"]]
+    assert regions.to_numpy().tolist() == [[1, "unlabelled", "far"]]
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.jams"])

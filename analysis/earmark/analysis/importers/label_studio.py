@@ -1,10 +1,11 @@
 """Label Studio's JSON and JSON-MIN exports of an audio project."""
 
 import re
+from base64 import urlsafe_b64decode
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 import pandas as pd
 
@@ -18,6 +19,7 @@ def read_label_studio(path: Path) -> Imported:
     tasks = read_json(path)
     found = Imported(pd.DataFrame(), pd.DataFrame())
     latest: dict[tuple[str, str], tuple[Any, list[Any]]] = {}
+    saved: dict[tuple[str, str], str] = {}
     sources: dict[str, str] = {}
     events = []
     try:
@@ -34,13 +36,14 @@ def read_label_studio(path: Path) -> Imported:
                     found.with_truth.add(stimulus)
                     events += [(stimulus, *row[:3]) for row in rows]
                 elif not annotation.get("ground_truth"):
-                    person = annotation["completed_by"]
-                    person = person["id"] if isinstance(person, dict) else person
-                    if (str(person), stimulus) in latest:
+                    key, when = (_annotator(annotation, path), stimulus), _saved_at(annotation)
+                    if key in latest:
                         found.info["notes"] = [
                             "Of one person's repeated answers, the last is used."
                         ]
-                    latest[str(person), stimulus] = (annotation.get("lead_time"), rows)
+                    # JSON-MIN lists the newest first.
+                    if when >= saved.get(key, ""):
+                        saved[key], latest[key] = when, (annotation.get("lead_time"), rows)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise EarmarkError(
             f"{path} is not a Label Studio export of audio regions ({error!r})."
@@ -53,12 +56,34 @@ def read_label_studio(path: Path) -> Imported:
     return found
 
 
+def _annotator(annotation: dict[str, Any], path: Path) -> str:
+    person = annotation.get("completed_by")
+    if person is None:
+        raise EarmarkError(f'{path}: an annotation has no "completed_by" to say whose it is.')
+    return str(person["id"] if isinstance(person, dict) else person)
+
+
+def _saved_at(annotation: dict[str, Any]) -> str:
+    return str(annotation.get("updated_at") or annotation.get("created_at") or "")
+
+
+def _places(link: str) -> Iterator[str]:
+    """Where a link may name a file: its path, or a parameter for local and cloud storage."""
+    address, _, query = link.partition("?")
+    yield unquote(address)
+    for key, value in parse_qsl(query):
+        encoded = key == "fileuri" and "://" not in value
+        yield urlsafe_b64decode(value.replace(" ", "+")).decode() if encoded else value
+    yield address.partition("#")[0]
+
+
 def _recording(data: dict[str, Any]) -> tuple[str, str]:
-    links = [unquote(value) for value in data.values() if isinstance(value, str)]
-    parts = [part for link in links for part in re.split(r"[?&#]", link)]
-    source = next((part for part in parts if Path(part).suffix.lower() in SUFFIXES), None)
-    source = source or str(data["audio"])
-    name = re.split(r"[/=]", source)[-1]
+    places = (
+        place for value in data.values() if isinstance(value, str) for place in _places(value)
+    )
+    source = next((place for place in places if Path(place).suffix.lower() in SUFFIXES), None)
+    source = source or unquote(data["audio"])
+    name = re.split(r"[/\\]" if Path(source).suffix.lower() in SUFFIXES else r"[/=]", source)[-1]
     # An upload's name gains eight hexadecimal digits.
     return recording_name(
         re.sub(r"^[0-9a-f]{8}-", "", name) if "upload" in source else name
@@ -68,7 +93,7 @@ def _recording(data: dict[str, Any]) -> tuple[str, str]:
 def _annotations(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if "annotations" in task:
         kept = [a for a in task["annotations"] if not a.get("was_cancelled")]
-        yield from sorted(kept, key=lambda annotation: annotation.get("updated_at") or "")
+        yield from sorted(kept, key=_saved_at)
     elif task["annotator"] not in (None, ""):
         lists = [value for value in task.values() if isinstance(value, list)]
         values = [value for values in lists for value in values if isinstance(value, dict)]
@@ -84,9 +109,16 @@ def _regions(results: list[dict[str, Any]]) -> list[tuple[float, float, str, str
         for choice in result.get("value", {}).get("choices", [])
         if "id" in result and (meant := proximity_of(choice))
     }
-    return [
-        (float(value["start"]), float(value["end"]), label, proximity.get(result.get("id"), ""))
+    # A span of a transcript has the same fields, in letters, and its text besides.
+    spans = [
+        (result.get("id"), value)
         for result in results
-        if "start" in (value := result.get("value", {})) and "labels" in value
-        for label in value["labels"] or ["unlabelled"]
+        if "start" in (value := result.get("value", {})) and "text" not in value
+    ]
+    labelled = {region for region, value in spans if "labels" in value}
+    bare = {region: value for region, value in spans if region and region not in labelled}
+    return [
+        (float(value["start"]), float(value["end"]), label, proximity.get(region, ""))
+        for region, value in [*(span for span in spans if "labels" in span[1]), *bare.items()]
+        for label in value.get("labels") or ["unlabelled"]
     ]
