@@ -6,7 +6,7 @@ balanced design this is the quasi-F test of a mixed model with all its random sl
 """
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
@@ -37,20 +37,22 @@ class CrossedModel:
         self, y: Floats, person: Ints, scene: Ints, cell: Ints, levels: Mapping[str, Sequence[str]]
     ) -> None:
         self.levels = dict(levels)
-        cells = prod(map(len, levels.values()))
+        self._shape = tuple(map(len, levels.values()))
+        cells = prod(self._shape)
         self._cell, self._sizes = cell, np.bincount(cell, minlength=cells)
         people, scenes = self._shares(person), self._shares(scene)
-        need(((people > 0).sum(axis=0) > 1).all(), "Each cell needs at least two people.")
-        self.people, self.scenes = (int(s.any(axis=1).sum()) for s in (people, scenes))
+        people_in, scenes_in = (np.count_nonzero(s, axis=0) for s in (people, scenes))
+        need((people_in > 1).all(), "Each cell needs at least two people.")
+        self.people, self.scenes = (int(np.count_nonzero(np.bincount(c))) for c in (person, scene))
         self.means: Floats = np.bincount(cell, y, cells) / self._sizes
         residual = y - self.means[cell]
         self.sd = float(np.sqrt(residual @ residual / (len(y) - cells)))
-        self.scenes_vary = bool(((scenes > 0).sum(axis=0) > 1).all())
+        self.scenes_vary = bool((scenes_in > 1).all())
         """False if a cell has one scene. Conclusions then hold for these scenes only."""
         self._strata = [self._stratum(residual, person, people)]
         if self.scenes_vary:
             self._strata.append(self._stratum(residual, scene, scenes))
-            spare = self._sizes + 1 - (people > 0).sum(axis=0) - (scenes > 0).sum(axis=0)
+            spare = self._sizes + 1 - people_in - scenes_in
             self._shared = self._noise(residual, person, scene, spare)
 
     @classmethod
@@ -72,20 +74,17 @@ class CrossedModel:
 
     def _stratum(self, residual: Floats, cluster: Ints, share: Floats) -> _Stratum:
         # Dividing by sqrt(1 - share) is the CR2 correction for few clusters.
-        scores = self._by_cell(cluster, residual) / np.sqrt(1 - share)
-        weight = share**2 / np.sqrt(1 - share)
-        return _Stratum(scores.T @ scores, (share**2).sum(axis=0), weight.T @ weight)
+        root, square = np.sqrt(1 - share), share**2
+        scores, weight = self._by_cell(cluster, residual) / root, square / root
+        return _Stratum(scores.T @ scores, square.sum(axis=0), weight.T @ weight)
 
     def _noise(self, residual: Floats, person: Ints, scene: Ints, spare: Ints) -> Floats:
         """The covariance that is counted both by person and by scene."""
         cell, cells = self._cell, len(self._sizes)
         left = residual.copy()
-        groups = [
-            (g, np.maximum(np.bincount(g), 1))
-            for g in (person * cells + cell, scene * cells + cell)
-        ]
+        groups = [(g, np.bincount(g)[g]) for g in (person * cells + cell, scene * cells + cell)]
         for group, counts in groups * 4:
-            left -= (np.bincount(group, left) / counts)[group]
+            left -= np.bincount(group, left)[group] / counts
         freedom = np.where(spare > 0, spare, self._sizes - 1)
         left = np.where(spare[cell] > 0, left, residual) / np.sqrt(freedom * self._sizes)[cell]
         pair = pd.factorize(person * (scene.max() + 1) + scene)[0]
@@ -109,14 +108,9 @@ class CrossedModel:
         spread = sum(part**2 / freedom for part, freedom in zip(parts, freedoms, strict=True))
         return total, max(total**2 / spread, min(freedoms))
 
-    def _contrast(self, rows: Mapping[str, Floats]) -> Floats:
-        """Over the cells: the given rows for some factors, and the plain mean over the others."""
-        parts = [rows.get(n, np.full((1, len(v)), 1 / len(v))) for n, v in self.levels.items()]
-        return reduce(np.kron, parts, np.ones((1, 1)))  # type: ignore[arg-type]
-
     def estimate(self, factor: str, weights: Floats) -> dict[str, float]:
         """A weighted sum of one factor's marginal means, with its 95% interval and test."""
-        contrast = self._contrast({factor: weights[None]})
+        contrast = _contrast(self._shape, {list(self.levels).index(factor): weights[None]})
         value = float((contrast @ self.means)[0])
         variance, df = self._variance(contrast)
         half = float(stdtrit(df, 0.975) * np.sqrt(variance))
@@ -125,8 +119,7 @@ class CrossedModel:
 
     def test(self, *term: str) -> dict[str, float]:
         """The F test of a main effect or an interaction."""
-        bases = {n: np.linalg.svd(np.ones((1, len(self.levels[n]))))[2][1:] for n in term}
-        contrast = self._contrast(bases)
+        contrast = _term_contrast(self._shape, tuple(map(list(self.levels).index, term)))
         effect = contrast @ self.means
         variance, df2 = self._variance(contrast)
         df1 = rank = len(contrast)
@@ -162,6 +155,17 @@ class CrossedModel:
             | self.estimate(factor, unit[a] - unit[b])
             for a, b in combinations(range(len(levels)), 2)
         ]
+
+
+def _contrast(shape: tuple[int, ...], rows: Mapping[int, Floats]) -> Floats:
+    """Over the cells: the given rows for some axes, and the plain mean over the others."""
+    parts = [rows.get(axis, np.full((1, size), 1 / size)) for axis, size in enumerate(shape)]
+    return reduce(np.kron, parts, np.ones((1, 1)))  # type: ignore[arg-type]
+
+
+@lru_cache(64)
+def _term_contrast(shape: tuple[int, ...], axes: tuple[int, ...]) -> Floats:
+    return _contrast(shape, {a: np.linalg.svd(np.ones((1, shape[a])))[2][1:] for a in axes})
 
 
 def design_cells(

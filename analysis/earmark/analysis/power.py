@@ -38,10 +38,10 @@ def power_curve(
     table, cell, levels = design_cells(trials, outcome, info.factors)
     person, scene = (codes_of(table, [key]) for key in ("participant", "stimulus"))
     y = table[outcome].to_numpy(float)
-    pilot = CrossedModel(y, person, scene, cell, levels)
     group = codes_of(table.drop_duplicates("participant"), list(info.between))
     members = [np.flatnonzero(group == number) for number in range(group.max() + 1)]
     need(min(map(len, members)) >= MIN_PILOT, f"A pilot needs {MIN_PILOT} people in each cell.")
+    pilot = CrossedModel(y, person, scene, cell, levels)
 
     own, of_scene = _parts(y - pilot.means[cell], person, scene, cell)
     y = pilot.means[cell] + own
@@ -61,12 +61,12 @@ def power_curve(
     for step, size in enumerate(sizes):
         found = np.zeros(len(levels))
         for run in range(runs):
-            drawn = np.concatenate([rng.choice(people, size) for people in members])
+            drawn = np.concatenate([ids[rng.integers(len(ids), size=size)] for ids in members])
             who, place = expand(starts[drawn], counts[drawn])
             at = order[place]
-            flipped = rng.choice([-1, 1], scene.max() + 1)[scene[at]] * of_scene[at]
+            flipped = y + rng.choice([-1, 1], scene.max() + 1)[scene] * of_scene
             try:
-                model = CrossedModel(y[at] + flipped, who, scene[at], cell[at], levels)
+                model = CrossedModel(flipped[at], who, scene[at], cell[at], levels)
             except Unsupported:
                 continue
             found += [model.test(name)["p"] < alpha for name in levels]

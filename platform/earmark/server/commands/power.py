@@ -71,7 +71,7 @@ def command(
     for name, gap in curve.groupby("factor", sort=False)["difference"].first().items():
         size = needed[str(name)]
         advice = f"{size} people a cell give" if size else "no size that was tried gives"
-        scenes = " More scenes may help." if not size and name in data.info.stimulus_factors else ""
+        scenes = "" if size else " More scenes may help."
         click.echo(f"{name}: {advice} {target:.0%} power for a difference of {gap:.3f}.{scenes}")
     if difference is None:
         click.echo(
