@@ -55,7 +55,7 @@ def scoring():
 
 
 def command(source):
-    """Wall seconds, CPU seconds and peak MB of `earmark report`."""
+    """Wall seconds, CPU seconds and peak MB (of its larger process) of `earmark report`."""
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
         arguments = [sys.executable, "-m", "earmark.server", "report", source, "--out", out]

@@ -13,6 +13,7 @@ from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
 
 from earmark.analysis import agreement, comparisons, loudness, proximity, sample
+from earmark.analysis.questionnaires import rating_summary
 from earmark.analysis.ranks import rank_sum, signed_rank
 from earmark.analysis.regression import average_precision, huber
 from earmark.analysis.scores import Scoring
@@ -190,3 +191,18 @@ def test_the_flow_accounts_for_everyone(data):
     assert list(sample.balance(thinned)["analysed"]) == [2, 10, 9]
     assert sample.dropout(thinned).at[0, "p"] < 0.01
     assert thinned.analysed["participant"].nunique() == 21
+
+
+def test_a_slope_at_the_ceiling_claims_no_precision():
+    recall = [1, 1, 1, 1, 0.93, 0.95, 1, 0.94, 1, 1]
+    levels = [3.8, 4.2, 8.3, 6.0, 4.4, 7.8, 5.5, 4.1, 4.7, 4.9]
+    events = pd.DataFrame({"stimulus": range(10), "eslr_l": levels, "recall": recall})
+    assert np.isnan(loudness.RobustLine(events).covariance).all()
+
+
+def test_ratings_are_listed_in_the_designs_order():
+    data = simulate(within={"speed": ["x", "y"]}, per_cell=1, scenes=1)
+    answers = pd.DataFrame(
+        {"participant": "p000", "question": "q", "value": 1, "speed": ["y", "x"]}
+    )
+    assert list(rating_summary(data.replace(answers=answers))["condition"]) == ["x", "y"]

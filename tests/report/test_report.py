@@ -1,4 +1,6 @@
 import json
+import multiprocessing
+import pickle
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -9,8 +11,13 @@ import soundfile
 
 from earmark.analysis import Dataset, write_export
 from earmark.report import build_report, charts
+from earmark.report.latex import LINES_A_PAGE, latex
+from earmark.report.painter import start_painter
+from earmark.report.parts import Section, Study
+from earmark.report.sections import search
 from tests.analysis.studies import simulate
 from tests.conftest import run_earmark
+from tests.finder.test_analysis import planted
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "$\\frac$ & 100%_", "=1+1", "犬"]
@@ -75,7 +82,7 @@ def study():
 @pytest.fixture
 def quick_figures(monkeypatch):
     """Figures are drawn but not rendered, which is most of a small report's time."""
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda self, path, **_: path.touch())
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda self, file, **_: None)
     monkeypatch.setattr("matplotlib.layout_engine.ConstrainedLayoutEngine.execute", lambda *_: None)
 
 
@@ -109,14 +116,49 @@ def hostile_report(tmp_path_factory):
     return out / "report"
 
 
+def test_a_second_process_draws_the_figures(tmp_path, quick_figures):
+    before = set(multiprocessing.active_children())
+    with start_painter() as painter:
+        build_report(simulate(per_cell=1, scenes=1), tmp_path, painter=painter)
+    # This process's own figures are stubbed out.
+    assert (tmp_path / "figures/confusion.pdf").read_bytes().startswith(b"%PDF")
+    assert set(multiprocessing.active_children()) <= before
+
+
+def test_the_figures_of_a_search_can_be_sent_to_that_process():
+    figures = [block for block in search.build(Study(planted())).blocks if block.kind == "figure"]
+    assert len(pickle.loads(pickle.dumps(figures))) == 5
+
+
+def test_a_factor_tested_alone_is_said_to_be(tmp_path, quick_figures):
+    report(simulate(between={"aid": "ab"}, within={"speed": "xy"}, per_cell=1), tmp_path)
+    assert "each factor is tested alone" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_latex_fits_its_page_and_stops_at_no_letter():
+    section = Section("a", "A")
+    questions = ["犬 λ ≥ 2 " + "long " * 20, *map(str, range(LINES_A_PAGE))]
+    section.table("t", pd.DataFrame({"text": questions, "mean": [34.1] + [0.25] * 40}), "C")
+    source = latex(section.blocks[0])
+    assert r"\earmarkchar{犬}{72AC} $\lambda$ $\geq$ 2 long" in source
+    assert source.index(r"\providecommand\earmarkchar") < source.index("犬")
+    assert "long " * 8 not in source
+    assert [source.count(part) for part in (r"\begin{table}", r"\resizebox", r"\label")] == [
+        2,
+        2,
+        1,
+    ]
+    assert source.count("& 0.25 ") == 40
+
+
 def test_users_text_stays_text_and_ids_stay_out(hostile_report):
     files = [path for path in hostile_report.rglob("*") if path.is_file()]
     assert not any(b"A1WORKER" in path.read_bytes() for path in files)
     drawn = ElementTree.parse(hostile_report / "figures/confusion.svg").getroot().itertext()
     assert charts.short(HOSTILE[1]).strip() in [text.strip() for text in drawn]
-    latex = (hostile_report / "tables/by_class.tex").read_text("utf-8")
-    assert r"\$\textbackslash{}frac\$ \& 100\%" in latex
-    assert "Simulated participants." in latex
+    source = (hostile_report / "tables/by_class.tex").read_text("utf-8")
+    assert r"\$\textbackslash{}frac\$ \& 100\%" in source
+    assert "Simulated participants." in source
     assert "Simulated participants." in (hostile_report / "figures/votes.svg").read_text("utf-8")
     assert "\n'=1+1," in (hostile_report / "tables/by_class.csv").read_text("utf-8")
     assert (hostile_report / "figures/confusion.pdf").read_bytes().startswith(b"%PDF")

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.matching import matched_regions
+from earmark.analysis.matching import judgements
 from earmark.analysis.segments import segment_span
 from earmark.analysis.stats import (
     Floats,
@@ -63,11 +63,8 @@ def event_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
 
 def proximity_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
     """Agreement on near or far, for regions that are their class's only one in an answer."""
-    regions = matched_regions(data)
-    regions = regions[regions["matched"] & regions["proximity"].isin(["near", "far"])]
-    need(len(regions), "Nobody labelled an identifiable event as near or far.")
     key = ["stimulus", "label", *data.info.factors]
-    regions = regions.drop_duplicates(["participant", *key])
+    regions = judgements(data).drop_duplicates(["participant", *key])
     unit, near = codes_of(regions, key), (regions["proximity"] == "near").to_numpy()
     counts = sums(unit, np.column_stack([near, ~near]), unit.max() + 1)
     return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), seed)

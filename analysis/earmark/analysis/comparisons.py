@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
@@ -164,7 +165,7 @@ def omnibus_rank_tests(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> p
         varied = means.nunique(axis=1).max() > 1 if name in info.within else means.stack().std() > 0
         if len(groups) > 2 and min(map(len, groups)) > 1 and varied:
             within = name in info.within
-            test = (stats.friedmanchisquare if within else stats.kruskal)(*groups)
+            test = (scipy.stats.friedmanchisquare if within else scipy.stats.kruskal)(*groups)
             row = {"factor": name, "test": "Friedman" if within else "Kruskal-Wallis"}
             rows.append(row | {"n": len(means), "statistic": test.statistic, "p": test.pvalue})
     need(rows, "No factor with shared scenes has three levels of two people or more.")

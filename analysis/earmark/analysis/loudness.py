@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
+from scipy.special import stdtrit
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import matched_regions, sole_events
@@ -85,10 +86,12 @@ def correlations(events: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         row = {"measure": measure, "events": len(known)}
         row |= dict.fromkeys(["rho", "low", "high", "p", "p_paper"], np.nan)
         if len(known) >= MIN_EVENTS and known[[measure, "eslr_l"]].nunique().min() > 1:
-            row["rho"], row["p_paper"] = stats.spearmanr(known["eslr_l"], known[measure])
+            row["rho"], row["p_paper"] = scipy.stats.spearmanr(known["eslr_l"], known[measure])
             scene = pd.factorize(known["stimulus"])[0]
             if scene.max() >= 3:
-                x, y = (stats.zscore(stats.rankdata(known[c])) for c in ("eslr_l", measure))
+                x, y = (
+                    scipy.stats.zscore(scipy.stats.rankdata(known[c])) for c in ("eslr_l", measure)
+                )
                 row |= _over_scenes(x, y, scene, seed)
         rows.append(row)
     table = pd.DataFrame(rows)
@@ -108,7 +111,11 @@ def _over_scenes(x: Floats, y: Floats, scene: Any, seed: int) -> dict[str, float
     low, high = percentile_interval(ratio(n * xy - sx * sy, spread))
     rho, design = float(x @ y / len(x)), np.column_stack([x**0, x])
     variance = jackknife_covariance(design, y - rho * x, x**0, scene)[1, 1]
-    return {"low": low, "high": high, "p": stats.f.sf(ratio(rho**2, variance), 1, scene.max())}
+    return {
+        "low": low,
+        "high": high,
+        "p": scipy.stats.f.sf(ratio(rho**2, variance), 1, scene.max()),
+    }
 
 
 class RobustLine:
@@ -125,7 +132,9 @@ class RobustLine:
         # Huber's loss is straight beyond its limit, so those rows add no curvature.
         curvature = weights * (weights == 1).mean() / weights.mean()
         self.covariance = jackknife_covariance(x, weights * (y - x @ self.fit), curvature, scene)
-        if np.ptp(y) == 0 or self.covariance[1, 1] < 1e-18:
+        # Where most events score alike, Huber's scale shrinks to nothing and takes the error along.
+        collapsed = np.median(np.abs(y - x @ self.fit)) < 0.01 * y.std()
+        if np.ptp(y) == 0 or collapsed:
             self.covariance[:] = np.nan
         self.df = len(self.scenes) - 2
 
@@ -133,7 +142,7 @@ class RobustLine:
         """The line at these levels, and half the width of its 95% interval."""
         x = np.column_stack([np.ones(len(levels)), levels])
         variance = ((x @ self.covariance) * x).sum(axis=1)
-        return x @ self.fit, stats.t.ppf(0.975, self.df) * np.sqrt(variance)
+        return x @ self.fit, stdtrit(self.df, 0.975) * np.sqrt(variance)
 
 
 def slopes(events: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -143,7 +152,7 @@ def slopes(events: pd.DataFrame, by: str) -> pd.DataFrame:
         if len(members) >= MIN_EVENTS and members[["stimulus", "eslr_l"]].nunique().min() > 2:
             line = RobustLine(members)
             slope, error = line.fit[1], np.sqrt(line.covariance[1, 1])
-            half = stats.t.ppf(0.975, line.df) * error
+            half = stdtrit(line.df, 0.975) * error
             row = {by: group, "events": len(members), "slope": slope, "se": error, "df": line.df}
             rows.append(row | {"low": slope - half, "high": slope + half})
     need(len(rows) > 1, f"It takes two groups with {MIN_EVENTS} events in three scenes or more.")
@@ -152,7 +161,6 @@ def slopes(events: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def _separate_lines(events: pd.DataFrame, by: str) -> tuple[Any, Floats, Floats, Floats]:
     """The groups, and their least-squares slopes, sums of squares of ESLR_L and residuals."""
-    events = events[events[by].isin(slopes(events, by)[by])]
     group, names = pd.factorize(events[by])
     x, y = (
         (events[c] - events.groupby(by)[c].transform("mean")).to_numpy()
@@ -169,17 +177,18 @@ def equal_slopes(events: pd.DataFrame, by: str) -> dict[str, float]:
     `p_paper` is the ANOVA of the interaction, on least squares. `p` is Welch's test of the
     robust slopes, which allows each group its own variance.
     """
-    names, slope, spread, residual = _separate_lines(events, by)
+    lines = slopes(events, by)
+    names, slope, spread, residual = _separate_lines(events[events[by].isin(lines[by])], by)
     df1, df2 = len(names) - 1, len(residual) - 2 * len(names)
     between = spread @ (slope - np.average(slope, weights=spread)) ** 2
     f = float(ratio(between / df1, residual @ residual / df2))
-    lines, p = slopes(events, by).dropna(), np.nan
+    lines, p = lines.dropna(), np.nan
     if (k := len(lines)) > 1:
         weight = lines["se"] ** -2
         apart = weight @ (lines["slope"] - np.average(lines["slope"], weights=weight)) ** 2
         doubt = ((1 - weight / weight.sum()) ** 2 / lines["df"]).sum() / (k**2 - 1)
-        p = stats.f.sf(apart / (k - 1) / (1 + 2 * (k - 2) * doubt), k - 1, 1 / (3 * doubt))
-    paper = stats.f.sf(f, df1, df2)
+        p = scipy.stats.f.sf(apart / (k - 1) / (1 + 2 * (k - 2) * doubt), k - 1, 1 / (3 * doubt))
+    paper = scipy.stats.f.sf(f, df1, df2)
     return {"events": len(residual), "F": f, "df1": df1, "df2": df2, "p_paper": paper, "p": p}
 
 
@@ -191,7 +200,7 @@ def slope_pairs(events: pd.DataFrame, by: str) -> pd.DataFrame:
         df = variance**2 / (a["se"] ** 4 / a["df"] + b["se"] ** 4 / b["df"])
         rows.append((a[by], b[by], a["events"] + b["events"], difference, np.sqrt(variance), df))
     table = pd.DataFrame(rows, columns=["a", "b", "events", "difference", "se", "df"])
-    half = stats.t.ppf(0.975, table["df"]) * table["se"]
-    p = 2 * stats.t.sf((table["difference"] / table["se"]).abs(), table["df"])
+    half = stdtrit(table["df"], 0.975) * table["se"]
+    p = 2 * scipy.stats.t.sf((table["difference"] / table["se"]).abs(), table["df"])
     low, high = table["difference"] - half, table["difference"] + half
     return table.drop(columns=["se", "df"]).assign(low=low, high=high, p=p, p_holm=holm(p))

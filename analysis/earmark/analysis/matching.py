@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.dataset import Dataset
+from earmark.analysis.stats import need
 
 TOLERANCE = 1.0
 _KNOWN: WeakKeyDictionary[Dataset, pd.DataFrame] = WeakKeyDictionary()
@@ -37,3 +38,11 @@ def matched_regions(data: Dataset) -> pd.DataFrame:
         alone = ~table.duplicated(["trial", "label"], keep=False)
         _KNOWN[data] = table.assign(matched=aligned & alone)
     return _KNOWN[data].copy()
+
+
+def judgements(data: Dataset) -> pd.DataFrame:
+    """The matched regions that were called near or far, with `near` as 1 or 0."""
+    regions = matched_regions(data)
+    regions = regions[regions["matched"] & regions["proximity"].isin(["near", "far"])]
+    need(len(regions), "Nobody labelled an identifiable event as near or far.")
+    return regions.assign(near=(regions["proximity"] == "near").astype(float))

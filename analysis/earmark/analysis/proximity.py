@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from earmark.analysis.agreement import interval_alpha
 from earmark.analysis.comparisons import models
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.matching import matched_regions
+from earmark.analysis.matching import judgements, matched_regions
 from earmark.analysis.regression import (
     average_precision,
     dummies,
@@ -20,14 +21,6 @@ from earmark.analysis.regression import (
 from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, holm, need, ratio
 
 FOLDS = 10
-
-
-def judgements(data: Dataset) -> pd.DataFrame:
-    """The matched regions that were called near or far, with `near` as 1 or 0."""
-    regions = matched_regions(data)
-    regions = regions[regions["matched"] & regions["proximity"].isin(["near", "far"])]
-    need(len(regions), "Nobody labelled an identifiable event as near or far.")
-    return regions.assign(near=(regions["proximity"] == "near").astype(float))
 
 
 def filter_shares(data: Dataset) -> dict[str, float]:
@@ -128,7 +121,10 @@ class ProximityModel:
         error = np.sqrt(np.maximum(parts[0] + parts[1] - plain, np.maximum(*parts)))[1:]
         # A level that rests on one scene or person has no estimable error.
         error[error > 10] = np.nan
-        half, p = stats.t.ppf(0.975, df) * error, 2 * stats.t.sf(np.abs(fit[1:]) / error, df)
+        half, p = (
+            special.stdtrit(df, 0.975) * error,
+            2 * scipy.stats.t.sf(np.abs(fit[1:]) / error, df),
+        )
         odds = {"odds_ratio": fit[1:], "low": fit[1:] - half, "high": fit[1:] + half}
         return pd.DataFrame(terms, columns=["variable", "level", "against"]).assign(
             **{name: np.exp(values) for name, values in odds.items()}, p=p, p_holm=holm(p)
@@ -184,7 +180,7 @@ def factor_tests(data: Dataset) -> pd.DataFrame:
     for name in data.info.factors:
         counts = table.groupby([name, "near"]).size().unstack(fill_value=0).to_numpy()
         if len(counts) > 1:
-            test = stats.chi2_contingency(counts)
+            test = scipy.stats.chi2_contingency(counts)
             row = {"factor": name, "n": len(table), "chi2": test.statistic, "df": test.dof}
             row |= {"cramers_v": np.sqrt(test.statistic / len(table)), "p_paper": test.pvalue}
             default = crossed[name].test(name)["p"] if name in crossed else np.nan
@@ -205,7 +201,9 @@ def _gee_p(table: pd.DataFrame, factor: str) -> float:
     gaps = np.diff(special.logit(share))
     if np.linalg.matrix_rank(influence) < len(gaps):
         return np.nan
-    return float(stats.chi2.sf(gaps @ np.linalg.solve(influence.T @ influence, gaps), len(gaps)))
+    return float(
+        scipy.stats.chi2.sf(gaps @ np.linalg.solve(influence.T @ influence, gaps), len(gaps))
+    )
 
 
 def alpha_between_levels(data: Dataset) -> pd.DataFrame:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.stats import need
+from earmark.analysis.stats import need, places
 
 NUMERIC = ("likert", "slider", "number")
 CHOICES = ("single", "multiple")
@@ -39,6 +40,9 @@ def ratings(data: Dataset) -> pd.DataFrame:
 
 
 def _with_condition(answers: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """In the order of the questions, then of the design's levels."""
+    keys = [places(answers[name], levels) for name, levels in data.info.within.items()]
+    answers = answers.iloc[np.lexsort([*keys[::-1], pd.factorize(answers["question"])[0]])]
     levels = answers[list(data.info.within)].to_numpy()
     return answers.assign(condition=[", ".join(filter(None, row)) for row in levels])
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from earmark.analysis.stats import Z95, Floats
 
@@ -21,10 +21,10 @@ def signed_rank(a: ArrayLike, b: ArrayLike) -> dict[str, Any]:
         result["difference"] = float(np.median(differences))
     if len(differences) < 2 or not len(signed):
         return result
-    ranks = stats.rankdata(np.abs(signed))
+    ranks = scipy.stats.rankdata(np.abs(signed))
     effect = float(ranks @ np.sign(signed) / ranks.sum())
     variance = 4 * _dominance(signed, -signed).var() / max(len(signed) - 1, 1)
-    test = stats.wilcoxon(differences, zero_method="wilcox")
+    test = scipy.stats.wilcoxon(differences, zero_method="wilcox")
     return result | _outcome(test, effect, variance, len(signed))
 
 
@@ -40,7 +40,7 @@ def rank_sum(a: ArrayLike, b: ArrayLike) -> dict[str, Any]:
         return result
     over, under = _dominance(x, y), _dominance(y, x)
     variance = over.var(ddof=1) / len(x) + under.var(ddof=1) / len(y)
-    test = stats.mannwhitneyu(x, y)
+    test = scipy.stats.mannwhitneyu(x, y)
     return result | _outcome(test, float(over.mean()), variance, min(len(x), len(y)))
 
 

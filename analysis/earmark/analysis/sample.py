@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.stats import holm, need
@@ -68,12 +68,12 @@ def dropout(data: Dataset, seed: int = 0) -> pd.DataFrame:
         counts = counts.loc[[level for level in levels if level in counts.index]]
         if counts["dropped_out"].sum():
             left = counts["dropped_out"].to_numpy()
-            method = stats.MonteCarloMethod(n_resamples=4999, rng=np.random.default_rng(seed))
+            method = scipy.stats.MonteCarloMethod(n_resamples=4999, rng=np.random.default_rng(seed))
             both = np.column_stack([left, counts["placed"] - left])
             testable = len(both) > 1 and both[:, 1].any()
             exact = len(both) == 2
             tests.append(
-                stats.fisher_exact(both, method=None if exact else method).pvalue
+                scipy.stats.fisher_exact(both, method=None if exact else method).pvalue
                 if testable
                 else np.nan
             )

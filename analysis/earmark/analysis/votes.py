@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.intervals import Runs, depths, runs_of
@@ -81,7 +81,7 @@ def vote_curve(data: Dataset) -> pd.DataFrame:
     kinds = pieces.groupby(["people", "active", "true"], as_index=False)[["length"]].sum()
     people, active, true, length = (kinds[column].to_numpy() for column in kinds.columns)
     sizes = np.unique(np.r_[np.arange(1, min(most, 30) + 1), np.linspace(1, most, 4).astype(int)])
-    wins = stats.hypergeom.sf((sizes[:, None] - 1) // 2, people, active, sizes[:, None])
+    wins = scipy.stats.hypergeom.sf((sizes[:, None] - 1) // 2, people, active, sizes[:, None])
     hits, given, actual = wins @ (length * true), wins @ length, (length * true).sum()
     trials = data.analysed
     pay = np.nan if data.info.reward is None else data.info.reward

@@ -3,7 +3,8 @@
 import base64
 import json
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from earmark.analysis.folders import staged
 from earmark.analysis.tables import write_table
 from earmark.base import Progress
 from earmark.report import charts, listening, methods, tables, wording
+from earmark.report.latex import latex
 from earmark.report.parts import Figure, Section, Study, Table
 from earmark.report.sections import SECTIONS
 
@@ -30,46 +32,56 @@ _SIGNATURE = "earmark-report"
 
 
 def build_report(
-    dataset: Dataset, out: Path | str, *, seed: int = 0, progress: Progress | None = None
+    dataset: Dataset,
+    out: Path | str,
+    *,
+    seed: int = 0,
+    progress: Progress | None = None,
+    painter: Executor | None = None,
 ) -> dict[str, Any]:
-    """Write report.html, results.json, figures/ and tables/ into `out`; return the results."""
+    """Write report.html, results.json, figures/ and tables/ into `out`; return the results.
+
+    `painter` is a pool of processes that draws the figures while the statistics go on.
+    """
     tell = progress or (lambda done, total: None)
-    study, steps = Study(dataset, seed), 2 * len(SECTIONS) + 1
+    study, steps = Study(dataset, seed), 2 * len(SECTIONS)
+    render = partial(charts.render, notice=study.notice)
     with (
         staged(Path(out), "results.json", _SIGNATURE) as folder,
         ThreadPoolExecutor(1) as background,
         threadpool_limits(1),
     ):
         sounds = background.submit(listening.sounds, dataset, listening.scenes(dataset))
-        sections = []
+        sections, drawings = [], []
         for done, build in enumerate(SECTIONS):
             tell(done, steps)
             if section := build(study):
                 sections.append(section)
+                figures = [block for block in section.blocks if isinstance(block, Figure)]
+                drawings.append(painter.map(render, figures) if painter else map(render, figures))
         for name in ("figures", "tables"):
             (folder / name).mkdir()
-        for done, section in enumerate(sections, len(SECTIONS)):
-            tell(done, steps)
-            _write_section(section, folder, study.notice)
+        for section in sections:
+            _write_tables(section, folder / "tables", study.notice)
         results = _results(study, sections)
         (folder / "results.json").write_text(json.dumps(results, allow_nan=False, indent=1))
+        for done, drawn in enumerate(drawings, len(SECTIONS)):
+            tell(done, steps)
+            for name, content in (file for formats in drawn for file in formats.items()):
+                (folder / "figures" / name).write_bytes(content)
         page = _page(study, sections, results, folder, sounds.result())
         (folder / "report.html").write_bytes(page.encode(errors="replace"))
     tell(steps, steps)
     return results
 
 
-def _write_section(section: Section, folder: Path, notice: str) -> None:
+def _write_tables(section: Section, folder: Path, notice: str) -> None:
     for name, rows in section.files.items():
-        write_table(rows, folder / "tables" / f"{name}.csv")
+        write_table(rows, folder / f"{name}.csv")
     for block in section.blocks:
-        if isinstance(block, Figure):
-            charts.save(block, folder / "figures", notice)
-        elif isinstance(block, Table):
-            write_table(block.rows, folder / "tables" / f"{block.name}.csv")
-            (folder / "tables" / f"{block.name}.tex").write_text(
-                tables.latex(block, notice), "utf-8"
-            )
+        if isinstance(block, Table):
+            write_table(block.rows, folder / f"{block.name}.csv")
+            (folder / f"{block.name}.tex").write_text(latex(block, notice), "utf-8")
 
 
 def _results(study: Study, sections: list[Section]) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """The figures' look, the marks that they share, and saving them."""
 
+import io
 import logging
 import re
 import threading
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,8 +57,8 @@ def forest(axes: "Axes", names: Sequence[str], table: pd.DataFrame, value: str) 
     axes.grid(axis="x")
 
 
-def save(figure: Figure, folder: Path, notice: str = "") -> None:
-    """Write NAME.svg and NAME.pdf, with `notice` at the foot."""
+def render(figure: Figure, notice: str = "") -> dict[str, bytes]:
+    """NAME.svg and NAME.pdf, with `notice` at the foot."""
     import matplotlib.figure
     import matplotlib.style
     from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -76,5 +76,7 @@ def save(figure: Figure, folder: Path, notice: str = "") -> None:
         canvas.text(0.995, 0.01, notice, ha="right", va="bottom", size=6.5, color=MUTED)
         ConstrainedLayoutEngine(rect=(0, foot, 1, 1 - foot)).execute(canvas)
         canvas.set_layout_engine(None)
-        canvas.savefig(folder / f"{figure.name}.svg", metadata={"Date": None, "Creator": None})
-        canvas.savefig(folder / f"{figure.name}.pdf", metadata={"CreationDate": None})
+        svg, pdf = io.BytesIO(), io.BytesIO()
+        canvas.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {f"{figure.name}.svg": svg.getvalue(), f"{figure.name}.pdf": pdf.getvalue()}

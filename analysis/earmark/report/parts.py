@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 Draw = Callable[["matplotlib.figure.Figure"], object]
+"""Another process may call it, so it must pickle: a `partial` of a module's function."""
 
 
 @dataclass

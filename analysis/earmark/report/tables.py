@@ -1,6 +1,5 @@
-"""A table as the page and LaTeX show it."""
+"""A table as the page and LaTeX both show it."""
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -18,26 +17,8 @@ HEADINGS = {
     "segment_f": "F", "segment_error_rate": "Error rate", "event_f": "Event F",
     "median_seconds": "Median time (s)",
 }  # fmt: skip
-_NAMES = {
-    "factor",
-    "term",
-    "label",
-    "measure",
-    "variable",
-    "without",
-    "a",
-    "b",
-    "level",
-    "against",
-    "outcome",
-}
+_VERBATIM = {"participant", "text", "value", "answer", "rule"}
 _GROUPING = {"factor", "text", "variable", "outcome"}
-_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": "$<$", ">": "$>$", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$",
-    "–": "--", "×": r"$\times$", "’": "'", "χ": r"$\chi$", "²": "$^2$", "ρ": r"$\rho$",
-    "α": r"$\alpha$",
-}  # fmt: skip
 
 
 @dataclass
@@ -63,7 +44,8 @@ def show(table: Table) -> Shown:
             ]
         elif not is_number:
             cells = [
-                UNDEFINED if pd.isna(v) else spoken(v) if name in _NAMES else str(v) for v in values
+                UNDEFINED if pd.isna(v) else str(v) if name in _VERBATIM else spoken(v)
+                for v in values
             ]
         elif name == "p" or name.startswith("p_"):
             cells = [bare_p(value) for value in values]
@@ -90,30 +72,7 @@ def _digits(name: str, values: "pd.Series[Any]") -> int:
     if values.dtype.kind != "f" or (not score and (sizes % 1 == 0).all()):
         return 0
     largest = sizes.max(initial=0)
-    return 1 if largest >= 20 else 2 if largest >= 2 else 3 if largest >= 0.05 or score else 4
-
-
-def latex(table: Table, notice: str = "") -> str:
-    """A `table` environment; it needs the booktabs package."""
-
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(c, c) for c in re.sub(r"[\s\x00-\x1f\x7f]+", " ", text))
-
-    shown, caption = show(table), f"{table.caption} {notice}".strip()
-    head, *body = (" & ".join(map(escape, row)) + r" \\" for row in [shown.headings, *shown.rows])
-    alignment = "".join("r" if numeric else "l" for numeric in shown.numeric)
-    lines = [
-        r"\begin{table}",
-        r"\centering\small",
-        rf"\caption{{{escape(caption)}}}",
-        rf"\label{{tab:{table.name}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        head,
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    # One column may hold both ages and sliders from 0 to 1.
+    if largest >= 20 and np.median(sizes) >= 2:
+        return 1
+    return 2 if largest >= 2 else 3 if largest >= 0.05 or score else 4

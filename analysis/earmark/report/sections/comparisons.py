@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +21,7 @@ OUTCOMES = {
     "log_seconds": "Log time",
 }
 _RANK_COLUMNS = ["a", "b", "test", "n", "zeros", "ties", "effect", "low", "high", "p_holm"]
+_TERM_COLUMNS = ["people", "scenes", "F", "df1", "df2", "effect", "low", "high", "p", "p_holm"]
 _PAIR_COLUMNS = ["factor", "a", "b", "people", "estimate", "low", "high", "d", "p", "p_holm"]
 
 
@@ -84,7 +86,8 @@ def _factorial(section: Section, study: Study) -> None:
         section.text(
             "Some cell has only one scene, so here the results hold for these scenes only."
         )
-    if means["factor"].nunique() > 1 and not terms["term"].str.contains(" × ").any():
+    varied = sum(study.data.analysed[name].nunique() > 1 for name in study.data.info.factors)
+    if varied > 1 and not terms["term"].str.contains(" × ").any():
         section.text(
             "Some cell has fewer than two people, so each factor is tested alone, with no "
             "interactions and no allowance for the other factors."
@@ -93,22 +96,10 @@ def _factorial(section: Section, study: Study) -> None:
         "conditions",
         "The mean over trials at each level, with its 95% interval over people and scenes. Time is "
         "the geometric mean. Levels that share scenes can differ even where intervals overlap.",
-        lambda figure: _draw(figure, means),
+        partial(_draw, means=means),
         (7, 0.8 + 0.25 * len(means.drop_duplicates(["factor", "level"]))),
     )
-    columns = [
-        "term",
-        "people",
-        "scenes",
-        "F",
-        "df1",
-        "df2",
-        "effect",
-        "low",
-        "high",
-        "p",
-        "p_holm",
-    ]
+    columns = ["term", *_TERM_COLUMNS]
     _tables(
         section, "factorial", terms, "main effects and interactions.", columns, effect="Cohen’s f"
     )

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,16 +22,17 @@ def build(study: Study) -> Section | None:
     data, section = study.data, Section("loudness", "Loudness")
     with section.part():
         events = data.in_order(loudness.event_quality(data))
-        cells = ", in the spectrogram cells as in the paper" if loudness.paper_cells(data) else ""
+        cells = ", in the spectrogram cells only" if loudness.paper_cells(data) else ""
         section.text(
             "ESLR_L is an event’s loudness over whatever sounds at the same time. Each of "
-            f"{count(len(events), 'event')} is scored over everyone who heard it{cells}."
+            f"{count(len(events), 'event')} is scored over everyone who heard it{cells}. This "
+            "follows Cartwright et al. (2018), “the paper” below."
         )
         section.method(
             f"Each event’s segment recall and precision were pooled over matched answers{cells}; "
             "an answer without the class counts as a miss. Slopes on ESLR_L are Huber regressions "
             "with a jackknife over scenes, compared by Welch’s tests. Tests marked as the paper’s "
-            "take events as independent."
+            "take events as independent, as Cartwright et al. (2018) do."
         )
         with section.part("Loudness and quality"):
             _correlations(section, events, study.seed)
@@ -60,7 +62,7 @@ def _correlations(section: Section, events: pd.DataFrame, seed: int) -> None:
         "quality_by_loudness",
         "Precision and recall against ESLR_L. Dots are decile means with 95% intervals. The line "
         "and its band are the robust fit, which gives outlying events less weight.",
-        lambda figure: _draw_quality(figure, events),
+        partial(_draw_quality, events=events),
         (7, 2.6),
     )
     caption = "Spearman’s correlation with ESLR_L. A deviation is truth minus answer."
@@ -114,21 +116,22 @@ def _by_class(section: Section, events: pd.DataFrame) -> None:
             f"steepest for {spoken(order[0])}."
         )
 
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        forest(axes, [short(name) for name in order], table, "slope")
-        axes.axvline(0, color=MUTED, lw=0.8)
-        axes.set_xlabel("Slope of recall per dB of ESLR_L")
-        left, right = axes.get_xlim()
-        for step, pair in enumerate(clear[["a", "b"]].to_numpy()):
-            x = right + (right - left) * step * min(0.025, 0.4 / len(clear))
-            axes.plot([x, x], [order.index(name) for name in pair], "_-", c=COLOURS[1], lw=1)
-
     marked = "Lines on the right join pairs that differ" if len(clear) else "No pair differs"
     section.figure(
         "slopes_by_class",
         f"Robust slopes by class, with 95% intervals. {marked} at adjusted p < 0.05.",
-        draw,
+        partial(_draw_slopes, table=table, clear=clear),
         (7, 0.7 + 0.24 * len(order)),
     )
     section.table("slope_pairs", pairs, "Differences between the classes’ slopes.", folded=True)
+
+
+def _draw_slopes(figure: "Figure", table: pd.DataFrame, clear: pd.DataFrame) -> None:
+    axes, order = figure.subplots(), list(table["label"])
+    forest(axes, [short(name) for name in order], table, "slope")
+    axes.axvline(0, color=MUTED, lw=0.8)
+    axes.set_xlabel("Slope of recall per dB of ESLR_L")
+    left, right = axes.get_xlim()
+    for step, pair in enumerate(clear[["a", "b"]].to_numpy()):
+        x = right + (right - left) * step * min(0.025, 0.4 / len(clear))
+        axes.plot([x, x], [order.index(name) for name in pair], "_-", c=COLOURS[1], lw=1)

@@ -1,4 +1,7 @@
+from functools import partial
 from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from earmark.analysis import annotators, votes
 from earmark.analysis.stats import need
@@ -44,21 +47,8 @@ def _curve(section: Section, study: Study) -> None:
             f"up to {curve['annotators'].max()}."
         )
 
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        for name, ink in zip(("precision", "recall", "f"), COLOURS, strict=False):
-            width = 2 if name == "f" else 1
-            axes.plot(
-                curve["annotators"], curve[name], "o-", c=ink, lw=width, ms=2.5, label=name.title()
-            )
-        axes.set(xlabel="Annotators who vote", ylabel="Segment score")
-        axes.locator_params(axis="x", integer=True)
-        axes.locator_params(axis="y", nbins=5)
-        axes.grid(axis="y")
-        figure.legend(loc="outside right upper")
-
     caption = "Quality of a vote among people of one cell. A tie is active, hence the zigzag."
-    section.figure("votes", caption, draw, (7, 2.5))
+    section.figure("votes", caption, partial(_draw_curve, curve=curve), (7, 2.5))
     shown = curve[curve["annotators"].isin([1, 2, 3, 5, 10, 16, 20, curve["annotators"].max()])]
     section.results["vote_curve"] = curve
     currency = study.data.info.currency
@@ -77,6 +67,20 @@ def _curve(section: Section, study: Study) -> None:
         "A vote marks a segment that at least half of its voters marked. Its scores come from the "
         "expected counts over every choice of voters from one cell."
     )
+
+
+def _draw_curve(figure: "Figure", curve: pd.DataFrame) -> None:
+    axes = figure.subplots()
+    for name, ink in zip(("precision", "recall", "f"), COLOURS, strict=False):
+        width = 2 if name == "f" else 1
+        axes.plot(
+            curve["annotators"], curve[name], "o-", c=ink, lw=width, ms=2.5, label=name.title()
+        )
+    axes.set(xlabel="Annotators who vote", ylabel="Segment score")
+    axes.locator_params(axis="x", integer=True)
+    axes.locator_params(axis="y", nbins=5)
+    axes.grid(axis="y")
+    figure.legend(loc="outside right upper")
 
 
 def _standouts(section: Section, study: Study) -> None:

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -5,6 +6,7 @@ import pandas as pd
 from scipy.special import expit
 
 from earmark.analysis import proximity
+from earmark.analysis.matching import judgements
 from earmark.analysis.regression import logistic
 from earmark.analysis.stats import need
 from earmark.report.charts import COLOURS, colour, short
@@ -36,7 +38,7 @@ def build(study: Study) -> Section | None:
                 "in the truth and once in the answer, and one of its ends is within 1 s of the "
                 "event’s."
             )
-        proximity.judgements(data)
+        judgements(data)
         section.text(
             f"{percent(shares['not_sure_share'])} of the answers were “not sure”. Of the rest, "
             f"{percent(shares['near_share'])} were “near”."
@@ -63,11 +65,11 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
     losses = table[1:].sort_values("loss", ascending=False)
     names = [_NAMES.get(name, spoken(name)) for name in losses["without"]]
     estimated = study.data.info.eslr_f_estimated
-    if estimated:
-        section.text(
-            "There are no stems, so ESLR_F is estimated: an event’s SNR less the level of the "
-            "background and the other events, each weighted by its share of the scene."
-        )
+    how = (
+        " There are no stems, so it is estimated: an event’s SNR less the level of the background "
+        "and the other events, each weighted by its share of the scene."
+    )
+    section.text("ESLR_F is an event’s loudness over the rest of its scene." + how * estimated)
     summary = (
         f"A logistic model predicted “near” with an average precision of {number(full, 2)} "
         f"(chance is {number(model.y.mean(), 2)})"
@@ -75,19 +77,11 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
     useful = [n for n, loss in zip(names, losses["loss"], strict=True) if loss >= 0.005]
     section.finding(summary + (f", drawing most on {listed(useful)}." if useful else "."))
 
-    def draw_losses(figure: "Figure") -> None:
-        axes = figure.subplots()
-        axes.barh(range(len(names)), losses["loss"], 0.6, xerr=losses["loss_sd"], color=COLOURS[0])
-        axes.set_yticks(range(len(names)), map(short, names))
-        axes.set(xlabel="Loss in average precision", ylim=(len(names) - 0.4, -0.6))
-        axes.tick_params(axis="y", length=0)
-        axes.grid(axis="x")
-
     section.figure(
         "proximity_losses",
         "Mean loss in average precision when a variable is removed from the model of P(near). "
         "Lines are one standard deviation over the folds.",
-        draw_losses,
+        partial(_draw_losses, losses=losses, names=names),
         (7, 0.7 + 0.25 * len(names)),
     )
     headings = {"ap": "Average precision", "loss_sd": "SD over folds"}
@@ -97,7 +91,7 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
         "proximity_by_loudness",
         "P(near) against loudness for the commonest classes. Dots are means of equal bins with "
         "five answers or more, and lines are logistic fits.",
-        lambda figure: _draw_curves(figure, model.table, level),
+        partial(_draw_curves, table=model.table[["label", "eslr_f", "near"]], level=level),
         (7, 3.2),
     )
     section.method(
@@ -107,6 +101,15 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
         f"{proximity.FOLDS} stratified folds of answers. Odds ratios come from an unpenalised "
         "model without participant dummies, with a jackknife over participants and over scenes."
     )
+
+
+def _draw_losses(figure: "Figure", losses: pd.DataFrame, names: list[str]) -> None:
+    axes = figure.subplots()
+    axes.barh(range(len(names)), losses["loss"], 0.6, xerr=losses["loss_sd"], color=COLOURS[0])
+    axes.set_yticks(range(len(names)), map(short, names))
+    axes.set(xlabel="Loss in average precision", ylim=(len(names) - 0.4, -0.6))
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
 
 
 def _draw_curves(figure: "Figure", table: pd.DataFrame, level: str) -> None:
@@ -154,9 +157,9 @@ def _thresholds(section: Section, table: pd.DataFrame, name: str, scale: str) ->
 def _design(section: Section, study: Study) -> None:
     tests = proximity.factor_tests(study.data)
     section.text(
-        "The paper’s chi-square test counts every answer as independent, though each person gives "
-        "many, so its p can be far too small. Rely on the last two columns, which allow for "
-        "people and scenes."
+        "The chi-square test of Cartwright et al. (2018), “the paper”, counts every answer as "
+        "independent, though each person gives many, so its p can be far too small. Rely on the "
+        "last two columns, which allow for people and scenes."
     )
     headings = {"chi2": "χ²", "cramers_v": "Cramér’s V", "p_by_person": "p (by person)"}
     section.table("proximity_tests", tests, "Does proximity depend on a factor?", headings)

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -91,7 +92,7 @@ def _by_class(section: Section, scoring: Scoring) -> None:
             "confusion",
             "Confusion between classes. Each region counts for the event that it overlaps best, "
             "one of its own class first. Shading is the share of the row.",
-            lambda figure: _draw_confusion(figure, matrix),
+            partial(_draw_confusion, matrix=matrix),
             (7, 1.6 + 0.26 * len(matrix)),
         )
     rows = matrix.reset_index(names="(true class)")
@@ -119,23 +120,8 @@ def _by_person(section: Section, scoring: Scoring) -> None:
     people, positions = scoring.by("participant").drop(columns="people"), scoring.by("position")
     ordered = scoring.data.info.order != "unknown"
 
-    def draw(figure: "Figure") -> None:
-        left, *right = figure.subplots(1, 1 + ordered, squeeze=False)[0]
-        counts, edges = np.histogram(people["segment_f"].dropna(), np.linspace(0, 1, 41))
-        left.stairs(counts, edges, fill=True, color=COLOURS[0])
-        left.set(xlabel="A person’s segment F", ylabel="People")
-        left.locator_params(axis="y", integer=True, nbins=5)
-        for axes in right:
-            for name, ink in zip(("precision", "recall"), COLOURS, strict=False):
-                values = positions[f"segment_{name}"]
-                axes.plot(positions["position"], values, "o-", c=ink, ms=3, label=name.title())
-            axes.set(xlabel="Trial position", ylabel="Segment score")
-            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-            axes.locator_params(nbins=5)
-            axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
-            axes.grid(axis="y")
-
     caption = "Scores by person" + (", and over the course of a session." if ordered else ".")
+    draw = partial(_draw_people, people=people, positions=positions, ordered=ordered)
     section.figure("people_and_position", caption, draw, (7, 2.4))
     if ordered:
         shown = ["position", "trials", *RATES[:4], "event_f", "median_seconds"]
@@ -144,6 +130,25 @@ def _by_person(section: Section, scoring: Scoring) -> None:
         section.text("The data does not give the order of trials.")
     section.file("by_person", people, "Each person’s scores")
     section.file("by_trial", scoring.trials, "Each trial’s counts and scores")
+
+
+def _draw_people(
+    figure: "Figure", people: pd.DataFrame, positions: pd.DataFrame, ordered: bool
+) -> None:
+    left, *right = figure.subplots(1, 1 + ordered, squeeze=False)[0]
+    counts, edges = np.histogram(people["segment_f"].dropna(), np.linspace(0, 1, 41))
+    left.stairs(counts, edges, fill=True, color=COLOURS[0])
+    left.set(xlabel="A person’s segment F", ylabel="People")
+    left.locator_params(axis="y", integer=True, nbins=5)
+    for axes in right:
+        for name, ink in zip(("precision", "recall"), COLOURS, strict=False):
+            values = positions[f"segment_{name}"]
+            axes.plot(positions["position"], values, "o-", c=ink, ms=3, label=name.title())
+        axes.set(xlabel="Trial position", ylabel="Segment score")
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        axes.locator_params(nbins=5)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+        axes.grid(axis="y")
 
 
 def _timing(section: Section, scoring: Scoring) -> None:

@@ -1,6 +1,7 @@
 """Searches: how fast targets were found, what the interface cost, and what the oracle predicts."""
 
 import math
+from functools import partial
 
 import pandas as pd
 
@@ -76,7 +77,7 @@ def _found(section: Section, scores: pd.DataFrame, levels: list[str]) -> None:
         "search_found",
         "The share of targets found by each moment: the median over searches, with a band from "
         "the lower to the upper quartile. The dotted line is 80%.",
-        lambda figure: search_charts.draw_curves(figure, curves, levels),
+        partial(search_charts.draw_curves, curves=curves, levels=levels),
         search_charts.size_for(len(panels)),
     )
     times = _in_order(searches.summarise(scores, ["interface"]), levels)
@@ -153,7 +154,7 @@ def _ratings(section: Section, data: Dataset, levels: list[str]) -> None:
         "search_ratings",
         "Ratings after each search: the median, the quartiles and the range. Their tests are "
         "under Comparisons.",
-        lambda figure: search_charts.draw_ratings(figure, rated, levels),
+        partial(search_charts.draw_ratings, rated=rated, levels=levels),
         (7, 0.7 + 0.24 * len(levels) * rated["question"].nunique()),
     )
 
@@ -177,7 +178,7 @@ def _experience(section: Section, data: Dataset, scores: pd.DataFrame, levels: l
     section.figure(
         "search_by_experience",
         f"Targets found, by the answer to “{question['text']}”",
-        lambda figure: search_charts.draw_curves(figure, curves, levels),
+        partial(search_charts.draw_curves, curves=curves, levels=levels),
         search_charts.size_for(len(panels)),
     )
     parts = (searches.summarise(rows, ["answer", "interface"]) for rows in groups.values())
@@ -215,7 +216,7 @@ def _overhead(section: Section, scores: pd.DataFrame, levels: list[str]) -> None
     section.figure(
         "search_overheads",
         "Each search’s overhead, and the audio verified in it.",
-        lambda figure: search_charts.draw_overhead(figure, logged, levels),
+        partial(search_charts.draw_overhead, scores=logged, levels=levels),
         (7, 2.4),
     )
     caption = "Medians over searches. The ratio is taken within each person."
@@ -239,7 +240,7 @@ def _oracle(section: Section, scores: pd.DataFrame, levels: list[str]) -> None:
         "search_oracle",
         "Left: targets found against the audio that the oracle heard. Right: that curve stretched "
         "by the median overhead (dashed), and the people’s median (solid).",
-        lambda figure: search_charts.draw_oracle(figure, curves),
+        partial(search_charts.draw_oracle, curves=curves),
         (7, 3),
     )
     shown = ["interface", "target", "oracle_share", "oracle_to_80", "overhead", "predicted"]

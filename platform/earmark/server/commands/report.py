@@ -59,11 +59,14 @@ def open_source(
 def command(out: Path, seed: int, **source: Any) -> None:
     """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
     collect_garbage_rarely()
-    dataset = open_source(**source)
-    from earmark.report import build_report
+    from earmark.report.painter import start_painter
 
-    with commands.progress_bar("Building the report") as progress:
-        results = build_report(dataset, out, seed=seed, progress=progress)
+    with start_painter() as painter:
+        dataset = open_source(**source)
+        from earmark.report import build_report
+
+        with commands.progress_bar("Building the report") as progress:
+            results = build_report(dataset, out, seed=seed, progress=progress, painter=painter)
     if dataset.info.simulated:
         click.echo("These participants are simulated.")
     for sentence in results["findings"]:
