@@ -124,3 +124,29 @@ def test_the_browser_gets_no_truth_no_name_and_only_its_own_picture(db):
         "spectrogram": ["audio/flac", "image/webp"],
         "none": ["audio/flac"],
     }
+
+
+def test_a_request_of_the_wrong_kind_is_told_why(study):
+    person, path = Person(study), "/api/participant/answers/0/"
+    replies = {
+        "method_not_allowed": person.http.get(path),
+        "unsupported_media_type": person.http.put(path, "{}", "text/plain"),
+        "parse_error": person.http.put(path, b'{"key": "\xff', "application/json"),
+        "invalid": person.http.put(path, b"", "application/json"),
+        "authentication_failed": Client().put(path, "{}", "application/json"),
+    }
+    assert [reply.json()["code"] for reply in replies.values()] == list(replies)
+    assert [reply.status_code for reply in replies.values()] == [405, 415, 400, 400, 401]
+    assert replies["method_not_allowed"]["Allow"] == "PUT"
+    assert replies["authentication_failed"]["WWW-Authenticate"] == "Bearer"
+    assert {reply["Cache-Control"] for reply in replies.values()} == {"no-store"}
+
+
+def test_a_draft_comes_back_whole_apart_from_what_no_database_stores(study):
+    person = Person(study)
+    answer = {"a\0": ["é \ud800", {"100%s": 0.1 + 0.2}], "b": [2**63 - 1, None, True, 1e-300]}
+    assert person.put("drafts", revision=1, answer=answer).status_code == 200
+    assert person.http.get("/api/participant/").json()["draft"]["answer"] == {
+        "a\ufffd": ["é \ufffd", {"100%s": 0.1 + 0.2}],
+        "b": answer["b"],
+    }

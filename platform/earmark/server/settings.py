@@ -95,7 +95,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-# The participant's API has no pages and no cookies, so `wsgi.py` gives it a shorter way in.
+# These take the shorter way in of `shortcut.py`.
 PARTICIPANT_PATHS = ("/api/participant/", "/api/media/", "/api/join/")
 PARTICIPANT_MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

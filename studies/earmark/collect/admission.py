@@ -78,8 +78,8 @@ def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
     if person and person.reference != arrival.reference:
         raise Refusal("already_took_part", "You have already taken part in this study.")
     visit = Visit(study, person) if person else _newcomer(study, identity, arrival, state)
-    key_row = BrowserKey(digest=digest, participant=visit.person)
-    BrowserKey.objects.bulk_create([key_row], ignore_conflicts=True)
+    if not rows.value(BrowserKey, "digest", "digest = %s", digest):
+        rows.insert(BrowserKey(digest=digest, participant_id=visit.person.id))
     return visit
 
 

@@ -26,8 +26,10 @@ def lock(study_id: int) -> str:
 
     On SQLite the transaction itself is the lock, since it begins as a writer.
     """
-    held = Study.objects.select_for_update(no_key=True).filter(id=study_id)
-    return held.values_list("state", flat=True).get()
+    state: str | None = rows.value(Study, "state", "id = %s", study_id, lock=True)
+    if state is None:
+        raise Study.DoesNotExist("This study has just been deleted.")
+    return state
 
 
 def free_slot(study: Frozen, mode: str, state: str) -> Slot:

@@ -2,24 +2,20 @@
 
 from typing import Any
 
-from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
-from rest_framework.renderers import BaseRenderer, JSONRenderer
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from earmark.collect import allocation, erasure, saving
 from earmark.collect.flow import Visit
+from earmark.collect.screens.base import Json
 from earmark.collect.state import media_name, state_of, visit_of
 from earmark.web import files
-from earmark.web.api import ErrorBody, validated
+from earmark.web.api import ErrorBody, Refusal
+from earmark.web.direct import DirectAPI, body_of
 
 
 class State(BaseModel):
@@ -45,14 +41,12 @@ REFUSALS = dict.fromkeys((400, 401, 409, 413, 429, 503), ErrorBody)
 
 
 class ParticipantToken(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[AnonymousUser, Visit]:
-        token = request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
-        if visit := visit_of(token):
-            return AnonymousUser(), visit
-        raise AuthenticationFailed("This token is not a participant's. Open the study's link.")
-
-    def authenticate_header(self, request: Request) -> str:
-        return "Bearer"
+    @staticmethod
+    def visit(request: HttpRequest) -> Visit:
+        if visit := visit_of(request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")):
+            return visit
+        detail = "This token is not a participant's. Open the study's link."
+        raise Refusal("authentication_failed", detail, 401)
 
 
 class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
@@ -64,61 +58,46 @@ class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no
 
 
 @extend_schema(tags=["participant"])
-class ParticipantAPI(APIView):
+class ParticipantAPI(DirectAPI):
     authentication_classes = [ParticipantToken]
-    permission_classes = []
-
-    def perform_content_negotiation(
-        self, request: Request, force: bool = False
-    ) -> tuple[BaseRenderer, str]:
-        # There is only JSON, and weighing Accept headers takes a twentieth of a request.
-        return JSONRenderer(), JSONRenderer.media_type
-
-    @property
-    def visit(self) -> Visit:
-        assert isinstance(self.request.auth, Visit)
-        return self.request.auth
-
-    @property
-    def default_response_headers(self) -> dict[str, str]:
-        return super().default_response_headers | {"Cache-Control": "no-store"}
 
 
 class ParticipantView(ParticipantAPI):
     @extend_schema(responses={200: State, **REFUSALS})
-    def get(self, request: Request) -> Response:
+    def get(self, request: HttpRequest) -> Json:
         """The screen that this person is on."""
-        return Response(state_of(self.visit))
+        return state_of(ParticipantToken.visit(request))
 
     @extend_schema(responses={200: State, **REFUSALS})
-    def delete(self, request: Request) -> Response:
+    def delete(self, request: HttpRequest) -> Json:
         """Withdraw, which erases everything that this person gave."""
-        erasure.withdraw(self.visit.person)
-        return Response(state_of(self.visit))
+        visit = ParticipantToken.visit(request)
+        erasure.withdraw(visit.person)
+        return state_of(visit)
 
 
 class AnswerView(ParticipantAPI):
     @extend_schema(request=saving.Submission, responses={200: State, **REFUSALS})
-    def put(self, request: Request, turn: int) -> Response:
+    def put(self, request: HttpRequest, turn: int) -> Json:
         """Answer a screen. Sending the same `key` again changes nothing."""
-        saving.save_answer(self.visit, turn, validated(saving.Submission, request.data))
-        return Response(state_of(self.visit))
+        visit = ParticipantToken.visit(request)
+        saving.save_answer(visit, turn, body_of(request, saving.Submission))
+        return state_of(visit)
 
 
 class DraftView(ParticipantAPI):
     @extend_schema(request=saving.Draft, responses={200: DraftSaved, **REFUSALS})
-    def put(self, request: Request, turn: int) -> Response:
+    def put(self, request: HttpRequest, turn: int) -> Json:
         """Keep unfinished work, and renew the hold on the slot."""
-        revision = saving.save_draft(self.visit, turn, validated(saving.Draft, request.data))
-        return Response({"revision": revision})
+        visit = ParticipantToken.visit(request)
+        return {"revision": saving.save_draft(visit, turn, body_of(request, saving.Draft))}
 
 
 class LeaveView(ParticipantAPI):
     @extend_schema(request=None, responses={204: None, **REFUSALS})
-    def post(self, request: Request) -> Response:
+    def post(self, request: HttpRequest) -> None:
         """Give up the slot now, rather than when it lapses. The answers stay."""
-        allocation.give_up(self.visit.person, "left")
-        return Response(status=204)
+        allocation.give_up(ParticipantToken.visit(request).person, "left")
 
 
 @require_safe

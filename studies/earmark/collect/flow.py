@@ -4,7 +4,10 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
 
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Participant
@@ -94,6 +97,11 @@ def lay_out(
     return places
 
 
+@lru_cache(maxsize=1024)
+def _remembered(study: Frozen, plan: bytes, seed: int) -> Sequence[Place]:
+    return lay_out(study.design, from_json(plan), seed, study.about["extras"])
+
+
 @dataclass
 class Visit:
     """A person in their study."""
@@ -106,7 +114,7 @@ class Visit:
 
     def lay_out(self) -> None:
         plan = self.person.plan or self.study.sample_plan
-        self.places = lay_out(self.study.design, plan, self.person.seed, self.study.about["extras"])
+        self.places = _remembered(self.study, to_json(plan), self.person.seed)
 
     def level(self, place: Place, factor: str) -> Any:
         """What the person's level of a factor stands for here, or None without that factor."""

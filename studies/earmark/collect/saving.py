@@ -1,12 +1,12 @@
 """Stores answers and drafts: each once, in order, and never over newer work."""
 
-import json
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from django.db import transaction
 from django.utils import timezone
 from pydantic import ConfigDict, Field, with_config
+from pydantic_core import to_json
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
 from earmark.collect import allocation
@@ -134,7 +134,7 @@ def _within_limit(person: Participant, log: list[Any]) -> tuple[list[Any], int]:
     """What to keep of a log, and the person's new total. A full log never costs an answer."""
     if not log or person.log_bytes > MAX_LOG_BYTES:
         return [], person.log_bytes
-    total = person.log_bytes + len(json.dumps(log))
+    total = person.log_bytes + len(to_json(log))
     if total > MAX_LOG_BYTES:
         log = [{"page": "server", "n": 0, "t": log[0]["t"], "type": "log_full"}]
     return log, total
@@ -188,7 +188,6 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
     needs_slot = not (person.plan or verdict.ending)
     needs_slot &= person.cursor + 1 >= screens_before_slot(visit.study.design)
 
-    @commits.atomic
     def write() -> None:
         state = _lock(person, row) if needs_slot or verdict.ending else ""
         changes = _come_back(person, row)
@@ -202,7 +201,7 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
             allocation.release(person, Standing.RELEASED, verdict.reason)
 
     try:
-        write()
+        commits.run(write)
     except Refusal as no_room:
         rows.update(Participant, row, {"reason": no_room.code})
         raise

@@ -1,5 +1,7 @@
 """What a participant's browser is told."""
 
+from functools import lru_cache
+
 from django.core import signing
 from django.http import Http404
 
@@ -15,15 +17,25 @@ Progress, Standing = Participant.Progress, Participant.Standing
 NO_EXIT = {"code": None, "redirect": None, "post": None, "next_person": None}
 
 
+# One person's requests carry the same token, and name the same media, again and again.
+@lru_cache(maxsize=8192)
+def _signed(text: str, purpose: str) -> str:
+    return signing.Signer(salt=f"earmark.{purpose}").sign(text)
+
+
+@lru_cache(maxsize=8192)
+def _verified(signed: str, purpose: str) -> str:
+    return signing.Signer(salt=f"earmark.{purpose}").unsign(signed)
+
+
 def _sign(visit: Visit, purpose: str, *numbers: int) -> str:
     parts = (visit.study.revision, visit.person.pseudonym, *map(str, numbers))
-    return signing.Signer(salt=f"earmark.{purpose}").sign(".".join(parts))
+    return _signed(".".join(parts), purpose)
 
 
 def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
     try:
-        text = signing.Signer(salt=f"earmark.{purpose}").unsign(signed)
-        revision, pseudonym, *numbers = text.split(".")
+        revision, pseudonym, *numbers = _verified(signed, purpose).split(".")
         study = frozen_revision(revision)
     except (signing.BadSignature, Study.DoesNotExist):
         return None

@@ -1,5 +1,6 @@
 """How every API reads a request and words a refusal: `{code, detail}`."""
 
+import json
 import logging
 import re
 from collections.abc import Mapping
@@ -10,13 +11,13 @@ import pydantic
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db import DataError, InterfaceError, OperationalError
-from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 
 from earmark.base import EarmarkError
 
 MAX_JSON_DEPTH = 12
+LARGEST = 2**63
 # Neither database stores these in JSON, and an answer must not be lost over one character.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -37,6 +38,8 @@ class Refusal(EarmarkError):
 
     @property
     def headers(self) -> dict[str, str]:
+        if self.status == 401:
+            return {"WWW-Authenticate": "Bearer"}
         return {"Retry-After": "1"} if self.status in (429, 503) else {}
 
 
@@ -61,33 +64,45 @@ def validated(model: type[Model], data: object) -> Model:
 
 
 class BoundedJSONParser(JSONParser):
-    """Gives only JSON that can be stored, within the limit of nesting."""
-
     def parse(
         self,
         stream: IO[Any],
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        try:
-            return _storable(super().parse(stream), MAX_JSON_DEPTH)
-        except RecursionError:
-            raise ParseError(f"JSON is nested deeper than the limit of {MAX_JSON_DEPTH}.") from None
+        return read_json(stream.read())
 
 
-def _storable(value: Any, depth: int) -> Any:
-    kind = type(value)
-    if kind is str:
-        return value if value.isprintable() else UNSTORABLE.sub("\ufffd", value)
-    if kind is dict or kind is list:
-        if not depth:
-            raise RecursionError
-        if kind is list:
-            return [_storable(item, depth - 1) for item in value]
-        return {_storable(key, 0): _storable(item, depth - 1) for key, item in value.items()}
-    if value is not None and not abs(value) < 2**63:
-        raise ParseError("A number is too large.")
-    return value
+def read_json(content: bytes) -> Any:
+    """Gives only JSON that can be stored, within the limit of nesting."""
+    try:
+        return _made_storable([json.loads(content)], MAX_JSON_DEPTH)[0]
+    except RecursionError:
+        problem = f"JSON is nested deeper than the limit of {MAX_JSON_DEPTH}."
+    except ValueError as error:
+        problem = f"The JSON cannot be read: {error}."
+    raise Refusal("parse_error", problem, 400)
+
+
+def _made_storable(holder: Any, depth: int) -> Any:
+    """Mends a list or a dict in place."""
+    if depth < 0:
+        raise RecursionError
+    is_dict = type(holder) is dict
+    if is_dict and not "".join(holder).isprintable():
+        mended = {UNSTORABLE.sub("\ufffd", key): value for key, value in holder.items()}
+        holder.clear()
+        holder.update(mended)
+    for key, value in holder.items() if is_dict else enumerate(holder):
+        kind = type(value)
+        if kind is str:
+            if not value.isprintable():
+                holder[key] = UNSTORABLE.sub("\ufffd", value)
+        elif kind is dict or kind is list:
+            _made_storable(value, depth - 1)
+        elif value is not None and not -LARGEST < value < LARGEST:
+            raise ValueError("a number is too large")
+    return holder
 
 
 def too_large(limit: int | None = None) -> Refusal:

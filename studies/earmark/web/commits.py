@@ -7,18 +7,28 @@ own. No caller goes on until the commit has reached the disk. PostgreSQL does th
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial, wraps
 from queue import SimpleQueue
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
-from django.db import OperationalError, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, transaction
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
-Write = tuple[Callable[[], Any], Future[Any]]
 
-_waiting = SimpleQueue[Write]()
+
+class _Write:
+    """As a `Future`, which takes several times as long to wait for."""
+
+    result: Any = None
+    error: Exception | None = None
+
+    def __init__(self, work: Callable[[], Any]) -> None:
+        self.work, self.unfinished = work, threading.Lock()
+        self.unfinished.acquire()
+
+
+_waiting = SimpleQueue[_Write]()
 _started = threading.Lock()
 
 
@@ -27,16 +37,23 @@ def atomic(function: Callable[Given, Result]) -> Callable[Given, Result]:
 
     @wraps(function)
     def committed(*args: Given.args, **kwargs: Given.kwargs) -> Result:
-        if connection.vendor != "sqlite" or connection.in_atomic_block:
-            with transaction.atomic():
-                return function(*args, **kwargs)
-        if _started.acquire(blocking=False):
-            threading.Thread(target=_write_for_ever, daemon=True).start()
-        outcome = Future[Result]()
-        _waiting.put((partial(function, *args, **kwargs), outcome))
-        return outcome.result()
+        return run(partial(function, *args, **kwargs))
 
     return committed
+
+
+def run(work: Callable[[], Result]) -> Result:
+    connection = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with transaction.atomic():
+            return work()
+    if _started.acquire(blocking=False):
+        threading.Thread(target=_write_for_ever, daemon=True).start()
+    _waiting.put(write := _Write(work))
+    with write.unfinished:
+        if write.error:
+            raise write.error
+        return cast(Result, write.result)
 
 
 def _write_for_ever() -> None:
@@ -45,20 +62,22 @@ def _write_for_ever() -> None:
         try:
             with transaction.atomic():
                 batch += [_waiting.get() for _ in range(_waiting.qsize())]
-                reports = [_try(*write) for write in batch]
+                for write in batch:
+                    _try(write)
         except Exception as error:
-            reports = [partial(outcome.set_exception, error) for _, outcome in batch]
-        for report in reports:
-            report()
+            for write in batch:
+                write.error = error
+        for write in batch:
+            write.unfinished.release()
 
 
-def _try(work: Callable[[], Any], outcome: Future[Any]) -> Callable[[], None]:
-    """Gives what to tell the caller, if the commit succeeds."""
+def _try(write: _Write) -> None:
     try:
         with transaction.atomic():
-            return partial(outcome.set_result, work())
+            write.result = write.work()
     except Exception as error:
         # On a full disk SQLite drops the whole transaction, with the writes before this one.
+        connection = connections[DEFAULT_DB_ALIAS]
         if connection.needs_rollback or not connection.connection.in_transaction:
             raise OperationalError(str(error)) from error
-        return partial(outcome.set_exception, error)
+        write.error = error

@@ -7,6 +7,7 @@ lock still guards the data.
 import fcntl
 import os
 import threading
+from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
@@ -35,8 +36,33 @@ _lines: dict[str, _Line] = {}
 _making_a_line = threading.Lock()
 
 
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        # Django's regular expression takes longer than a short statement does.
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)  # type: ignore[misc, no-any-return]
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     _line: _Line | None = None
+
+    def create_cursor(self, name: Any = None) -> Any:
+        return self.connection.cursor(factory=_Cursor)
+
+    def _do(self, statement: str) -> None:
+        with self.wrap_database_errors:
+            self.connection.execute(statement)
+
+    # Named by their depth, and not anew each time, so that SQLite compiles each statement once.
+    def _savepoint(self, sid: str) -> None:
+        self._do(f"SAVEPOINT s{len(self.savepoint_ids)}")
+
+    def _savepoint_rollback(self, sid: str) -> None:
+        self._do(f"ROLLBACK TO s{len(self.savepoint_ids)}")
+
+    def _savepoint_commit(self, sid: str) -> None:
+        self._do(f"RELEASE s{len(self.savepoint_ids)}")
 
     def _start_transaction_under_autocommit(self) -> None:
         name = str(self.settings_dict["NAME"])
@@ -45,8 +71,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         line.enter(self.settings_dict["OPTIONS"]["timeout"])
         self._line = line
         try:
-            with self.wrap_database_errors:
-                self.connection.execute("BEGIN IMMEDIATE")
+            self._do("BEGIN IMMEDIATE")
         except BaseException:
             self._leave()
             raise

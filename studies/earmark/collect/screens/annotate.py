@@ -8,8 +8,10 @@ from pydantic import Field
 from earmark.analysis.segments import segment_f
 from earmark.base import EarmarkError
 from earmark.collect.flow import Place, Visit
+from earmark.collect.models import Response
 from earmark.collect.screens.base import Json, Screen, Verdict, another_try
 from earmark.design.steps import Annotate, Practice
+from earmark.web import rows
 from earmark.web.api import Body, validated
 
 MAX_REGIONS = 2000
@@ -164,22 +166,23 @@ class AnnotateScreen(SceneScreen):
         duration = visit.study.stimulus(place.stimulus).duration
         labels, asks_proximity = _labels(visit, place), _asks_proximity(visit, place)
         for number, region in enumerate(given.regions, 1):
-            name = f"Region {number} ({region.onset:g} s to {region.offset:g} s)"
             if region.onset >= region.offset:
-                raise EarmarkError(f"{name} must end after it begins.")
-            if not (0 <= region.onset < duration and region.offset <= duration + END_SLACK):
-                raise EarmarkError(f"{name} is outside the scene's {duration:g} s.")
-            if region.label is None and not given.timed_out:
-                raise EarmarkError(f"{name} needs a label.")
-            if region.label is not None and region.label not in labels:
-                allowed = ", ".join(labels)
-                raise EarmarkError(f"{name} has the label '{region.label[:60]}'; use {allowed}.")
-            if asks_proximity and region.proximity is None and not given.timed_out:
-                raise EarmarkError(f"{name} needs a proximity: near, far or not sure.")
-            if region.proximity and not asks_proximity:
-                raise EarmarkError(f"{name} has a proximity, which this task does not ask for.")
-            region.offset = min(region.offset, duration)
-        return [region.model_dump() for region in given.regions]
+                fault = "must end after it begins"
+            elif not (0 <= region.onset < duration and region.offset <= duration + END_SLACK):
+                fault = f"is outside the scene's {duration:g} s"
+            elif region.label is None and not given.timed_out:
+                fault = "needs a label"
+            elif region.label is not None and region.label not in labels:
+                fault = f"has the label '{region.label[:60]}'; use {', '.join(labels)}"
+            elif asks_proximity and region.proximity is None and not given.timed_out:
+                fault = "needs a proximity: near, far or not sure"
+            elif region.proximity and not asks_proximity:
+                fault = "has a proximity, which this task does not ask for"
+            else:
+                continue
+            span = f"{region.onset:g} s to {region.offset:g} s"
+            raise EarmarkError(f"Region {number} ({span}) {fault}.")
+        return [vars(r) | {"offset": min(r.offset, duration)} for r in given.regions]
 
     def hints(self, visit: Visit, place: Place) -> Json:
         return {"truth": _truth(visit, place)}
@@ -187,7 +190,8 @@ class AnnotateScreen(SceneScreen):
 
 class FeedbackScreen(SceneScreen):
     def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
-        answer = visit.person.responses.get(turn=visit.person.turn - 1).answer
+        last = ("participant_id = %s AND turn = %s", visit.person.id, visit.person.turn - 1)
+        answer = rows.value(Response, "answer", *last)
         truth = [
             {"onset": onset, "offset": offset, "label": label, "proximity": None}
             for onset, offset, label in _spans(_truth(visit, place))

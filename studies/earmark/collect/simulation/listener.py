@@ -7,6 +7,7 @@ has something to find. None of them is a claim about real listeners.
 import math
 import random
 from dataclasses import dataclass, field
+from functools import cache
 
 from earmark.collect.simulation.client import Client, Json
 from earmark.collect.simulation.searcher import Searcher
@@ -24,6 +25,11 @@ class Reply:
 
 def _logistic(x: float) -> float:
     return 1 / (1 + math.exp(-max(-30, min(30, x))))
+
+
+@cache
+def _class_bias(label: str) -> float:
+    return random.Random(label).gauss(0, 3)
 
 
 class Listener:
@@ -72,8 +78,7 @@ class Listener:
         return "A simulated answer."
 
     def _proximity(self, label: str, level: float) -> str:
-        class_bias = random.Random(label).gauss(0, 3)
-        chance = _logistic((level + class_bias - self.near_threshold) / 3)
+        chance = _logistic((level + _class_bias(label) - self.near_threshold) / 3)
         return "near" if self.rng.random() < chance else "far"
 
     def _annotate(self, screen: Json, truth: list[Json]) -> Reply:
