@@ -1,5 +1,7 @@
 """The `earmark` command: every module of `commands`, then Django's own."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -39,6 +41,10 @@ def earmark() -> None:
 
 
 def main() -> None:
+    # Most objects are modules' own and live to the end, so looking for garbage among them is a
+    # fifth of a short command: at Python's usual pace, and once more on the way out.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if sys.argv[1:] and sys.argv[1] in DJANGO_COMMANDS:
         from django.core.management import execute_from_command_line
 

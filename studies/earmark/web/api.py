@@ -46,7 +46,7 @@ class Refusal(EarmarkError):
 class Body(pydantic.BaseModel):
     """The base of request bodies."""
 
-    model_config = pydantic.ConfigDict(strict=True)
+    model_config = pydantic.ConfigDict(strict=True, defer_build=True)
 
 
 class ErrorBody(pydantic.BaseModel):

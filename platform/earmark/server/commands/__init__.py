@@ -1,5 +1,6 @@
 """One module a command, each exposing `command`. Heavy imports stay inside the functions."""
 
+import atexit
 import os
 import sys
 from collections.abc import Iterator
@@ -17,8 +18,12 @@ def open_site() -> None:
     import django
 
     django.setup()
+    from django.db import connections
+
     from earmark.server.database import migrate
 
+    # The last to close SQLite folds its log into the main file.
+    atexit.register(connections.close_all)
     migrate()
 
 

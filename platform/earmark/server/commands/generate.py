@@ -1,4 +1,3 @@
-import gc
 from pathlib import Path
 
 import click
@@ -37,12 +36,7 @@ def command(
     seed = study.seed if seed is None else seed
     study = study.model_copy(update={"seed": seed, "soundscapes": soundscapes})
 
-    # Searching the libraries for garbage, as they load and again at exit, is a tenth of a run.
-    gc.disable()
     from earmark.soundscapes import generate
-
-    gc.freeze()
-    gc.enable()
 
     with progress_bar("Writing stimuli") as progress:
         plan = generate(study, out, stems=stems, workers=workers, progress=progress, sources=True)
