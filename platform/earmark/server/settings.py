@@ -193,6 +193,7 @@ URGENT_JOBS = "earmark.recruit."
 # Function -> seconds between the worker's calls of it.
 PERIODIC_JOBS = {
     "earmark.collect.allocation.lapse_everywhere": 30,
+    "earmark.collect.leftovers.sweep": 3600,
     "earmark.recruit.sync.sync_everywhere": 30,
     "earmark.console.summaries.refresh_everywhere": 5,
 }

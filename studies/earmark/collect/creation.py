@@ -20,6 +20,7 @@ from earmark.audio import decode, encode, pictures
 from earmark.base import EarmarkError, Progress
 from earmark.collect import allocation, markdown, probes, shared_generation, studies
 from earmark.collect.flow import lay_out
+from earmark.collect.leftovers import removed_unless_saved
 from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
 from earmark.collect.screens.base import Json
 from earmark.collect.search_tracks import prepare_tracks
@@ -42,29 +43,26 @@ def create_study(
     """All or nothing. With `replace`, a study of this name that never opened is built anew."""
     _existing(design.name, replace)
     built = Study(name=design.name, revision=new_revision())
-    try:
-        with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
-            work = Path(scratch)
-            _copy_assets(design, work / "assets")
-            stimuli = _make_main(design, built.prefix, work, progress)
-            about = json.loads((work / "stimuli/set.json").read_text())
-            balance = Counterbalance(design, {s.key: s.columns for s in stimuli})
-            plans = list(balance.plans())
-            stimuli += _make_extras(design, plans[: len(design.cells())], work, about["gain_db"])
-            here = [s for s in stimuli if (work / "stimuli" / f"{s.key}.wav").exists()]
+    with removed_unless_saved(built), tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
+        work = Path(scratch)
+        _copy_assets(design, work / "assets")
+        stimuli = _make_main(design, built.prefix, work, progress)
+        about = json.loads((work / "stimuli/set.json").read_text())
+        balance = Counterbalance(design, {s.key: s.columns for s in stimuli})
+        plans = list(balance.plans())
+        stimuli += _make_extras(design, plans[: len(design.cells())], work, about["gain_db"])
+        here = [s for s in stimuli if (work / "stimuli" / f"{s.key}.wav").exists()]
+        sample = f"stimuli/{stimuli[0].key}.wav"
+        if not (work / sample).exists():
+            shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
+        with ThreadPoolExecutor(1) as meanwhile:
+            particulars = meanwhile.submit(_particulars, design, stimuli, work, about["gain_db"])
             prepare_for_browsers(design, here, work)
-            sample = f"stimuli/{stimuli[0].key}.wav"
-            if not (work / sample).exists():
-                shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
-            about |= _particulars(design, stimuli, work, about["gain_db"])
-            about["versions"]["earmark"] = version("earmark")
-            files.publish(work, built.prefix)
+        about |= particulars.result()
+        about["versions"]["earmark"] = version("earmark")
+        files.publish(work, built.prefix)
         built.about, built.advice = about, balance.advice() or ""
         return _save(design, built, stimuli, plans, replace)
-    except BaseException:
-        if not Study.objects.filter(revision=built.revision).exists():
-            files.remove(built.prefix)
-        raise
 
 
 def _make_main(

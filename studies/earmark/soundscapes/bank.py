@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -152,6 +153,14 @@ def frame_powers(samples: Samples, rate: int) -> NDArray[np.float64]:
 
 
 def _inspect(sources: Sources, file: str, label: str, scene_rate: int) -> Clip:
+    """A study's practice, checks and screening each open the bank, and need not decode it anew."""
+    path = sources.root and sources.root / file
+    changed = path.stat().st_ctime_ns if path and path.exists() else 0
+    return _inspected(sources, file, label, scene_rate, changed)
+
+
+@lru_cache(maxsize=50_000)
+def _inspected(sources: Sources, file: str, label: str, scene_rate: int, changed: int) -> Clip:
     path = (sources.root or Path()) / file
     if sources.root and decode.probe(path).duration > LONGEST_CLIP_SECONDS:
         raise EarmarkError(f"{path} is longer than a clip may be: {LONGEST_CLIP_SECONDS} s.")
