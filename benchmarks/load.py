@@ -1,6 +1,6 @@
 """How many trials the server saves a second, and how long a crowd waits for it.
 
-    python benchmarks/load.py [--report] [--large] [--only rate|crowd] [--processes N]
+    python benchmarks/load.py [--large] [--only rate|crowd] [--processes N]
 
 The rate is what `earmark simulate --concurrency 16` reports for the seeing-sound template, where
 ten trials take 18 requests, and for a study of trials alone, where 25 take 26. The yardstick is
@@ -11,8 +11,8 @@ The crowd is 1,008 simulated people who arrive within a minute. Each loads the p
 scripts, consents, and does two trials of about 20 s, fetching audio and pictures and sending a
 draft with its log every 4 s or so. Real trials take about 100 s, so this is a brisk crowd.
 
-`--report` builds reports without a break during the crowd. `--large` first stores 10,008 people's
-answers, not 540. The clients share the machine with the server. All sounds are synthetic.
+Reports are built without a break during the crowd. `--large` first stores 10,008 people's answers,
+not 540. The clients share the machine with the server. All sounds are synthetic.
 """
 
 import argparse
@@ -205,18 +205,18 @@ def build_reports(site, stop):
             return count
 
 
-def crowd(site, with_reports):
+def crowd(site):
     site.add_study("crowd", CROWD)
     waits, stop, began = defaultdict(list), threading.Event(), time.monotonic()
     with ThreadPoolExecutor() as threads:
-        reports = threads.submit(build_reports, site, stop) if with_reports else None
+        reports = threads.submit(build_reports, site, stop)
         try:
             errors = asyncio.run(send_crowd(site.port, waits))
         finally:
             stop.set()
         seconds = time.monotonic() - began
     every = list(itertools.chain(*waits.values()))
-    during = f", while {reports.result()} reports were built" if reports else ""
+    during = f", while {reports.result()} reports were built"
     print(f"\nCrowd: {len(every)} requests in {seconds:.0f} s{during}; {len(errors)} errors")
     for error in errors[:3]:
         print(f"  {error!r}")
@@ -237,7 +237,6 @@ def crowd(site, with_reports):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--report", action="store_true")
     parser.add_argument("--large", action="store_true")
     parser.add_argument("--only", choices=["rate", "crowd"])
     parser.add_argument("--processes", type=int, default=min(4, os.cpu_count()))
@@ -273,7 +272,7 @@ def main():
             for name, rate in (("template", outcome["saves_per_second"]), ("trials only", alone)):
                 print(f"  {name}: {rate:.0f} trials a second, {rate / bare:.0%} of that")
         if given.only != "rate":
-            crowd(site, given.report)
+            crowd(site)
 
 
 if __name__ == "__main__":
