@@ -38,7 +38,8 @@ def data():
 
 def test_alpha_of_the_textbook_example():
     counts = (TEXTBOOK[..., None] == np.arange(1, 6)).sum(axis=1)
-    assert agreement.nominal_alpha(counts) == pytest.approx(0.743, abs=5e-4)
+    totals = agreement._coincidences(np.array(counts, dtype=float)).sum(axis=0)
+    assert agreement._alpha(totals) == pytest.approx(0.743, abs=5e-4)
     assert agreement.interval_alpha(TEXTBOOK) == pytest.approx(0.849, abs=5e-4)
 
 

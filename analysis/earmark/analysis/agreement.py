@@ -19,11 +19,6 @@ from earmark.analysis.stats import (
 from earmark.analysis.votes import Votes
 
 
-def nominal_alpha(counts: ArrayLike) -> float:
-    """Alpha from [unit, value] counts of how many coders gave each value."""
-    return float(_alpha(_coincidences(np.asarray(counts, dtype=float)).sum(axis=0)))
-
-
 def interval_alpha(values: ArrayLike) -> float:
     """Alpha on an interval scale from [unit, coder] values, NaN where a coder gave none."""
     table = np.asarray(values, dtype=float)

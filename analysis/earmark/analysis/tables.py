@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def read_text(path: Path | str) -> str:
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
+@lru_cache(4096)
 def column_key(name: str) -> str:
     """A heading without its letter case, spaces, punctuation and unit of seconds."""
     name = re.sub(r"[(\[]\s*(s|secs?|seconds)\s*[)\]]", "", name.casefold())
