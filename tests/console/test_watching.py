@@ -1,10 +1,12 @@
 """The live view and the review, on people whose behaviour is planted."""
 
+from typing import get_args
+
 import pytest
 
 from earmark.collect import allocation, erasure
 from earmark.collect.models import Participant
-from earmark.console import members, summaries
+from earmark.console import members, review, summaries, watching
 from earmark.console.models import Summary
 from earmark.console.roster import Roster
 from earmark.jobs.worker import run_waiting
@@ -51,6 +53,13 @@ def test_cells_funnel_and_medians(owner, owned):
             held.count("completed"),
             held.count("active"),
         )
+    everyone = owner.call("get", "people/")["people"]
+    wanted = {f"status={status}": ("status", status) for status in get_args(review.Status)}
+    wanted |= {f"cell={at}": ("cell", cell["levels"]) for at, cell in enumerate(now["cells"])}
+    for query, (key, value) in wanted.items():
+        assert owner.call("get", f"people/?{query}")["people"] == [
+            person for person in everyone if person[key] == value
+        ]
     assert owner.call("get", "progress/?rehearsal=true")["arrived"] == 1
     assert "20 s" in owner.pages.get(PAGE).content.decode()
 
@@ -81,6 +90,11 @@ def test_flags_find_each_kind_of_careless_work(owner, owned):
     people = owner.call("get", "people/")["people"]
     assert {person["participant"]: person["flags"] for person in people} == expected
     assert owner.call("get", "people/?flag=any")["count"] == 4
+    flags = {"speeding": 2, "not_listening": 1, "failed_check": 1}
+    assert owner.call("get", "progress/")["flags"] == flags
+    assert {name: owner.call("get", f"people/?flag={name}")["count"] for name in flags} == flags
+    for name, raised in expected.items():
+        assert owner.call("get", f"people/{name}/")["person"]["flags"] == raised
     assert owner.call("get", "people/?sort=score&limit=1")["people"][0]["score"] == 0
     assert owner.call("get", "people/?sort=seconds")["people"][0]["seconds"] == 6
     assert "flag" in owner.call("get", "people/?flag=odd", status=400)["detail"]
@@ -138,12 +152,15 @@ def test_summaries_follow_answers_and_go_with_a_withdrawal(owned):
     summaries.refresh_everywhere()
     assert Roster(study, False, most=0).behind == 0
     person.finish()
-    assert Roster(study, False, most=0).lines[0].seconds is None
-    assert Roster(study, False).lines[0].trials == 2
+    behind, ids = Roster(study, False, most=0), [person.row.id]
+    assert behind.lines(ids)[0].seconds is None
+    assert watching.standing_of(behind).cells[0].completed == 1
+    assert review.select(behind, review.Filter(cell=0), True) == ids
+    assert Roster(study, False).lines(ids)[0].trials == 2
     erasure.withdraw(person.row)
     assert not Summary.objects.exists()
-    (line,) = Roster(study, False).lines
-    assert (line.status, line.trials, line.score) == ("withdrawn", 0, None)
+    (line,) = Roster(study, False).lines(ids)
+    assert (line.status, line.trials, line.score, line.cell) == ("withdrawn", 0, None, 0)
 
 
 def test_a_rehearsal_and_a_preview_take_no_real_place(owner, owned, client):

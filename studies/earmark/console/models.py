@@ -118,6 +118,8 @@ class Summary(models.Model):
     # The person's turn and progress when this was worked out.
     turn = models.IntegerField()
     progress = models.CharField(max_length=15)
+    # The cell's place among the design's cells.
+    cell = models.IntegerField(null=True)
     block = models.IntegerField(null=True)
     trials = models.IntegerField()
     seconds = models.FloatField()

@@ -1,9 +1,11 @@
 """Finding people, reading one person's work, and excluding them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 from django.db import transaction
+from django.db.models import F, Q
 from pydantic import BaseModel, Field
 
 from earmark.base import EarmarkError
@@ -11,7 +13,8 @@ from earmark.collect import allocation
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Participant, Study
 from earmark.console import summaries
-from earmark.console.roster import Line, Roster, built, mode_of
+from earmark.console.roster import Roster, built, has_status, mode_of
+from earmark.console.summaries import Flag
 from earmark.design.steps import Questionnaire
 from earmark.recruit import audit
 from earmark.web.api import Refusal
@@ -33,7 +36,12 @@ class Filter(BaseModel):
     status: Status | None = None
     flag: Literal["any", "speeding", "not_listening", "failed_check"] | None = None
     cell: int | None = Field(None, ge=0, description="A cell's place in the design, from 0.")
-    search: str = Field("", max_length=200, description="Part of a pseudonym, or a whole code.")
+    search: str = Field(
+        "",
+        max_length=200,
+        pattern=r"^[^\x00]*$",
+        description="Part of a pseudonym, or a whole code.",
+    )
     sort: Literal["newest", "seconds", "score"] = "newest"
 
 
@@ -105,38 +113,37 @@ class Work(BaseModel):
     screenings: list[Screening]
 
 
-def select(study: Study, roster: Roster, wanted: Filter, as_owner: bool) -> list[Line]:
-    """Newest first, or with the shortest time or the lowest score first."""
-    lines = roster.lines
+def select(roster: Roster, wanted: Filter, as_owner: bool) -> list[int]:
+    """People's ids: newest first, or with the shortest time or the lowest score first."""
+    people = roster.people
     if wanted.status:
-        lines = [line for line in lines if line.status == wanted.status]
+        people = people.filter(has_status(wanted.status))
     if wanted.flag:
-        lines = [x for x in lines if wanted.flag in x.flags or (wanted.flag == "any" and x.flags)]
+        flags = ~Flag(0) if wanted.flag == "any" else Flag[wanted.flag.upper()]
+        people = people.filter(roster.has_flag(flags))
     if wanted.cell is not None:
-        lines = [line for line in lines if line.cell == wanted.cell]
+        people = people.filter(roster.in_cell(wanted.cell))
     if text := wanted.search.strip():
-        known = study.participants.filter(code__iexact=text)
-        known |= study.participants.filter(worker_id__iexact=text)
-        named = set(known.values_list("pseudonym", flat=True)) if as_owner else set()
-        lines = [x for x in lines if text.lower() in x.pseudonym or x.pseudonym in named]
-    if wanted.sort != "newest":
-        values = [getattr(line, wanted.sort) for line in lines]
-        order = sorted(range(len(lines)), key=lambda at: (values[at] is None, values[at]))
-        lines = [lines[at] for at in order]
-    return lines
+        known = Q(code__iexact=text) | Q(worker_id__iexact=text) if as_owner else Q()
+        people = people.filter(Q(pseudonym__contains=text.lower()) | known)
+    if wanted.sort == "newest":
+        return sorted(people.values_list("id", flat=True), reverse=True)
+    order = F(f"current__{wanted.sort}").asc(nulls_last=True)
+    return list(people.order_by(order, "-id").values_list("id", flat=True))
 
 
-def people_of(study: Study, lines: list[Line], asker: str | None = None) -> list[Person]:
+def people_of(roster: Roster, numbers: Sequence[int], asker: str | None = None) -> list[Person]:
     """With `asker`, worker ids are given, and the audit log says to whom."""
-    cells, ids = built(study).design.cells(), {}
+    cells, lines = roster.study.design.cells(), roster.lines(numbers)
     if asker:
-        audit.note(study, asker, "worker ids shown", f"of {len(lines)} people")
-        ids = dict(study.participants.values_list("pseudonym", "worker_id"))
+        audit.note(roster.study, asker, "worker ids shown", f"of {len(lines)} people")
     return [
         Person(
-            **line._asdict() | {"cell": None if line.cell is None else cells[line.cell]},
-            participant=line.pseudonym,
-            worker_id=ids.get(line.pseudonym),
+            **line._asdict()
+            | {
+                "cell": None if line.cell is None else cells[line.cell],
+                "worker_id": line.worker_id if asker else None,
+            }
         )
         for line in lines
     ]
@@ -153,7 +160,6 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
     person, frozen = find_person(study, pseudonym), built(study)
     rehearsal = person.mode == mode_of(True)
     summaries.refresh(frozen, study.participants.filter(id=person.id))
-    line = [x for x in Roster(study, rehearsal).lines if x.pseudonym == person.pseudonym]
     columns = ("kind", "role", "position", "stimulus", "block", "attempt", "seconds", "answer")
     responses = list(person.responses.order_by("turn").values(*columns))
     questions = {
@@ -163,7 +169,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
         for question in step.questions
     }
     return Work(
-        person=people_of(study, line, asker)[0],
+        person=people_of(Roster(study, rehearsal), [person.id], asker)[0],
         rehearsal=rehearsal,
         service=person.service,
         arrived_at=person.arrived_at,

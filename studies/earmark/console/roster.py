@@ -1,36 +1,63 @@
-"""Everyone in a study or its rehearsal, a line each."""
+"""Everyone in a study or its rehearsal. The database counts, filters and sorts them."""
 
+import itertools
 import json
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import (
+    Case,
+    F,
+    FloatField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    When,
+)
 from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.db.models.lookups import GreaterThan, In
 
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Slot, Study, status_of
 from earmark.console import summaries
-from earmark.console.summaries import FLAG_NAMES, Flag
+from earmark.console.summaries import FINISHED, FLAG_NAMES, Flag
 from earmark.web.api import Refusal
 
 # A page works out this many summaries itself, and leaves any more to the worker.
 PAGE_SUMMARIES = 40
+IDS_A_QUERY = 1000
 FAST_SHARE = 1 / 3
 FEWEST_FOR_MEDIAN = 5
-OF_PERSON = ("pseudonym", "progress", "standing", "reason", "slot__number", "step", "simulated")
-OF_SUMMARY = ("block", "trials", "seconds", "score", "flags")
+COMPLETED = FINISHED & Q(standing=Participant.Standing.COUNTED)
+CELL_TEXT = Cast(KT("plan__cell"), TextField())
+# Reading a slot's plan is slow, so it is left for those whose summary has no cell.
+UNKNOWN_CELL = Case(
+    When(
+        current__cell__isnull=True,
+        then=Subquery(Slot.objects.filter(id=OuterRef("slot_id")).values(text=CELL_TEXT)),
+    ),
+    output_field=TextField(),
+)
+OF_PERSON = ("pseudonym", "worker_id", "progress", "standing", "reason", "step", "simulated")
+OF_SUMMARY = ("trials", "seconds", "score", "flags")
+
+People = QuerySet[Any]
 
 
 class Line(NamedTuple):
-    pseudonym: str
+    participant: str
+    worker_id: str
     status: str
     reason: str
     finished: bool
     cell: int | None
     step: str
-    block: int | None
     simulated: bool
     trials: int
     seconds: float | None
@@ -48,49 +75,99 @@ def mode_of(rehearsal: bool) -> str:
     return Mode.REHEARSAL if rehearsal else Mode.LIVE
 
 
-@lru_cache(maxsize=16)
-def _cells_of_slots(study: Frozen) -> list[int]:
-    """By a slot's number, its cell's place among the design's cells."""
-    cells = {frozenset(cell.items()): index for index, cell in enumerate(study.design.cells())}
-    slots = Slot.objects.filter(study_id=study.id, mode=Mode.LIVE).order_by("number")
-    texts = list(slots.values_list(KT("plan__cell"), flat=True))
-    known = {text: cells[frozenset(_levels(text).items())] for text in set(texts)}
-    return [known[text] for text in texts]
+def has_status(status: str) -> Q:
+    """Whatever `status_of` gives this name to."""
+    found = Q(pk__in=[])
+    for progress, standing in itertools.product(Participant.Progress, Participant.Standing):
+        bare, explained = (status_of(progress, standing, why) == status for why in ("", "why"))
+        if bare or explained:
+            reason = Q() if bare and explained else Q(reason="") if bare else ~Q(reason="")
+            found |= Q(progress=progress, standing=standing) & reason
+    return found
 
 
-def _levels(cell: str | dict[str, str]) -> dict[str, str]:
-    return json.loads(cell) if isinstance(cell, str) else cell
+def fast_below(times: Iterable[float | None]) -> float:
+    """Cells differ in how long they take, so a person is fast only beside their own."""
+    known = [seconds for seconds in times if seconds is not None]
+    return FAST_SHARE * median(known) if len(known) >= FEWEST_FOR_MEDIAN else 0
 
 
 class Roster:
     """`behind` counts the people whose time, score and flags are not up to date yet."""
 
     def __init__(self, study: Study, rehearsal: bool, most: int | None = PAGE_SUMMARIES) -> None:
-        self.study = built(study)
-        people = study.participants.filter(mode=mode_of(rehearsal))
+        self.study, self.mode = built(study), mode_of(rehearsal)
+        people = study.participants.filter(mode=self.mode)
         self.behind = summaries.refresh(self.study, people, most)
-        self.lines = self._read(people)
+        self.people = summaries.with_summaries(people)
 
-    def _read(self, people: QuerySet[Participant]) -> list[Line]:
-        columns = (*OF_PERSON, *(f"current__{name}" for name in OF_SUMMARY))
-        # A summary that is behind would make a person who has finished look fast.
-        current = FilteredRelation("summary", condition=Q(summary__progress=F("progress")))
-        rows = list(people.annotate(current=current).order_by("-id").values_list(*columns))
-        cells = _cells_of_slots(self.study)
-        times: dict[int | None, list[float]] = defaultdict(list)
-        for _, progress, standing, _, slot, _, _, _, _, seconds, _, _ in rows:
-            if progress == "completed" and standing == "counted" and seconds is not None:
-                times[cells[slot]].append(seconds)
-        # Cells differ in how long they take, so a person is fast only beside their own.
-        fast = {c: FAST_SHARE * median(t) for c, t in times.items() if len(t) >= FEWEST_FOR_MEDIAN}
-        lines = []
+    @cached_property
+    def _cell_of_text(self) -> dict[str | None, int]:
+        """The first round of slots visits every cell."""
+        numbers = summaries.cell_numbers(self.study)
+        slots = Slot.objects.filter(study_id=self.study.id, mode=self.mode).order_by("number")
+        texts = slots.values_list(CELL_TEXT, flat=True)[: len(numbers)]
+        return {text: numbers[frozenset(json.loads(text).items())] for text in texts}
+
+    def by_cell(self, people: People, *columns: str) -> dict[int | None, list[tuple[Any, ...]]]:
+        """Each row has these columns, and then the cell."""
+        found: dict[int | None, list[tuple[Any, ...]]] = defaultdict(list)
+        for row in people.values_list(*columns, "current__cell"):
+            found[row[-1]].append(row)
+        if None in found:
+            found.clear()
+            for *row, cell, text in people.values_list(*columns, "current__cell", UNKNOWN_CELL):
+                cell = cell if text is None else self._cell_of_text[text]
+                found[cell].append((*row, cell))
+        return found
+
+    def in_cell(self, cell: int) -> Q:
+        texts = [text for text, number in self._cell_of_text.items() if number == cell]
+        return Q(current__cell=cell) | Q(In(UNKNOWN_CELL, texts)) if texts else Q(pk__in=[])
+
+    def _fast(self, people: People) -> dict[int | None, float]:
+        times = defaultdict(list)
+        for cell, seconds in people.filter(COMPLETED).values_list(
+            "current__cell", "current__seconds"
+        ):
+            times[cell].append(seconds)
+        return {cell: fast_below(of_cell) for cell, of_cell in times.items()}
+
+    @cached_property
+    def fast(self) -> dict[int | None, float]:
+        """By cell, the time under which a person who finished was speeding."""
+        return self._fast(self.people)
+
+    def has_flag(self, flags: Flag) -> Q:
+        raised = Q(GreaterThan(F("current__flags").bitand(int(flags)), 0))
+        limits = [When(current__cell=c, then=limit) for c, limit in self.fast.items() if limit]
+        if Flag.SPEEDING in flags and limits:
+            raised |= FINISHED & Q(current__seconds__lt=Case(*limits, output_field=FloatField()))
+        return raised
+
+    def lines(self, numbers: Sequence[int]) -> list[Line]:
+        """Of the people with these ids, in this order."""
+        columns = (*OF_PERSON, *(f"current__{name}" for name in (*OF_SUMMARY, "cell")))
+        found, lines = {}, []
+        for start in range(0, len(numbers), IDS_A_QUERY):
+            batch = Participant.objects.filter(id__in=numbers[start : start + IDS_A_QUERY])
+            for number, *row in summaries.with_summaries(batch).values_list(
+                "id", *columns, UNKNOWN_CELL
+            ):
+                found[number] = row
+        rows = [found[number] for number in numbers if number in found]
+        cells = {row[-2] for row in rows} - {None}
+        fast = (
+            self.fast if len(cells) > 1 else self._fast(self.people.filter(current__cell__in=cells))
+        )
         for row in rows:
-            name, progress, standing, reason, slot, step, simulated = row[: len(OF_PERSON)]
-            block, trials, seconds, score, bits = row[len(OF_PERSON) :]
-            cell, finished = None if slot is None else cells[slot], progress == "completed"
+            name, worker_id, progress, standing, reason, step, simulated = row[: len(OF_PERSON)]
+            trials, seconds, score, bits, cell, text = row[len(OF_PERSON) :]
+            finished = progress == Participant.Progress.COMPLETED
             if finished and seconds is not None and seconds < fast.get(cell, 0):
                 bits |= Flag.SPEEDING
-            state = (name, status_of(progress, standing, reason), reason, finished, cell, step)
+            cell = cell if text is None else self._cell_of_text[text]
+            state = (status_of(progress, standing, reason), reason, finished, cell, step, simulated)
             work = (trials or 0, seconds, score, FLAG_NAMES[bits or 0])
-            lines.append(Line(*state, block, simulated, *work))
+            lines.append(Line(name, worker_id, *state, *work))
         return lines

@@ -3,15 +3,16 @@
 import enum
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from earmark.collect.flow import Visit
-from earmark.collect.frozen import Frozen, frozen_study
-from earmark.collect.models import Participant, Response, Study
+from earmark.collect.frozen import Frozen, frozen_revision
+from earmark.collect.models import Mode, Participant, Response, Study
 from earmark.collect.screens.annotate import trial_score
 from earmark.console.models import Summary
 
@@ -21,6 +22,9 @@ LEAST_HEARD = 0.5
 LEAST_CHECK_SCORE = 0.5
 # One hasty trial says little about a person.
 FLAGGED_SHARE = 1 / 3
+FINISHED = Q(progress=Participant.Progress.COMPLETED)
+# Not `~FINISHED`, which no index serves.
+UNFINISHED = Q(progress__in=sorted({*Participant.Progress} - {Participant.Progress.COMPLETED}))
 
 Row = Mapping[str, Any]
 
@@ -32,6 +36,11 @@ class Flag(enum.IntFlag):
 
 
 FLAG_NAMES = [[str(flag.name).lower() for flag in Flag if bits & flag] for bits in range(8)]
+
+
+@lru_cache(maxsize=16)
+def cell_numbers(study: Frozen) -> dict[frozenset[tuple[str, str]], int]:
+    return {frozenset(cell.items()): at for at, cell in enumerate(study.design.cells())}
 
 
 def truth_of(study: Frozen, trial: Row) -> list[dict[str, Any]]:
@@ -80,6 +89,7 @@ def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> 
         participant=person,
         turn=person.turn,
         progress=person.progress,
+        cell=cell_numbers(study)[frozenset(person.plan["cell"].items())] if person.plan else None,
         block=block,
         trials=len(main),
         seconds=sum(row["seconds"] for row in responses),
@@ -88,18 +98,29 @@ def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> 
     )
 
 
-def stale(people: QuerySet[Participant]) -> QuerySet[Participant]:
-    changed = ~Q(turn=F("summary__turn"), progress=F("summary__progress"))
-    return people.filter(Q(summary__isnull=True) | changed)
+def with_summaries(people: QuerySet[Participant]) -> QuerySet[Any]:
+    """As `current`. One from before a person finished is left out: it would make them look fast."""
+    same_progress = Q(summary__progress=F("progress"))
+    return people.annotate(current=FilteredRelation("summary", condition=same_progress))
+
+
+def _stale(people: QuerySet[Any]) -> list[int]:
+    """Those who have finished answer no more, so their own rows need not be read."""
+    missing = Q(current__turn__isnull=True)
+    parts = (FINISHED & missing, UNFINISHED & (missing | ~Q(turn=F("current__turn"))))
+    return sorted({x for part in parts for x in people.filter(part).values_list("id", flat=True)})
 
 
 def refresh(study: Frozen, people: QuerySet[Participant], most: int | None = None) -> int:
     """Work out the summaries that are behind, or `most` of them, and give how many still are."""
-    numbers = list(stale(people).order_by("id").values_list("id", flat=True))
-    chosen = numbers[:most]
-    for start in range(0, len(chosen), BATCH):
-        _refresh(study, chosen[start : start + BATCH])
-    return len(numbers) - len(chosen)
+    numbers = _stale(with_summaries(people))
+    _refresh_all(study, numbers[:most])
+    return len(numbers) - len(numbers[:most])
+
+
+def _refresh_all(study: Frozen, numbers: list[int]) -> None:
+    for start in range(0, len(numbers), BATCH):
+        _refresh(study, numbers[start : start + BATCH])
 
 
 def _refresh(study: Frozen, numbers: list[int]) -> None:
@@ -123,6 +144,7 @@ def _refresh(study: Frozen, numbers: list[int]) -> None:
 
 
 def refresh_everywhere() -> None:
-    people = Participant.objects.exclude(study__state=Study.State.DRAFT)
-    for study_id in stale(people).values_list("study", flat=True).distinct():
-        refresh(frozen_study(study_id), people.filter(study=study_id))
+    for study in Study.objects.exclude(state=Study.State.DRAFT).only("revision"):
+        people = study.participants.filter(mode__in=Mode.values)
+        if numbers := _stale(with_summaries(people)):
+            _refresh_all(frozen_revision(study.revision), numbers)

@@ -8,7 +8,7 @@ from earmark.collect.flow import Place, lay_out
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Slot, Study
 from earmark.console import summaries
-from earmark.console.roster import PAGE_SUMMARIES, built
+from earmark.console.roster import COMPLETED, PAGE_SUMMARIES, built
 
 WORDS_A_SECOND = 200 / 60
 SECONDS_A_QUESTION = 12
@@ -27,9 +27,7 @@ def expected(study: Study) -> Expectation:
     """Measured on real people if there are enough. Simulated people's times mean nothing."""
     frozen = built(study)
     for mode, where in ((Mode.LIVE, "study"), (Mode.REHEARSAL, "rehearsal")):
-        people = study.participants.filter(
-            mode=mode, simulated=False, progress="completed", standing="counted"
-        )
+        people = study.participants.filter(COMPLETED, mode=mode, simulated=False)
         summaries.refresh(frozen, people, PAGE_SUMMARIES)
         summed = people.filter(summary__progress="completed")
         times = list(summed.values_list("summary__seconds", flat=True))

@@ -86,13 +86,13 @@ class Budget:
             return ZERO
         submissions = Submission.objects.filter(study_id=market.study.id)
         filled, screened_out = Counter[int | None](), 0
-        for listing_id, status, count in submissions.values_list("listing", "status").annotate(
+        for status, listing_id, count in submissions.values_list("status", "listing").annotate(
             count=Count("id")
         ):
             filled[listing_id] += count if status in market.fills_place else 0
             screened_out += count if status == Status.SCREENED_OUT else 0
-        rewarded = self._payments().filter(kind=Payment.Kind.REWARD).values("payee")
-        unpaid = submissions.filter(status__in=OWED).exclude(reference__in=rewarded)
+        rewarded = self._payments().filter(kind=Payment.Kind.REWARD).exclude(submission=None)
+        unpaid = submissions.filter(status__in=OWED).exclude(id__in=rewarded.values("submission"))
         owed = dict(unpaid.values_list("listing").annotate(count=Count("id")))
         total, is_live = ZERO, False
         for listing in market.listings() if listings is None else listings:

@@ -1,20 +1,25 @@
 """Everyone who could be paid: how they fared here, what the service says, and their payments."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Avg, FloatField
+from django.db.models import Avg, FloatField, Q
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Lower
+from django.db.models.lookups import In
 
 from earmark.base import EarmarkError
-from earmark.collect.models import Response, status_of
+from earmark.collect.models import Participant, Response, status_of
 from earmark.recruit.models import Payment, Submission
 from earmark.recruit.services.base import Market, Recruiter, Status
 
 NO_DATA = "no_data"
+DECISIONS = ("reward", "rejection")
+NAMED_BY = ("pseudonym", "code", "worker_id")
+# For more people than this, it is as quick to read everyone.
+MOST_LOOKED_UP = 1000
 UNSUBMITTED = {
     Status.TIMED_OUT.value: "Finished here, but timed out on the service.",
     Status.RETURNED.value: "Finished here, but returned the submission.",
@@ -37,7 +42,6 @@ class Account:
     service_status: str = ""
     # Kind -> state, for payments that have not failed.
     states: dict[str, str] = field(default_factory=dict)
-    failed: frozenset[str] = frozenset()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -49,7 +53,7 @@ class Account:
 
     @property
     def is_decided(self) -> bool:
-        return "reward" in self.states or "rejection" in self.states
+        return any(kind in self.states for kind in DECISIONS)
 
 
 class Standing(NamedTuple):
@@ -57,20 +61,29 @@ class Standing(NamedTuple):
     doubt: str = ""
 
 
-def accounts(recruiter: Recruiter) -> list[Account]:
-    """In order of arrival, and then submissions that have no data here."""
+def accounts(
+    recruiter: Recruiter, only: tuple[Sequence[int], Sequence[int]] | None = None
+) -> list[Account]:
+    """In order of arrival, and then submissions that have no data here. `only` has ids of each."""
+    people = recruiter.people()
+    submissions = Submission.objects.filter(study_id=recruiter.study.id)
+    payments = Payment.objects.filter(study_id=recruiter.study.id).exclude(state="failed")
+    if only:
+        people = Participant.objects.filter(id__in=only[0])
+        submissions = Submission.objects.filter(Q(participant__in=only[0]) | Q(id__in=only[1]))
     columns = ("id", "pseudonym", "progress", "standing", "reason", "code", "worker_id")
     by_person = {
         number: Account(
             name, status_of(progress, *rest), name, number, progress == "completed", code, worker_id
         )
         for number, name, progress, *rest, code, worker_id in (
-            recruiter.people().order_by("id").values_list(*columns)
+            people.order_by("id").values_list(*columns)
         )
     }
     found = list(by_person.values())
-    submissions = Submission.objects.filter(study_id=recruiter.study.id).order_by("id")
-    rows = submissions.values_list("id", "participant", "listing", "reference", "status")
+    rows = submissions.order_by("id").values_list(
+        "id", "participant", "listing", "reference", "status"
+    )
     for number, person_id, listing_id, reference, status in rows:
         account = by_person.get(person_id)
         if not account:
@@ -78,12 +91,9 @@ def accounts(recruiter: Recruiter) -> list[Account]:
         account.payee, account.submission_id, account.service_status = reference, number, status
         account.listing_id = listing_id
     by_payee = {account.payee: account for account in found}
-    payments = Payment.objects.filter(study_id=recruiter.study.id)
+    payments = payments.filter(payee__in=by_payee) if only else payments
     for payee, kind, state in payments.values_list("payee", "kind", "state"):
-        if state == "failed":
-            by_payee[payee].failed |= {kind}
-        else:
-            by_payee[payee].states[kind] = state
+        by_payee[payee].states[kind] = state
     return found
 
 
@@ -110,10 +120,27 @@ def is_by_hand(recruiter: Recruiter) -> bool:
     return not isinstance(recruiter, Market)
 
 
-def pick(among: Sequence[Account], names: Iterable[str]) -> list[Account]:
+def _candidates(recruiter: Recruiter, names: Sequence[str]) -> list[Account]:
+    """At least those who go by these names."""
+    # SQLite folds the case of ASCII letters only.
+    if len(names) > MOST_LOOKED_UP or not all(n.isascii() and n.isprintable() for n in names):
+        return accounts(recruiter)
+    lowered = [name.strip().lower() for name in names if name.strip()]
+    submissions = Submission.objects.filter(study_id=recruiter.study.id)
+    known = list(
+        submissions.filter(In(Lower("reference"), lowered)).values_list("id", "participant")
+    )
+    named = Q(id__in=[person for _, person in known if person])
+    for column in NAMED_BY:
+        named |= Q(In(Lower(column), lowered))
+    people = list(recruiter.people().filter(named).values_list("id", flat=True))
+    return accounts(recruiter, (people, [number for number, _ in known]))
+
+
+def pick(recruiter: Recruiter, names: Sequence[str]) -> list[Account]:
     """By pseudonym, receipt code, link name, worker id or submission id."""
     index: dict[str, dict[str, Account]] = defaultdict(dict)
-    for account in among:
+    for account in _candidates(recruiter, names):
         for name in account.names:
             index[name.casefold()][account.payee] = account
     picked: dict[str, Account] = {}
@@ -127,9 +154,10 @@ def pick(among: Sequence[Account], names: Iterable[str]) -> list[Account]:
     return list(picked.values())
 
 
-def scores(recruiter: Recruiter, people: Iterable[int] | None = None) -> dict[int, float]:
+def scores(recruiter: Recruiter, among: Sequence[Account]) -> dict[int, float]:
     """Each person's mean score over those of their main trials that have one."""
-    who = recruiter.people() if people is None else list(people)
+    ids = [account.person_id for account in among if account.person_id]
+    who = recruiter.people() if len(ids) > MOST_LOOKED_UP else ids
     trials = Response.objects.filter(participant__in=who, role="main", answer__score__isnull=False)
     mean = Avg(Cast(KT("answer__score"), FloatField()))
     return dict(trials.exclude(answer__score=None).values_list("participant").annotate(mean=mean))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from earmark.base import EarmarkError
@@ -33,11 +33,10 @@ def _market(study: Study) -> Market:
 def places_needed(market: Market, study: Study) -> int:
     """One for each slot, and one for each place that went to somebody who does not count."""
     finished = study.submissions.filter(status__in=market.fills_place).exclude(status=Status.ACTIVE)
-    counted = finished.filter(participant__progress="completed", participant__standing="counted")
+    done = Q(participant__progress="completed", participant__standing="counted")
     # Someone who finished and then timed out holds a slot here, but no place there.
-    done = market.people().filter(progress="completed", standing="counted")
-    gone = study.submissions.exclude(status__in=market.fills_place).filter(participant__in=done)
-    return max(1, study.places + finished.count() - counted.count() - gone.count())
+    gone = study.submissions.filter(done, status__in=sorted({*Status} - {*market.fills_place}))
+    return max(1, study.places + finished.count() - finished.filter(done).count() - gone.count())
 
 
 def create_draft(study: Study, actor: str) -> Listing:

@@ -108,6 +108,11 @@ class Submission(models.Model):
                 fields=["study", "reference"], name="one_submission_a_reference"
             )
         ]
+        indexes = [
+            models.Index(
+                fields=["study", "status", "listing", "participant"], name="submissions_by_status"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.reference

@@ -49,12 +49,12 @@ class _Pricing:
         self.message = order.message.strip() or (THANKS if order.kind in BONUSES else "")
         self.extra = self._check()
         self.listings = {listing.id: listing for listing in study.listings.all()}
-        self.scores = ledger.scores(self.recruiter) if order.kind == "bonus" else {}
         self.accounts: list[Account] = []
         self.lines: list[Line] = []
         self.skipped: list[Skipped] = []
-        everyone = ledger.accounts(self.recruiter)
-        for account in ledger.pick(everyone, order.people) if order.people else self._due(everyone):
+        chosen = ledger.pick(self.recruiter, order.people) if order.people else self._due()
+        self.scores = ledger.scores(self.recruiter, chosen) if order.kind == "bonus" else {}
+        for account in chosen:
             self._add(account)
 
     def _check(self) -> Decimal:
@@ -82,7 +82,8 @@ class _Pricing:
             raise EarmarkError("The study file sets no `bonus`. Make an extra payment instead.")
         return amount
 
-    def _due(self, everyone: list[Account]) -> list[Account]:
+    def _due(self) -> list[Account]:
+        everyone = ledger.accounts(self.recruiter)
         if self.order.kind == "reward":
             standings = [(a, ledger.standing(a, self.by_hand)) for a in everyone]
             self.skipped += [Skipped(a.name, doubt) for a, (_, doubt) in standings if doubt]
@@ -120,7 +121,7 @@ class _Pricing:
         if kind == "rejection" and "reward" in states:
             return "Already has the reward."
         # Two bonuses on their way to one person could not be told apart at the service.
-        rivals = BONUSES if kind in BONUSES else ("reward", "rejection")
+        rivals = BONUSES if kind in BONUSES else ledger.DECISIONS
         if any(states.get(rival) in UNFINISHED for rival in rivals):
             return "An earlier order for this person is not confirmed yet."
         if not self.by_hand and account.service_status in ("", Status.ACTIVE):

@@ -1,7 +1,7 @@
 """What the console, the API and the commands show of recruiting and pay."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
@@ -12,9 +12,9 @@ from django.db.models import Count
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.design.section import unknown
-from earmark.recruit import launch, ledger, listings, sync
+from earmark.recruit import groups, launch, ledger, listings, sync
 from earmark.recruit.budget import Budget, Position
-from earmark.recruit.ledger import Account, Standing
+from earmark.recruit.ledger import Account
 from earmark.recruit.models import BONUSES, Payment, campaign_of
 from earmark.recruit.services import recruiter_of
 from earmark.recruit.services.base import Market
@@ -23,14 +23,6 @@ from earmark.recruit.services.prolific import Prolific
 
 PAGE_SIZE = 50
 IN_DOUBT = ("unsure", "accepted")
-GROUPS: dict[str, Callable[[Account, Standing], object]] = {
-    "all": lambda account, standing: True,
-    "due": lambda account, standing: standing.due,
-    "to_decide": lambda account, standing: standing.doubt,
-    "unconfirmed": lambda account, standing: set(account.states.values()) - {"done"},
-    "failed": lambda account, standing: account.failed - account.states.keys(),
-    "settled": lambda account, standing: set(account.states.values()) == {"done"},
-}
 
 
 @dataclass(frozen=True)
@@ -108,7 +100,7 @@ class Log:
     entries: list[LogRow]
 
 
-def recruiting(study: Study, site: str = "") -> Recruiting:
+def recruiting(study: Study, site: str = "", *, with_places: bool = True) -> Recruiting:
     """`site` begins the link when EARMARK_URL is not set."""
     market = recruiter_of(study)
     link = site + market.link if market.link.startswith("/") else market.link
@@ -123,10 +115,11 @@ def recruiting(study: Study, site: str = "") -> Recruiting:
         ListingRow(str(listing), "publishing" if listing.pending else listing.state, listing.places)
         for listing in market.listings().exclude(remote_id="", pending=False)
     ]
-    counted = study.submissions.values_list("status").annotate(count=Count("id"))
-    view.submissions = dict(counted.order_by("status"))
-    view.places_listed = sum(listing.places for listing in view.listings)
-    view.places_needed = listings.places_needed(market, study)
+    if with_places:
+        counted = study.submissions.values_list("status").annotate(count=Count("id"))
+        view.submissions = dict(counted.order_by("status"))
+        view.places_listed = sum(listing.places for listing in view.listings)
+        view.places_needed = listings.places_needed(market, study)
     view.synced_at, view.syncing = campaign.synced_at, bool(job and job.unfinished)
     view.problem = campaign.problem
     if job and not (campaign.synced_at and campaign.synced_at > job.created_at):
@@ -142,23 +135,26 @@ def payments(
     size: int | None = PAGE_SIZE,
     worker_ids: bool = False,
 ) -> Payments:
-    if group not in GROUPS:
-        raise EarmarkError(unknown("group", group[:30], GROUPS))
+    """With no `size`, everyone is given, whatever their group."""
+    if group not in groups.NAMES:
+        raise EarmarkError(unknown("group", group[:30], groups.NAMES))
     recruiter = recruiter_of(study)
-    by_hand = ledger.is_by_hand(recruiter)
-    everyone = [(a, ledger.standing(a, by_hand)) for a in ledger.accounts(recruiter)]
-    groups = {name: [pair for pair in everyone if test(*pair)] for name, test in GROUPS.items()}
-    chosen = groups[group]
-    if wanted := find.strip().casefold():
-        chosen = [pair for pair in chosen if wanted in " ".join(pair[0].names).casefold()]
-    shown = Paginator(chosen, size or len(chosen) or 1).get_page(page)
-    scores = ledger.scores(
-        recruiter, [a.person_id for a, _ in shown if a.person_id] if size else None
-    )
-    made = study.payments.filter(payee__in=[a.payee for a, _ in shown]) if size else study.payments
+    grouped, by_hand = groups.Groups(recruiter), ledger.is_by_hand(recruiter)
+    people, without_data = grouped.members(group, find.strip().replace("\0", " "))
+    # A search is read once, whole. Of anything else, only the page is read.
+    count = (len(people) + len(without_data)) if find else grouped.counts[group]
+    shown = Paginator(range(count), size or count or 1).get_page(page)
+    start, stop = max(0, shown.start_index() - 1), shown.end_index()
+    strays = list(without_data) if grouped.without_data else []
+    known = count - len(strays)
+    only = list(people[start:stop]), strays[max(0, start - known) : max(0, stop - known)]
+    accounts = ledger.accounts(recruiter, only if size else None)
+    scores = ledger.scores(recruiter, accounts)
+    made = study.payments.filter(payee__in=[a.payee for a in accounts]) if size else study.payments
     latest = _latest(made.order_by("id"))
 
-    def row(account: Account, standing: Standing) -> PersonRow:
+    def row(account: Account) -> PersonRow:
+        standing = ledger.standing(account, by_hand)
         own = list(latest[account.payee].values())
         troubles = [payment.note for payment in own if payment.state != Payment.State.DONE]
         return PersonRow(
@@ -179,10 +175,10 @@ def payments(
     return Payments(
         budget=Budget(recruiter).position(),
         by_hand=by_hand,
-        counts={name: len(members) for name, members in groups.items()},
+        counts=dict(grouped.counts),
         page=shown.number,
         pages=shown.paginator.num_pages,
-        people=[row(*pair) for pair in shown],
+        people=[row(account) for account in accounts],
     )
 
 

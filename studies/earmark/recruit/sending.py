@@ -214,7 +214,7 @@ def _can_repeat(market: Market, payment: Payment) -> bool:
 def resolve(study: Study, who: str, paid: bool, actor: str) -> str:
     """Take the experimenter's word about a bonus that the service's records do not show."""
     market = market_of(study)
-    (account,) = ledger.pick(ledger.accounts(market), [who])
+    (account,) = ledger.pick(market, [who])
     in_doubt = _payments(market, State.UNSURE, State.ACCEPTED)
     payment = in_doubt.filter(payee=account.payee, kind__in=BONUSES).first()
     if not payment:

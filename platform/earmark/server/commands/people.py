@@ -29,9 +29,9 @@ def list_(name: str, rehearsal: bool, worker_ids: bool, as_json: bool, **wanted:
     from earmark.console.templatetags.console import duration, score
     from earmark.web.api import validated
 
-    chosen = validated(review.Filter, wanted)
-    lines = review.select(study, Roster(study, rehearsal, most=None), chosen, as_owner=True)
-    people = review.people_of(study, lines, terminal_user() if worker_ids else None)
+    roster = Roster(study, rehearsal, most=None)
+    chosen = review.select(roster, validated(review.Filter, wanted), as_owner=True)
+    people = review.people_of(roster, chosen, terminal_user() if worker_ids else None)
     if as_json:
         return click.echo(json.dumps([person.model_dump() for person in people]))
     rows = [

@@ -86,9 +86,10 @@ class PeopleView(StudyAPIView):
     def get(self, request: Request, name: str) -> Response:
         asker, part = _asker(self), forms.read(Slice, request.GET)
         wanted = forms.read(review.Filter, request.GET)
-        lines = review.select(self.study, _roster(self), wanted, self.is_owner)
-        shown = review.people_of(self.study, lines[part.offset :][: part.limit], asker)
-        return reply(People(count=len(lines), people=shown))
+        roster = _roster(self)
+        chosen = review.select(roster, wanted, self.is_owner)
+        shown = review.people_of(roster, chosen[part.offset :][: part.limit], asker)
+        return reply(People(count=len(chosen), people=shown))
 
 
 class PersonView(StudyAPIView):

@@ -37,14 +37,14 @@ def people(request: ConsoleRequest, study: Study) -> HttpResponse:
         return unbuilt(request)
     rehearsal, wanted = wants_rehearsal(request, study), forms.read(review.Filter, request.GET)
     roster = Roster(study, rehearsal)
-    lines = review.select(study, roster, wanted, request.is_owner)
-    page = Paginator(lines, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    chosen = review.select(roster, wanted, request.is_owner)
+    page = Paginator(chosen, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "rehearsal": rehearsal,
         "wanted": wanted,
         "page": page,
-        "people": review.people_of(study, list(page), asker),
-        "everyone": len(roster.lines),
+        "people": review.people_of(roster, list(page), asker),
+        "everyone": roster.people.exists(),
         "behind": roster.behind,
         "cells": roster.study.design.cells(),
         "statuses": get_args(review.Status),

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from earmark.console.access import StudyAPIView
 from earmark.console.recruiting.shared import site_of
-from earmark.recruit import budget, launch, links, listings, orders, overview, sending, sync
+from earmark.recruit import budget, groups, launch, links, listings, orders, overview, sending, sync
 from earmark.recruit.quotes import Quote
 from earmark.web.api import Body, ErrorBody, validated
 
@@ -181,7 +181,7 @@ class PaymentsView(OwnerView):
         PaymentsPage,
         parameters=[
             PAGE,
-            OpenApiParameter("group", enum=list(overview.GROUPS)),
+            OpenApiParameter("group", enum=list(groups.NAMES)),
             OpenApiParameter("find", description="Part of any name or id of a person."),
             OpenApiParameter("worker_ids", bool),
         ],

@@ -25,7 +25,8 @@ def home(request: ConsoleRequest, study: Study) -> HttpResponse:
     # A panel's people are paid by hand, and the panel knows them by nothing else.
     with_ids = terms.service == "panel"
     view = overview.payments(study, group, find, request.GET.get("page", "1"), worker_ids=with_ids)
-    context = {"view": view, "recruiting": overview.recruiting(study), "terms": terms}
+    recruiting = overview.recruiting(study, with_places=False)
+    context = {"view": view, "recruiting": recruiting, "terms": terms}
     return watching(request, "recruiting/payments.html", context | {"group": group, "find": find})
 
 
