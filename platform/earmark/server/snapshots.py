@@ -2,7 +2,7 @@
 
 import itertools
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -86,8 +86,14 @@ def _copy_rows(source: str, target: str) -> None:
                 cursor.executemany(insert, batch)
 
 
-def _rows(model: type[Model], source: str, target: str) -> Iterator[list[Any]]:
+def _rows(model: type[Model], source: str, target: str) -> Iterator[Sequence[Any]]:
     fields, database = model._meta.concrete_fields, connections[target]
+    if connections[source].vendor == database.vendor:
+        # Both are SQLite, so no value needs converting. Django's own connection would parse dates.
+        names = '", "'.join(str(field.column) for field in fields)
+        with closing(sqlite3.connect(connections[source].settings_dict["NAME"])) as reader:
+            yield from reader.execute(f'SELECT "{names}" FROM "{model._meta.db_table}"')
+        return
     as_text = [isinstance(field, JSONField) for field in fields]
     columns: list[Any] = [
         Cast(field.attname, TextField()) if text else field.attname

@@ -1,15 +1,20 @@
 """Writes an archive."""
 
+import itertools
 import json
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+from django.db.models import JSONField, TextField
+from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError, Progress
 from earmark.collect.export import snapshot
 from earmark.collect.models import Participant, Study
 from earmark.console import zips
-from earmark.console.archive.tables import FORMAT, MANIFEST, VERSION, rows_of, tables
+from earmark.console.archive.tables import BATCH, FORMAT, MANIFEST, VERSION, Table, rows_of, tables
 from earmark.console.roster import built
 from earmark.recruit.models import UNFINISHED
 from earmark.web import files
@@ -28,13 +33,10 @@ def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
             for table in counts:
                 name = f"rows/{table._meta.label_lower}.jsonl"
                 with archive.open(name, "w", force_zip64=True) as lines:
-                    for row in rows_of(table, study).order_by("pk").values().iterator(500):
-                        if table is Participant and not worker_ids:
-                            _drop_worker_id(row)
-                        lines.write(
-                            f"{json.dumps(row, default=str, separators=(',', ':'))}\n".encode()
-                        )
-                        progress(done := done + 1, total)
+                    rows = _lines(table, study, worker_ids)
+                    while batch := list(itertools.islice(rows, BATCH)):
+                        lines.write("".join(batch).encode())
+                        progress(done := done + len(batch), total)
         for name, source in stored.items():
             zips.add(archive, files.local_file(source), name)
             progress(done := done + 1, total)
@@ -47,6 +49,24 @@ def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
             "files": len(stored),
         }
         archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+
+
+def _lines(table: Table, study: Study, worker_ids: bool) -> Iterator[str]:
+    """A JSON column goes in as the text that the database holds, which saves parsing it."""
+    fields = table._meta.concrete_fields
+    hides = table is Participant and not worker_ids
+    as_text = [f.attname for f in fields if isinstance(f, JSONField) and not hides]
+    others = [field.attname for field in fields if field.attname not in as_text]
+    encode = json.JSONEncoder(default=str, separators=(",", ":")).encode
+    rows = rows_of(table, study).order_by("pk")
+    casts = [Cast(name, TextField()) for name in as_text]
+    for values in rows.values_list(*others, *casts).iterator(BATCH):
+        row = dict(zip(others, values, strict=False))
+        if hides:
+            _drop_worker_id(row)
+        texts = zip(as_text, values[len(others) :], strict=True)
+        rest = "".join([f',"{name}":{text or "null"}' for name, text in texts])
+        yield f"{encode(row)[:-1]}{rest}}}\n"
 
 
 def _require_settled(study: Study) -> None:

@@ -13,6 +13,7 @@ from earmark.finder.models import Session
 
 FORMAT, VERSION = "earmark-archive", 1
 MANIFEST = "archive.json"
+BATCH = 500
 # Accounts belong to an installation, and the rest is made again from the answers.
 LEFT_BEHIND = (Member, Product, Summary)
 

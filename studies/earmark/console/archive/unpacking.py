@@ -5,7 +5,6 @@ import json
 import re
 import secrets
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,9 +20,10 @@ from pydantic import BaseModel
 
 from earmark.base import EarmarkError, Progress
 from earmark.collect import erasure
-from earmark.collect.models import Participant, Study, new_revision
+from earmark.collect.models import LogBatch, Participant, Response, Study, new_revision
 from earmark.console import cleanup, drafts, members, starting, zips
-from earmark.console.archive.tables import FORMAT, MANIFEST, VERSION, Table, links_of, tables
+from earmark.console.archive.rows import Row, Rows
+from earmark.console.archive.tables import BATCH, FORMAT, MANIFEST, VERSION, Table, links_of, tables
 from earmark.console.models import Draft, Member, Upload
 from earmark.design import parse_study
 from earmark.finder.models import Session
@@ -33,7 +33,6 @@ from earmark.recruit import audit
 from earmark.web import files
 
 LONGEST_ROW = 64 << 20
-BATCH = 300
 # No real name begins so. A study keeps such a name until all of it has arrived.
 ARRIVING = "~"
 DAMAGE = (
@@ -131,7 +130,7 @@ class _Arrival:
 
     def __init__(self, archive: ZipFile, manifest: Manifest, name: str, progress: Progress) -> None:
         self.archive, self.manifest, self.name, self.progress = archive, manifest, name, progress
-        self.ids: dict[Table, dict[Any, Any]] = defaultdict(dict)
+        self.rows = Rows()
         self.uploads: dict[str, str] = {}
         self.study: Study | None = None
         self.reading, self.done = MANIFEST, 0
@@ -165,7 +164,7 @@ class _Arrival:
 
     def _begin(self) -> tuple[Study, str]:
         (row,) = self._rows(Study)
-        study: Study = self._make(Study, row)
+        study: Study = self.rows.make(Study, row)
         self.old_revision, self.old_prefix, state = study.revision, study.prefix, study.state
         if state not in Study.State.values or not re.fullmatch("[0-9a-f]{24}", study.revision):
             raise ValueError
@@ -177,7 +176,7 @@ class _Arrival:
         _make_way(Study.objects.filter(revision=study.revision))
         study.name, study.state = ARRIVING + study.revision, Study.State.DRAFT
         study.save(force_insert=True)
-        self.study, self.ids[Study][row["id"]] = study, study.id
+        self.study, self.rows.ids[Study][row["id"]] = study, study.id
         return study, state
 
     def _renamed(self, texts: dict[str, str]) -> dict[str, str]:
@@ -207,36 +206,30 @@ class _Arrival:
                 files.store(paths)
             self._step(len(paths))
 
-    def _rows(self, table: Table) -> Iterator[dict[str, Any]]:
+    def _rows(self, table: Table) -> Iterator[Row]:
         label, count = table._meta.label_lower, 0
         self.reading = f"the table {label}"
+        decode = json.JSONDecoder(parse_constant=int).decode
         lines: IO[bytes]
         with self.archive.open(f"rows/{label}.jsonl") as lines:
             while line := lines.readline(LONGEST_ROW):
                 count += 1
-                yield json.loads(line, parse_constant=int)
+                yield decode(line.decode())
         if count != self.manifest.rows[label]:
             raise ValueError
 
-    def _make(self, table: Table, row: dict[str, Any]) -> Any:
-        """A row may point only at other rows of the archive."""
-        links, values = links_of(table), {}
-        for column, value in row.items():
-            field: Any = table._meta.get_field(column)
-            if field.is_relation:
-                values[column] = None if value is None else self.ids[links[column]][value]
-            elif isinstance(field, models.JSONField):
-                values[column] = value
-            elif not isinstance(field, models.BigAutoField):
-                values[column] = field.to_python(value)
-                field.run_validators(values[column])
-        return table(**values)
+    def _batches(self, table: Table) -> Iterator[list[Row]]:
+        rows = self._rows(table)
+        while batch := list(itertools.islice(rows, BATCH)):
+            yield batch
+            self._step(len(batch))
 
     def _load(self, table: Table, study: Study) -> None:
-        rows = self._rows(table)
+        if table in (Response, LogBatch):
+            return self.rows.insert(table, self._batches(table))
         is_parent = any(table in links_of(other).values() for other in tables())
-        while batch := list(itertools.islice(rows, BATCH)):
-            made = [self._rehome(self._make(table, row), study) for row in batch]
+        for batch in self._batches(table):
+            made = [self._rehome(self.rows.make(table, row), study) for row in batch]
             if table is Participant:
                 names = [person.pseudonym for person in made]
                 _make_way(
@@ -244,8 +237,9 @@ class _Arrival:
                 )
             table._default_manager.bulk_create(made)
             if is_parent:
-                self.ids[table] |= {r["id"]: new.pk for r, new in zip(batch, made, strict=True)}
-            self._step(len(batch))
+                self.rows.ids[table] |= {
+                    r["id"]: new.pk for r, new in zip(batch, made, strict=True)
+                }
 
     def _rehome(self, row: Any, study: Study) -> Any:
         """Stored files have other names here, and a row may name only the study's own."""
