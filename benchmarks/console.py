@@ -179,8 +179,8 @@ def recruit(owner, turn):
     owner.page(f"{LAB}recruit/revoke/", {"link": made[0]["name"]})
     owner.call(f"{LAB}recruit/revoke/", "POST", json={"link": made[1]["name"]})
     owner.call(f"{LAB}recruit/links/")
-    owner.page(f"{LAB}recruit/sheet/")
-    owner.call(f"{LAB}recruit/sheet/")
+    owner.page(f"{LAB}recruit/sheet/?size=80")
+    owner.call(f"{LAB}recruit/sheet/?size={LINKS}")
     offer = "studies/offer/recruit/"
     owner.page(f"{offer}draft/", {})
     owner.call(f"{offer}draft/", "POST")

@@ -40,6 +40,36 @@ def test_users_and_tokens(run):
     assert "no user 'cy'" in run("user", "link", "cy", fails=True)
 
 
+def test_check_finds_the_sounds_and_shows_the_blocks(run, tmp_path):
+    scenes = "within: {visualization: [waveform, none]}\nsoundscapes: {sounds: bank, labels: [hum]}"
+    file = tmp_path / "study.yaml"
+    file.write_text(study_text(scenes=scenes, steps="[each_block: [annotate]]"))
+    assert "no folder" in run("study", "check", file, fails=True)
+    (tmp_path / "bank/buzz").mkdir(parents=True)
+    (tmp_path / "bank/buzz/1.wav").write_bytes(tone())
+    assert "no class 'hum'" in run("study", "check", file, fails=True)
+    (tmp_path / "bank/buzz").rename(tmp_path / "bank/hum")
+    assert run("study", "check", file).splitlines()[1:] == [
+        "Each person meets every visualization: waveform, none.",
+        "- each_block",
+        "  - annotate",
+    ]
+
+
+def test_only_a_link_that_admits_people_is_shown(run, owner, owned):
+    owned(extra="recruitment: {service: lab}")
+    assert "/s/" not in run("study", "list")
+    assert b"Hand out links" in owner.pages.get("/console/studies/pilot/").content
+    owned(name="other", open=False)
+    assert "/s/other/ on the address of `earmark serve`" in run("study", "open", "other")
+    assert run("study", "close", "other") == "other is closed.\n"
+
+
+def test_a_backup_makes_its_folder(run, tmp_path):
+    run("backup", tmp_path / "backups")
+    assert len(list(tmp_path.glob("backups/earmark-*.zip"))) == 1
+
+
 def test_a_study_from_copy_to_archive(run, owner, owned, tmp_path, stored):
     owned(name="first", open=False)
     run("study", "copy", "first", "pilot", "--owner", "olive")

@@ -8,7 +8,7 @@ from earmark.collect import allocation, erasure
 from earmark.collect.models import Participant
 from earmark.console import members, review, summaries, watching
 from earmark.console.models import Summary
-from earmark.console.roster import Roster
+from earmark.console.roster import Roster, Status
 from earmark.jobs.worker import run_waiting
 from earmark.recruit.models import AuditEntry
 from tests.collect.conftest import Person
@@ -54,7 +54,7 @@ def test_cells_funnel_and_medians(owner, owned):
             held.count("active"),
         )
     everyone = owner.call("get", "people/")["people"]
-    wanted = {f"status={status}": ("status", status) for status in get_args(review.Status)}
+    wanted = {f"status={status}": ("status", status) for status in get_args(Status)}
     wanted |= {f"cell={at}": ("cell", cell["levels"]) for at, cell in enumerate(now["cells"])}
     for query, (key, value) in wanted.items():
         assert owner.call("get", f"people/?{query}")["people"] == [
@@ -153,14 +153,14 @@ def test_summaries_follow_answers_and_go_with_a_withdrawal(owned):
     assert Roster(study, False, most=0).behind == 0
     person.finish()
     behind, ids = Roster(study, False, most=0), [person.row.id]
-    assert behind.lines(ids)[0].seconds is None
+    assert behind.describe(ids)[0].seconds is None
     assert watching.standing_of(behind).cells[0].completed == 1
     assert review.select(behind, review.Filter(cell=0), True) == ids
-    assert Roster(study, False).lines(ids)[0].trials == 2
+    assert Roster(study, False).describe(ids)[0].trials == 2
     erasure.withdraw(person.row)
     assert not Summary.objects.exists()
-    (line,) = Roster(study, False).lines(ids)
-    assert (line.status, line.trials, line.score, line.cell) == ("withdrawn", 0, None, 0)
+    (line,) = Roster(study, False).describe(ids)
+    assert (line.status, line.trials, line.score, line.cell) == ("withdrawn", 0, None, {})
 
 
 def test_a_rehearsal_and_a_preview_take_no_real_place(owner, owned, client):

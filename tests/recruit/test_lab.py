@@ -91,6 +91,17 @@ def test_the_sheet_has_a_card_for_each_unused_link(run, tmp_path, settings):
     assert "1 to 1000" in run("recruit", "links", "pilot", "--new", 1001, fails=True)
 
 
+def test_every_card_can_be_printed(run, tmp_path, monkeypatch):
+    study = build(STEPS)
+    monkeypatch.setattr(links, "MAX_AT_ONCE", 2)
+    names = links.make(study, 2, "ada") + links.make(study, 1, "ada")
+    run("recruit", "sheet", "pilot", "--out", tmp_path / "sheet.html")
+    assert (tmp_path / "sheet.html").read_text().count("<img") == 3
+    first, second = (links.sheet(study, page=page, size=2) for page in (1, 2))
+    assert "?page=2&amp;size=2" in first
+    assert [name in second for name in names] == [False, False, True]
+
+
 def test_a_panel_gets_its_id_back_as_text():
     panel = f"panel: {{id_parameter: sid, completed: '{SONA}', declined: 'https://uni.example/no'}}"
     study = study_on("panel", panel)

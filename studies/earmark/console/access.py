@@ -89,32 +89,20 @@ def page(view: View) -> View:
     return login_required(guarded)
 
 
-def study_page(*, owners: bool = False) -> Callable[[View], View]:
-    """Turns the URL's `name` into `view(request, study, …)`. Only owners may POST."""
+def study_page(*, owners: bool = False, analysts_post: bool = False) -> Callable[[View], View]:
+    """Turns the URL's `name` into `view(request, study, …)`. By default only owners may POST."""
 
     def decorate(view: View) -> View:
         @page
         @wraps(view)
         def guarded(request: ConsoleRequest, name: str, **parts: Any) -> HttpResponseBase:
-            as_owner = owners or request.method not in SAFE_METHODS
+            as_owner = owners or not (analysts_post or request.method in SAFE_METHODS)
             request.study, request.is_owner = study_for(request.user, name, as_owner=as_owner)
             return view(request, request.study, **parts)
 
         return guarded
 
     return decorate
-
-
-def member_page(view: View) -> View:
-    """A study's page to which its analysts may POST too."""
-
-    @page
-    @wraps(view)
-    def guarded(request: ConsoleRequest, name: str, **parts: Any) -> HttpResponseBase:
-        request.study, request.is_owner = study_for(request.user, name, as_owner=False)
-        return view(request, request.study, **parts)
-
-    return guarded
 
 
 def _refused(request: HttpRequest, error: EarmarkError) -> HttpResponse:

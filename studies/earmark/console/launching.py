@@ -1,9 +1,7 @@
 """The check before launch, and opening, pausing and closing."""
 
 from collections.abc import Iterator
-from ipaddress import ip_address
 from typing import Literal
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from pydantic import BaseModel
@@ -13,7 +11,7 @@ from earmark.console import drafts, tasks, timing
 from earmark.console.roster import built
 from earmark.design.steps import Consent
 from earmark.recruit import lifecycle
-from earmark.recruit.launch import Check, checks
+from earmark.recruit.launch import Check, checks, has_public_address
 from earmark.web.api import Refusal
 
 TEMPLATE_CONSENT = "Replace this text with the one that your ethics board approved"
@@ -66,20 +64,14 @@ def _readiness(study: Study) -> Iterator[Check]:
 def _places(study: Study) -> Check:
     design = built(study).design
     cells = len(design.cells())
-    note = f"{cells} cell{'s' * (cells > 1)} of {design.participants_per_cell}. {study.advice}"
+    size = f"{cells} cells, with {design.participants_per_cell} in each." if cells > 1 else ""
+    note = f"{size} {study.advice}"
     return Check("Places", str(design.places), note.strip(), "warning" if study.advice else "fine")
-
-
-def _is_public(host: str) -> bool:
-    try:
-        return ip_address(host).is_global
-    except ValueError:
-        return "." in host and not host.endswith((".localhost", ".local"))
 
 
 def _address(study: Study) -> Check:
     url, title = settings.PUBLIC_URL, "Public HTTPS address"
-    if url.startswith("https://") and _is_public(urlsplit(url).hostname or ""):
+    if has_public_address():
         return Check(title, url)
     if built(study).design.recruitment.service == "lab":
         return Check(title, url or "None", "A lab's own computers need none.")

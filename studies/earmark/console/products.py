@@ -15,7 +15,7 @@ from earmark.collect import allocation
 from earmark.collect.models import Mode, Study
 from earmark.console import access, tasks
 from earmark.console.models import Product
-from earmark.console.roster import built, mode_of
+from earmark.console.roster import COMPLETED, built, mode_of
 from earmark.jobs import queue
 from earmark.recruit import audit
 from earmark.web import files
@@ -54,7 +54,7 @@ class Result(BaseModel):
 
 
 def cohort_of(study: Study, mode: str) -> tuple[int, int]:
-    people = study.participants.filter(mode=mode, progress="completed", standing="counted")
+    people = study.participants.filter(COMPLETED, mode=mode)
     found = people.aggregate(count=Count("id"), sum=Sum("id", default=0))
     return found["count"], found["sum"]
 

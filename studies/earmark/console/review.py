@@ -13,23 +13,11 @@ from earmark.collect import allocation
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Participant, Study
 from earmark.console import summaries
-from earmark.console.roster import Roster, built, has_status, mode_of
+from earmark.console.roster import Person, Roster, Status, built, has_status, mode_of
 from earmark.console.summaries import Flag
 from earmark.design.steps import Questionnaire
 from earmark.recruit import audit
 from earmark.web.api import Refusal
-
-Status = Literal[
-    "completed",
-    "active",
-    "lapsed",
-    "declined",
-    "screened_out",
-    "withdrawn",
-    "excluded",
-    "surplus",
-    "turned_away",
-]
 
 
 class Filter(BaseModel):
@@ -43,21 +31,6 @@ class Filter(BaseModel):
         description="Part of a pseudonym, or a whole code.",
     )
     sort: Literal["newest", "seconds", "score"] = "newest"
-
-
-class Person(BaseModel):
-    participant: str
-    status: Status
-    reason: str
-    finished: bool
-    cell: dict[str, str] | None
-    step: str
-    simulated: bool
-    trials: int
-    seconds: float | None
-    score: float | None
-    flags: list[str]
-    worker_id: str | None = Field(None, description="Only for an owner who asks.")
 
 
 class Region(BaseModel):
@@ -134,19 +107,10 @@ def select(roster: Roster, wanted: Filter, as_owner: bool) -> list[int]:
 
 def people_of(roster: Roster, numbers: Sequence[int], asker: str | None = None) -> list[Person]:
     """With `asker`, worker ids are given, and the audit log says to whom."""
-    cells, lines = roster.study.design.cells(), roster.lines(numbers)
+    people = roster.describe(numbers, with_worker_ids=bool(asker))
     if asker:
-        audit.note(roster.study, asker, "worker ids shown", f"of {len(lines)} people")
-    return [
-        Person(
-            **line._asdict()
-            | {
-                "cell": None if line.cell is None else cells[line.cell],
-                "worker_id": line.worker_id if asker else None,
-            }
-        )
-        for line in lines
-    ]
+        audit.note(roster.study, asker, "worker ids shown", f"of {len(people)} people")
+    return people
 
 
 def find_person(study: Study, pseudonym: str) -> Participant:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 from django.db.models import (
     Case,
@@ -22,6 +22,7 @@ from django.db.models import (
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan, In
+from pydantic import BaseModel, Field
 
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Slot, Study, status_of
@@ -44,25 +45,36 @@ UNKNOWN_CELL = Case(
     ),
     output_field=TextField(),
 )
-OF_PERSON = ("pseudonym", "worker_id", "progress", "standing", "reason", "step", "simulated")
-OF_SUMMARY = ("trials", "seconds", "score", "flags")
+OF_PERSON = ("id", "pseudonym", "worker_id", "progress", "standing", "reason", "step", "simulated")
+OF_SUMMARY = ("cell", "trials", "seconds", "score", "flags")
 
 People = QuerySet[Any]
+Status = Literal[
+    "completed",
+    "active",
+    "lapsed",
+    "declined",
+    "screened_out",
+    "withdrawn",
+    "excluded",
+    "surplus",
+    "turned_away",
+]
 
 
-class Line(NamedTuple):
+class Person(BaseModel):
     participant: str
-    worker_id: str
-    status: str
+    status: Status
     reason: str
     finished: bool
-    cell: int | None
+    cell: dict[str, str] | None
     step: str
     simulated: bool
     trials: int
     seconds: float | None
     score: float | None
     flags: list[str]
+    worker_id: str | None = Field(None, description="Only for an owner who asks.")
 
 
 def built(study: Study) -> Frozen:
@@ -145,29 +157,37 @@ class Roster:
             raised |= FINISHED & Q(current__seconds__lt=Case(*limits, output_field=FloatField()))
         return raised
 
-    def lines(self, numbers: Sequence[int]) -> list[Line]:
-        """Of the people with these ids, in this order."""
-        columns = (*OF_PERSON, *(f"current__{name}" for name in (*OF_SUMMARY, "cell")))
-        found, lines = {}, []
+    def describe(self, numbers: Sequence[int], with_worker_ids: bool = False) -> list[Person]:
+        """The people with these ids, in this order."""
+        summed = {name: F(f"current__{name}") for name in OF_SUMMARY}
+        found: dict[int, dict[str, Any]] = {}
         for start in range(0, len(numbers), IDS_A_QUERY):
             batch = Participant.objects.filter(id__in=numbers[start : start + IDS_A_QUERY])
-            for number, *row in summaries.with_summaries(batch).values_list(
-                "id", *columns, UNKNOWN_CELL
-            ):
-                found[number] = row
-        rows = [found[number] for number in numbers if number in found]
-        cells = {row[-2] for row in rows} - {None}
+            rows = summaries.with_summaries(batch).values(*OF_PERSON, **summed, text=UNKNOWN_CELL)
+            found |= {row["id"]: row for row in rows}
+        cells = {row["cell"] for row in found.values()} - {None}
         fast = (
             self.fast if len(cells) > 1 else self._fast(self.people.filter(current__cell__in=cells))
         )
-        for row in rows:
-            name, worker_id, progress, standing, reason, step, simulated = row[: len(OF_PERSON)]
-            trials, seconds, score, bits, cell, text = row[len(OF_PERSON) :]
-            finished = progress == Participant.Progress.COMPLETED
-            if finished and seconds is not None and seconds < fast.get(cell, 0):
+        levels: dict[int | None, dict[str, str]] = dict(enumerate(self.study.design.cells()))
+
+        def person(row: dict[str, Any]) -> Person:
+            finished, bits = row["progress"] == Participant.Progress.COMPLETED, row["flags"] or 0
+            if (
+                finished
+                and row["seconds"] is not None
+                and row["seconds"] < fast.get(row["cell"], 0)
+            ):
                 bits |= Flag.SPEEDING
-            cell = cell if text is None else self._cell_of_text[text]
-            state = (status_of(progress, standing, reason), reason, finished, cell, step, simulated)
-            work = (trials or 0, seconds, score, FLAG_NAMES[bits or 0])
-            lines.append(Line(name, worker_id, *state, *work))
-        return lines
+            return Person(
+                **{name: row[name] for name in ("reason", "step", "simulated", "seconds", "score")},
+                participant=row["pseudonym"],
+                status=status_of(row["progress"], row["standing"], row["reason"]),
+                finished=finished,
+                cell=levels.get(self._cell_of_text[row["text"]] if row["text"] else row["cell"]),
+                trials=row["trials"] or 0,
+                flags=FLAG_NAMES[bits],
+                worker_id=row["worker_id"] if with_worker_ids else None,
+            )
+
+        return [person(found[number]) for number in numbers if number in found]

@@ -47,11 +47,14 @@ def _is_private(address: str) -> bool:
         return "." not in host or host.endswith((".localhost", ".local"))
 
 
+def has_public_address() -> bool:
+    return settings.PUBLIC_URL.startswith("https://") and not _is_private(settings.PUBLIC_URL)
+
+
 def address_fault(market: Market) -> str:
     """A stand-in for the service on a private network may be given a private address."""
-    url = settings.PUBLIC_URL
-    is_public = url.startswith("https://") and not _is_private(url)
-    if is_public or (url and market.endpoint() and _is_private(market.endpoint())):
+    has_stand_in = market.endpoint() and _is_private(market.endpoint())
+    if has_public_address() or (settings.PUBLIC_URL and has_stand_in):
         return ""
     return f"{market.title} needs a public HTTPS address for this site. Set EARMARK_URL to it."
 

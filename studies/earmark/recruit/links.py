@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Max
 from django.template.loader import render_to_string
@@ -67,7 +68,9 @@ def make(study: Study, count: int, actor: str, *, station: bool = False) -> list
 @transaction.atomic
 def revoke(study: Study, name: str, actor: str) -> None:
     """Nobody can begin with this link any more. Whoever has begun can finish."""
-    link = next((link for link in study.links.all() if str(link) == name.strip().upper()), None)
+    wanted = name.strip().upper()
+    number = int(wanted[1:]) if wanted[1:].isdecimal() and len(wanted) < 10 else 0
+    link = next((link for link in study.links.filter(number=number) if str(link) == wanted), None)
     if not link:
         raise EarmarkError(f"{study.name} has no link '{name[:30]}'. Names look like L001 or S001.")
     if study.links.filter(id=link.id, revoked=False).update(revoked=True):
@@ -93,12 +96,15 @@ def rows(study: Study, site: str = "") -> list[LinkRow]:
     ]
 
 
-def sheet(study: Study, site: str = "", nonce: str = "") -> str:
-    """A page to print, with a card for each personal link that is unused."""
+def sheet(
+    study: Study, site: str = "", nonce: str = "", page: int = 1, size: int = MAX_LINKS
+) -> str:
+    """A page to print, with a card for each personal link that is unused, or `size` of them."""
     cards = [row for row in rows(study, site) if row.status == UNUSED]
     if not cards:
         raise EarmarkError(f"{study.name} has no unused personal links. Make some first.")
     if not cards[0].address.startswith("http"):
         raise EarmarkError("Set EARMARK_URL to this site's address, which the QR codes must hold.")
-    context = {"study": study, "cards": cards[:MAX_AT_ONCE], "unused": len(cards), "nonce": nonce}
+    shown = Paginator(cards, size).get_page(page)
+    context = {"study": study, "cards": shown, "nonce": nonce, "most": MAX_AT_ONCE}
     return render_to_string("recruit/sheet.html", context)

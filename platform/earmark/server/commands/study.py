@@ -32,7 +32,7 @@ def create(file: Path, replace: bool) -> None:
     count = study.stimuli.filter(role="main").count()
     click.echo(
         f"Created {study.name}: {count} {sounds}, {_size(design)}. "
-        f"Next: earmark study open {study.name}"
+        f"Next: earmark study checklist {study.name}, and earmark study open {study.name}"
     )
     if study.advice:
         click.echo(f"Warning: {study.advice}", err=True)
@@ -41,16 +41,24 @@ def create(file: Path, replace: bool) -> None:
 @command.command()
 @click.argument("file", type=click.Path(path_type=Path))
 def check(file: Path) -> None:
-    """Read FILE and its texts, and create nothing."""
+    """Read FILE and its texts, look for its sound bank, and create nothing."""
     from earmark.design import load_study
+    from earmark.design.slots import describe
 
     design = load_study(file)
+    if design.soundscapes and design.soundscapes.sounds != "builtin":
+        from earmark.soundscapes.bank import open_bank
+
+        open_bank(design)
     click.echo(f"{design.name}: {_size(design)}.")
-    for cell in design.cells():
-        click.echo("  " + ", ".join(f"{factor}={level}" for factor, level in cell.items()))
-    for _, step in design.placed_steps():
-        questions = getattr(step, "questions", [])
-        click.echo(f"- {step.kind} {', '.join(question.id for question in questions)}".rstrip())
+    for cell in filter(None, design.cells()):
+        click.echo(f"  {describe(cell)}")
+    for factor, levels in design.within.items():
+        click.echo(f"Each person meets every {factor}: {', '.join(levels)}.")
+    for outer in design.steps:
+        for step in (outer, *getattr(outer, "steps", [])):
+            ids = ", ".join(question.id for question in getattr(step, "questions", []))
+            click.echo(f"{'' if step is outer else '  '}- {step.kind} {ids}".rstrip())
 
 
 def _size(design: "StudyFile") -> str:
@@ -58,15 +66,21 @@ def _size(design: "StudyFile") -> str:
     return f"{design.places} places" + (f" in {cells} cells" if cells > 1 else "")
 
 
+def _address(link: str) -> str:
+    return f"{link} on the address of `earmark serve`" if link.startswith("/") else link
+
+
 def _move(name: str, state: str) -> None:
     study = open_study(name)
-    from earmark.console import launching
-    from earmark.recruit.services import recruiter_of
+    from earmark.console import launching, shapes
 
     at_service = launching.move(study, state, terminal_user(), wait=True)
-    link = recruiter_of(study).link
-    way_in = f"Its link is {link}" if link else f"For its links: earmark recruit links {name}"
-    click.echo(f"{study.name} is {study.state}. {way_in}\n{at_service}".rstrip())
+    way_in = ""
+    if state == "open" and (link := shapes.detail_of(study).link):
+        way_in = f" Its link is {_address(link)}"
+    elif state == "open":
+        way_in = f" For its links: earmark recruit links {name}"
+    click.echo(f"{study.name} is {study.state}.{way_in}\n{at_service}".rstrip())
 
 
 @command.command("open")
@@ -94,14 +108,23 @@ def close(name: str) -> None:
 def list_() -> None:
     """Show each study's state, and how many places are completed."""
     open_site()
-    from django.conf import settings
-
+    from earmark.collect.studies import find
     from earmark.console import shapes
 
-    for study in shapes.studies_of(None):
-        counts = f"{study.completed}/{study.places} completed"
-        link = f"{settings.PUBLIC_URL}/s/{study.name}/"
-        click.echo(f"{study.name:24} {study.state:8} {counts:22} {link}")
+    lines = shapes.studies_of(None)
+    show_table(
+        (
+            s.name,
+            s.state,
+            f"{s.completed}/{s.places} completed",
+            shapes.detail_of(find(s.name)).link,
+        )
+        for s in lines
+    )
+    if not lines:
+        click.echo(
+            "There are no studies yet. Start one with: earmark init seeing-sound my-study", err=True
+        )
 
 
 @command.command("clear-rehearsal")
@@ -126,6 +149,8 @@ def preview(name: str) -> None:
     from earmark.console.roster import built
     from earmark.design.slots import describe
 
+    if not settings.PUBLIC_URL:
+        click.echo("Put the address of `earmark serve` before each path, or set EARMARK_URL.")
     click.echo(f"Rehearsal\n  {settings.PUBLIC_URL}{rehearsals.rehearsal_path(study)}")
     for number, cell in enumerate(built(study).design.cells()):
         link = settings.PUBLIC_URL + rehearsals.preview_path(study, number)
@@ -157,8 +182,9 @@ def status(name: str, rehearsal: bool, as_json: bool) -> None:
     if as_json:
         return click.echo(now.model_dump_json())
     simulated = f" ({now.simulated} simulated)" if now.simulated else ""
+    subject = f"The rehearsal of {name}:" if rehearsal else f"{name} is {study.state}."
     click.echo(
-        f"{name} is {study.state}. {now.arrived} arrived{simulated}; {now.completed} of "
+        f"{subject} {now.arrived} arrived{simulated}; {now.completed} of "
         f"{now.places} places are completed, and {now.flagged} of those are flagged.\n"
         f"Median time {duration(now.median_seconds)}, median score {score(now.median_score)}.\n"
     )

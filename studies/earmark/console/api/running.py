@@ -10,7 +10,7 @@ from earmark.console import forms, products, rehearsals, review, tasks, watching
 from earmark.console.access import StudyAPIView, worker_id_asker
 from earmark.console.api.shared import BYTES, REHEARSAL, WORKER_IDS, documented, query_of, reply
 from earmark.console.pages.shared import absolute
-from earmark.console.roster import Roster, built
+from earmark.console.roster import Person, Roster, built
 from earmark.web.api import Body, validated
 
 
@@ -74,7 +74,7 @@ class Slice(BaseModel):
 
 class People(BaseModel):
     count: int = Field(description="How many match, before `offset` and `limit`.")
-    people: list[review.Person]
+    people: list[Person]
 
 
 class PeopleView(StudyAPIView):
@@ -104,14 +104,14 @@ class Exclusion(Body):
 
 
 class ExclusionView(StudyAPIView):
-    @documented("exclude", review.Person, Exclusion)
+    @documented("exclude", Person, Exclusion)
     def put(self, request: Request, name: str, pseudonym: str) -> Response:
         """Leave a person out of the analysis, and reopen their place."""
         reason = validated(Exclusion, request.data).reason
         review.exclude(self.study, pseudonym, reason, self.user.username)
         return reply(review.work_of(self.study, pseudonym).person)
 
-    @documented("reinstate", review.Person)
+    @documented("reinstate", Person)
     def delete(self, request: Request, name: str, pseudonym: str) -> Response:
         """Undo an exclusion. If the place has been taken since, the person is surplus."""
         review.reinstate(self.study, pseudonym, self.user.username)

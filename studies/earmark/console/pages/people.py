@@ -12,7 +12,7 @@ from earmark.collect.models import Study
 from earmark.console import forms, review, timelines
 from earmark.console.access import ConsoleRequest, study_page, worker_id_asker
 from earmark.console.pages.shared import to_tab, unbuilt, wants_rehearsal
-from earmark.console.roster import Roster, built
+from earmark.console.roster import Roster, Status, built
 
 PEOPLE_A_PAGE = 50
 TRIALS_A_PAGE = 20
@@ -47,7 +47,7 @@ def people(request: ConsoleRequest, study: Study) -> HttpResponse:
         "everyone": roster.people.exists(),
         "behind": roster.behind,
         "cells": roster.study.design.cells(),
-        "statuses": get_args(review.Status),
+        "statuses": get_args(Status),
         "flags": FLAGS,
         "orders": ORDERS,
         "with_ids": bool(asker),

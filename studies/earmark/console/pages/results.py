@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from earmark.collect.models import Study
 from earmark.console import forms, products
-from earmark.console.access import ConsoleRequest, member_page, study_page
+from earmark.console.access import ConsoleRequest, study_page
 from earmark.console.pages.shared import to_tab, unbuilt, wants_rehearsal
 from earmark.console.roster import mode_of
 
@@ -20,7 +20,7 @@ FORMATS = {
 }
 
 
-@member_page
+@study_page(analysts_post=True)
 def results(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         order = forms.read(products.Order, request.POST)

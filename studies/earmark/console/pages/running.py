@@ -9,7 +9,7 @@ from earmark.collect.models import Mode, Study
 from earmark.console import forms, launching, rehearsals, shapes, tasks, watching
 from earmark.console.access import ConsoleRequest, study_page
 from earmark.console.pages.shared import absolute, to_tab, unbuilt, wants_rehearsal
-from earmark.console.roster import Roster, built
+from earmark.console.roster import COMPLETED, Roster, built
 
 USUAL_SIMULATED_A_CELL = 4
 
@@ -47,7 +47,7 @@ def rehearse(request: ConsoleRequest, study: Study) -> HttpResponse:
         "link": absolute(request, rehearsals.rehearsal_path(study)),
         "task": tasks.latest(study, "rehearse"),
         "arrived": people.count(),
-        "completed": people.filter(progress="completed", standing="counted").count(),
+        "completed": people.filter(COMPLETED).count(),
         "simulated": people.filter(simulated=True).count(),
         "usual": min(design.places, max(20, USUAL_SIMULATED_A_CELL * len(cells))),
     }

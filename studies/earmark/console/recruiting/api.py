@@ -1,7 +1,7 @@
 """Recruiting and paying through the API. Amounts are decimal strings."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -11,13 +11,14 @@ from pydantic_core import to_jsonable_python
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from earmark.console import forms
 from earmark.console.access import StudyAPIView
-from earmark.console.recruiting.shared import site_of
+from earmark.console.api.shared import REFUSALS, Handler, query_of
+from earmark.console.recruiting.shared import Cards, site_of
 from earmark.recruit import budget, groups, launch, links, listings, orders, overview, sending, sync
 from earmark.recruit.quotes import Quote
 from earmark.web.api import Body, ErrorBody, validated
 
-Handler = TypeVar("Handler", bound=Callable[..., Any])
 PAGE = OpenApiParameter("page", int)
 
 
@@ -82,7 +83,7 @@ class LogPage(RootModel[overview.Log]): ...
 def documented(
     request: Any, answer: Any, status: int = 200, **more: Any
 ) -> Callable[[Handler], Handler]:
-    responses = {status: answer, **dict.fromkeys((400, 401, 403, 404, 409), ErrorBody)}
+    responses = {status: answer, **REFUSALS}
     return extend_schema(tags=["recruiting"], request=request, responses=responses, **more)
 
 
@@ -131,6 +132,7 @@ class RevokeView(OwnerView):
 class SheetView(OwnerView):
     @extend_schema(
         tags=["recruiting"],
+        parameters=query_of(Cards),
         responses={
             (200, "text/html"): OpenApiTypes.STR,
             **dict.fromkeys((400, 401, 403, 404), ErrorBody),
@@ -138,7 +140,8 @@ class SheetView(OwnerView):
     )
     def get(self, request: Request, name: str) -> HttpResponse:
         """A page to print, with a QR code for each unused personal link."""
-        page = links.sheet(self.study, site_of(request))
+        cards = forms.read(Cards, request.GET)
+        page = links.sheet(self.study, site_of(request), page=cards.page, size=cards.size)
         return HttpResponse(page, headers={"Cache-Control": "no-store"})
 
 

@@ -1,6 +1,5 @@
 """The Recruit tab."""
 
-from collections import Counter
 from typing import Any
 
 from django.contrib import messages
@@ -10,8 +9,16 @@ from django.shortcuts import redirect, render
 
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest
-from earmark.console.recruiting.shared import confirm, owner_page, site_of, watching, whole_number
+from earmark.console.recruiting.shared import (
+    Cards,
+    confirm,
+    owner_page,
+    site_of,
+    watching,
+    whole_number,
+)
 from earmark.recruit import links, listings, overview, sync
 from earmark.recruit.services import recruiter_of
 
@@ -25,7 +32,7 @@ def home(request: ConsoleRequest, study: Study) -> HttpResponse:
         personal = [row for row in rows if not row.station]
         context["stations"] = [row for row in rows if row.station]
         context["personal"] = Paginator(personal, 25).get_page(request.GET.get("page"))
-        context["unused"] = Counter(row.status for row in personal)[links.UNUSED]
+        context["unused"] = sum(row.status == links.UNUSED for row in personal)
     return watching(request, "recruiting/recruit.html", context)
 
 
@@ -47,7 +54,8 @@ def revoke(request: ConsoleRequest, study: Study) -> HttpResponse:
 @owner_page("GET")
 def sheet(request: ConsoleRequest, study: Study) -> HttpResponse:
     nonce = str(request.csp_nonce)  # type: ignore[attr-defined]
-    return HttpResponse(links.sheet(study, site_of(request), nonce))
+    cards = forms.read(Cards, request.GET)
+    return HttpResponse(links.sheet(study, site_of(request), nonce, cards.page, cards.size))
 
 
 @owner_page("POST")

@@ -7,10 +7,13 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import render
+from pydantic import BaseModel, Field
 
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.console.access import ConsoleRequest, View, study_page
+from earmark.console.pages.shared import unbuilt
+from earmark.recruit import links
 from earmark.recruit.quotes import Quote
 
 
@@ -22,12 +25,17 @@ def owner_page(*methods: str) -> Callable[[View], View]:
             if request.method not in methods:
                 return HttpResponseNotAllowed(methods)
             if study.state == Study.State.DRAFT and request.method == "GET":
-                return render(request, "recruiting/unbuilt.html")
+                return unbuilt(request)
             return view(request, study)
 
         return guarded
 
     return decorate
+
+
+class Cards(BaseModel):
+    page: int = Field(1, ge=1)
+    size: int = Field(links.MAX_AT_ONCE, ge=1, le=links.MAX_AT_ONCE, description="Cards a page.")
 
 
 def site_of(request: HttpRequest) -> str:

@@ -57,7 +57,7 @@ def score(value: float | None) -> str:
 
 @register.filter
 def words(name: str) -> str:
-    text = str(name).replace("_", " ")
+    text = "SNR" if name == "snr" else str(name).replace("_", " ")
     return text[:1].upper() + text[1:]
 
 
