@@ -1,3 +1,5 @@
+import struct
+
 import av
 import numpy as np
 import pytest
@@ -84,6 +86,36 @@ def test_16_bit_samples_survive_a_round_trip(tmp_path):
 def test_what_follows_an_mp3s_sound_is_ignored(tmp_path, tail):
     (tmp_path / "a.mp3").write_bytes(encode.to_bytes(SWEEP, RATE, "mp3") + tail)
     assert len(decode.read(tmp_path / "a.mp3")[0]) / RATE == pytest.approx(3, abs=0.06)
+
+
+def ape_tag(content, header=True):
+    def edge(flags):
+        return b"APETAGEX" + struct.pack("<4I8x", 2000, len(item) + 32, 1, flags)
+
+    item = struct.pack("<2I", len(content), 2) + b"Cover Art (Front)\0" + content
+    return edge(0xA0000000) + item + edge(0x80000000) if header else item + edge(0)
+
+
+ART = np.random.default_rng(0).bytes(2**17)
+ID3_EDGE = b"\4\0\x10" + bytes([0, 8, 0, 0])
+LARGE_TAGS = {
+    "ape": ape_tag(ART),
+    "ape without a header": ape_tag(ART, header=False),
+    "id3v2": b"ID3" + ID3_EDGE + ART + b"3DI" + ID3_EDGE,
+    "three": ape_tag(ART) + b"LYRICSBEGIN" + b"la" * 5000 + b"010011LYRICS200TAG" + bytes(125),
+}
+
+
+@pytest.mark.parametrize("tag", LARGE_TAGS)
+def test_a_large_trailing_tag_is_no_sound_and_hides_no_cut(tmp_path, tag):
+    path = saved(tmp_path, "mp3")
+    data, (plain, _) = path.read_bytes(), decode.read(path)
+    path.write_bytes(data + LARGE_TAGS[tag])
+    assert np.array_equal(decode.read(path)[0], plain)
+    assert decode.probe(path).duration == pytest.approx(3)
+    path.write_bytes(data[: len(data) // 2] + LARGE_TAGS[tag])
+    with pytest.raises(EarmarkError, match="cut short"):
+        decode.read(path)
 
 
 def test_a_variable_rate_mp3_without_a_header_has_its_true_length(tmp_path):

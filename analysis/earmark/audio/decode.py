@@ -13,6 +13,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from earmark.audio.tags import end_of_sound
 from earmark.base import EarmarkError
 
 if TYPE_CHECKING:
@@ -131,7 +132,10 @@ def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator
 
     # Naming the formats stops a playlist under an audio name from opening other files.
     allowed = {"format_whitelist": "mp3,mov,aac,wav,ogg,flac,matroska"}
-    opened = partial(av.open, str(path.absolute()), "r", options=allowed, metadata_errors="ignore")
+    # FFmpeg takes a large trailing tag, such as cover art, for more sound.
+    end = end_of_sound(path) if path.suffix.lower() in (".mp3", ".aac") else path.stat().st_size
+    source = f"subfile,,start,0,end,{end},,:file:{path.absolute()}"
+    opened = partial(av.open, source, "r", options=allowed, metadata_errors="ignore")
     try:
         with opened() as container:
             stream = next(iter(container.streams.audio), None)
@@ -154,7 +158,7 @@ def _decoded(
     import av
 
     def frames() -> Iterator[Any]:
-        # Tags and padding may follow the sound. Bad data within it would shift all later times.
+        # Padding may follow the sound. Bad data within it would shift all later times.
         ended = False
         for packet in packets:
             try:
