@@ -28,31 +28,40 @@ const LONGEST_WAIT_MS = 5000;
 const TIMEOUT_MS = 30_000;
 
 /** One attempt at a JSON call. Rejects with a Refusal, or with anything else if worth retrying. */
-export async function callOnce<T>(method: string, url: string, options: CallOptions = {}) {
-  const { body, token, signal, keepalive } = options;
+export function callOnce<T>(method: string, url: string, options: CallOptions = {}): Promise<T> {
   const attempt = new AbortController();
   const abort = () => attempt.abort();
+  // After Back and Forward, Firefox never settles a keepalive fetch, even if it is aborted.
+  const abortIfRestored = (event: PageTransitionEvent) => event.persisted && abort();
   const timer = setTimeout(abort, TIMEOUT_MS);
-  signal?.addEventListener("abort", abort);
-  try {
-    const response = await fetch(url, {
-      method,
-      headers: {
-        Accept: "application/json",
-        ...(body !== undefined && { "Content-Type": "application/json" }),
-        ...(token && { Authorization: `Bearer ${token}` }),
-      },
-      body: JSON.stringify(body),
-      cache: "no-store",
-      signal: attempt.signal,
-      keepalive,
-    });
-    await check(response);
-    return (response.status === 204 ? null : await response.json()) as T;
-  } finally {
+  options.signal?.addEventListener("abort", abort);
+  globalThis.addEventListener?.("pageshow", abortIfRestored);
+  return new Promise<T>((resolve, reject) => {
+    attempt.signal.addEventListener("abort", () => reject(attempt.signal.reason));
+    exchange<T>(method, url, { ...options, signal: attempt.signal }).then(resolve, reject);
+  }).finally(() => {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", abort);
-  }
+    options.signal?.removeEventListener("abort", abort);
+    globalThis.removeEventListener?.("pageshow", abortIfRestored);
+  });
+}
+
+async function exchange<T>(method: string, url: string, options: CallOptions): Promise<T> {
+  const { body, token, signal, keepalive } = options;
+  const response = await fetch(url, {
+    method,
+    headers: {
+      Accept: "application/json",
+      ...(body !== undefined && { "Content-Type": "application/json" }),
+      ...(token && { Authorization: `Bearer ${token}` }),
+    },
+    body: JSON.stringify(body),
+    cache: "no-store",
+    signal,
+    keepalive,
+  });
+  await check(response);
+  return (response.status === 204 ? null : await response.json()) as T;
 }
 
 /** A JSON call, repeated until the server answers or refuses. The call must be idempotent. */
