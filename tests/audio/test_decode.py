@@ -124,3 +124,19 @@ def test_a_variable_rate_mp3_without_a_header_has_its_true_length(tmp_path):
     (tmp_path / "a.mp3").write_bytes(data[data.index(b"\xff\xfb", 4) :])
     length = len(decode.read(tmp_path / "a.mp3")[0])
     assert decode.probe(tmp_path / "a.mp3").duration == pytest.approx(length / RATE, abs=0.001)
+
+
+def test_mp3s_of_two_rates_joined_into_one_file_are_refused_by_name(tmp_path):
+    parts = [encode.to_bytes(SWEEP, rate, "mp3") for rate in (RATE, 32000)]
+    (tmp_path / "joined.mp3").write_bytes(b"".join(parts))
+    with pytest.raises(EarmarkError, match=r"joined\.mp3 .* change part way"):
+        decode.read(tmp_path / "joined.mp3")
+
+
+def test_reading_ahead_gives_the_same_blocks_and_the_same_errors(tmp_path):
+    path = saved(tmp_path, "mp3")
+    blocks = list(decode.ahead(decode.blocks(path, RATE, 0.5)))
+    assert np.array_equal(np.concatenate(blocks), decode.read(path)[0])
+    path.write_bytes(path.read_bytes()[:9000])
+    with pytest.raises(EarmarkError, match="cut short"):
+        list(decode.ahead(decode.blocks(path, RATE, 0.5)))

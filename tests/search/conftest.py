@@ -1,16 +1,9 @@
 from types import SimpleNamespace
 
 import pytest
-from threadpoolctl import threadpool_limits
 
 from earmark.search import build_index
 from tests.search import sounds
-
-
-@pytest.fixture(scope="package", autouse=True)
-def one_thread():
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(scope="package")

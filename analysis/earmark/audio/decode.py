@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -54,6 +55,21 @@ def blocks(path: Path | str, rate: int, seconds: float = 30) -> Iterator[Samples
         yield from regrouped(_resampled(pieces, info.rate, rate), max(1, round(seconds * rate)))
 
 
+def ahead(pieces: Iterator[Samples]) -> Iterator[Samples]:
+    """The same pieces, each made on another core while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, pieces, None)
+        while (piece := coming.result()) is not None:
+            coming = pool.submit(next, pieces, None)
+            yield piece
+
+
+def mixed_down(frames: Samples) -> Samples:
+    """The mean of [frames, channels]. A product is many times quicker than `mean`."""
+    channels = frames.shape[1]
+    return frames[:, 0] if channels == 1 else frames @ np.full(channels, 1 / channels, "f4")
+
+
 def _resampled(pieces: Iterator[Samples], source: int, target: int) -> Iterator[Samples]:
     if source == target:
         yield from pieces
@@ -97,8 +113,7 @@ def _open(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samp
 
 def _mono(path: Path, pieces: Iterator[Samples]) -> Iterator[Samples]:
     for piece in pieces:
-        channels = piece.shape[1]
-        mono = piece[:, 0] if channels == 1 else piece @ np.full(channels, 1 / channels, "f4")
+        mono = mixed_down(piece)
         if not np.isfinite(mono).all():
             raise _broken(path, "some of its samples are not numbers")
         yield mono
@@ -168,11 +183,25 @@ def _decoded(
             if ended and decoded and packet.size:
                 raise _broken(path, "it is damaged part way through")
             yield from decoded
+
+    def gathered() -> Iterator[Any]:
+        # Converting each small frame would take as long as decoding it.
+        queue, size = av.AudioFifo(), round(seconds * info.rate)
+        for frame in frames():
+            frame.pts = None
+            try:
+                queue.write(frame)
+            except ValueError:
+                raise _broken(path, "its sample rate or channels change part way through") from None
+            if queue.samples >= size:
+                yield queue.read()
+        if queue.samples:
+            yield queue.read()
         yield None
 
-    planar = av.AudioResampler("fltp", rate=info.rate, frame_size=round(seconds * info.rate) or 1)
+    planar = av.AudioResampler("fltp", rate=info.rate)
     count = 0
-    for frame in frames():
+    for frame in gathered():
         for piece in planar.resample(frame):
             count += piece.samples
             yield piece.to_ndarray().T.astype(np.float32, copy=False)

@@ -17,6 +17,7 @@ from earmark.search.embedding import Embedding, interest
 from earmark.search.index import SILENCE, VERSION, Index, read_spectra
 from earmark.search.patches import FRAMES_PER_PATCH
 from earmark.search.spectra import RATE, Floats
+from earmark.search.threads import one_blas_thread
 
 SHORTEST_RECORDING = 1.0
 _CHUNK = 64 * background.FRAMES_PER_STEP
@@ -69,6 +70,7 @@ def _passing_index(recording: Path, _stamp: tuple[int, ...]) -> Index:
         return build_index(recording, Path(folder) / "index")
 
 
+@one_blas_thread()
 def _write_tables(recording: Path, folder: Path, progress: Progress) -> float:
     from earmark.audio import decode
 
@@ -92,7 +94,7 @@ def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) 
 
     def counted() -> Iterator[Floats]:
         nonlocal samples
-        for block in decode.blocks(recording, RATE, _BLOCK_SECONDS):
+        for block in decode.ahead(decode.blocks(recording, RATE, _BLOCK_SECONDS)):
             samples += len(block)
             yield block
             report(samples / RATE / seconds)

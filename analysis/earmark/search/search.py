@@ -15,6 +15,7 @@ from earmark.search.paper import PaperRanker
 from earmark.search.ranker import Ranker
 from earmark.search.spans import Answer, Span, Suggestion
 from earmark.search.spectra import FRAME_SECONDS, RATE, Floats, Frames, Spectra, frames_of
+from earmark.search.threads import one_blas_thread
 
 METHODS = ("earmark", "ised")
 SHORTEST_EXAMPLE = 0.02
@@ -34,6 +35,7 @@ class Search:
     replaying the feedback restores a search. One thread at a time may use an instance.
     """
 
+    @one_blas_thread()
     def __init__(
         self, recording: PathName | Index, example: PathName | Seconds, method: str = "earmark"
     ) -> None:
@@ -56,6 +58,7 @@ class Search:
         else:
             self._ranker = Ranker(self.index, sound)
 
+    @one_blas_thread()
     def suggest(self, n: int = 5, avoid: Iterable[Seconds] = ()) -> list[Suggestion]:
         """The `n` best places not yet heard and outside `avoid`; fewer once little is left."""
         if n < 0:
@@ -72,6 +75,7 @@ class Search:
         """Drop all feedback. Giving it again with a correction is quicker than a new search."""
         self._answers.clear()
 
+    @one_blas_thread()
     def outlook(self) -> Outlook:
         """How many targets are found and how many are likely left, and whether to stop."""
         return outlook(self._answers, self._ranker.remaining(self._answers, self._heard()))

@@ -41,12 +41,8 @@ def index_in(folder: str) -> "Index":
 
 
 def _new_engine(session: Session, example: Example) -> "Search":
-    from threadpoolctl import threadpool_limits
-
     from earmark.search import Search
 
-    # For good: requests already run side by side, and threaded BLAS overflows their small stacks.
-    threadpool_limits(1)
     return Search(index_in(session.folder), example, session.method)
 
 

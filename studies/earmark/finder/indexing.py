@@ -102,7 +102,7 @@ def _copy(source: Path, copy: Path, progress: Progress) -> None:
     info = decode.probe(source)
     total, samples = math.ceil(info.duration), 0
     with soundfile.SoundFile(copy, "w", info.rate, 1, "PCM_16", compression_level=0) as file:
-        for block in decode.blocks(source, info.rate):
+        for block in decode.ahead(decode.blocks(source, info.rate)):
             file.write(encode.to_pcm16(block))
             samples += len(block)
             progress(min(samples // info.rate, total), total)

@@ -65,6 +65,7 @@ class Excerpt:
     def read(self, start: int, stop: int) -> bytes:
         import soundfile
 
+        from earmark.audio.decode import mixed_down
         from earmark.audio.encode import to_pcm16
 
         begin, end = (max(0, at - len(self.header)) for at in (start, stop))
@@ -75,7 +76,7 @@ class Excerpt:
             dtype="float32",
             always_2d=True,
         )
-        data = to_pcm16(frames.mean(axis=1)).astype("<i2").tobytes()
+        data = to_pcm16(mixed_down(frames)).astype("<i2").tobytes()
         return self.header[start:stop] + data[begin % 2 :][: end - begin]
 
     def parts(self) -> Iterator[bytes]:
