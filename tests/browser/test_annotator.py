@@ -214,3 +214,20 @@ def test_the_time_limit_survives_a_reload_and_sends_unfinished_work(newcomer, li
     rows = stored(person, "strict")
     assert [(row["label"], row["proximity"]) for row in rows["annotations"]] == [("bell", "")]
     assert rows["trials"][0]["timed_out"].lower() == "true"
+
+
+def test_every_choice_is_in_view_on_a_small_laptop(newcomer, site):
+    study = (
+        "{name: laptop, participants_per_cell: 1, soundscapes: {per_cell: 1},"
+        " steps: [annotate: {proximity: true}]}"
+    )
+    person = newcomer({"viewport": {"width": 1280, "height": 610}})
+    person.open(site.add_study("laptop", study)).mark(1, 2)
+    uncovered = person.view.locator(".chip").evaluate_all(
+        """chips => chips.map(chip => {
+            const {right, bottom} = chip.getBoundingClientRect();
+            return chip.contains(document.elementFromPoint(right - 8, bottom - 2));
+        })"""
+    )
+    assert uncovered == [True] * 13
+    assert person.page.evaluate("scrollY") == 0
