@@ -84,7 +84,7 @@ def tool(bundle, tmp_path_factory):
     with Site(folder, command=command) as site:
         copy = """
 from earmark.finder.models import Session
-for method in ["earmark"] * 12 + [""] * 4:
+for method in ["earmark"] * 13 + [""] * 4:
     search = Session.objects.first()
     search.id, search.method = None, method
     search.save()
@@ -146,6 +146,17 @@ def test_play_all_goes_through_the_round_and_one_key_rejects_what_was_heard(star
     expect(searcher.person.button("Rejected (0)")).to_be_visible()
 
 
+def test_nobody_who_has_found_nothing_is_told_that_they_found_all(start):
+    searcher = start()
+    stop = {"remaining": 0.1, "low": 0, "high": 1, "stop": True}
+    searcher.page.route("**/outlook/", lambda route: route.fulfill(json=stop))
+    advice = searcher.page.locator(".search-outlook")
+    searcher.press("n")
+    expect(advice).to_contain_text("Nothing like the example")
+    searcher.press("y")
+    expect(advice).to_contain_text("probably found them all")
+
+
 def test_edges_are_dragged_and_answers_corrected(start):
     searcher = start()
     onset, offset = searcher.edges()
@@ -198,7 +209,7 @@ def test_labels_given_offline_survive_a_reload(start, script):
         given.append(searcher.edges())
         searcher.press("y")
     searcher.save_state_is("not_saved")
-    expect(page.locator(".search-trouble")).to_contain_text("No connection")
+    expect(page.locator(".search .trouble")).to_contain_text("No connection")
     page.reload()
     expect(searcher.found).to_have_count(3)
     api = page.url.replace("/search/", "/api/searches/")
@@ -215,7 +226,7 @@ def test_a_stale_tab_gives_way_and_says_so(start, newcomer):
     first.press("y")
     first.save_state_is("saved")
     second.press("n")
-    expect(second.page.locator(".search-trouble")).to_contain_text("another tab")
+    expect(second.page.locator(".search .trouble")).to_contain_text("another tab")
     expect(second.found).to_have_count(1)
 
 

@@ -30,10 +30,16 @@ def test_both_interfaces_are_stored_with_suggestions_apart(site, newcomer, store
     searcher.press("n")
     assert person.accessibility_faults() == []
 
+    person.main_button.click()
+    expect(person.message).to_contain_text("This ends your search")
+
     # Submitting waits for a label that the server does not have yet.
     person.page.route("**/labels/", lambda route: route.abort())
     late = searcher.edges()
     searcher.press("y")
+    expect(person.message).to_be_empty()
+    person.main_button.click()
+    expect(person.message).to_contain_text("This ends your search")
     person.main_button.click()
     searcher.save_state_is("not_saved")
     person.page.unroute("**/labels/")
@@ -44,6 +50,7 @@ def test_both_interfaces_are_stored_with_suggestions_apart(site, newcomer, store
     expect(person.page.locator(".clock")).to_contain_text("0:01")
     searcher.drag(3, 4)
     assert person.accessibility_faults() == []
+    person.main_button.click()
     person.go_on()
     person.at("completed")
 

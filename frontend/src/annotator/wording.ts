@@ -10,7 +10,7 @@ export function toneOf(label: string | null, labels: Label[]): string {
   return index < 0 ? "tone-none" : `tone-${index % TONES}`;
 }
 
-export function labelText({ label }: Mark, labels: Label[], text: Text): string {
+function labelText({ label }: Mark, labels: Label[], text: Text): string {
   return labels.find(({ value }) => value === label)?.text ?? label ?? text("unlabelled");
 }
 

@@ -3,7 +3,7 @@
 import { Refusal } from "../shared/http";
 import type { State } from "./types";
 
-export interface LogEvent {
+interface LogEvent {
   page: string;
   n: number;
   t: number;

@@ -57,8 +57,12 @@ export class Adviser {
     return this.lists().waiting;
   }
 
+  get hasFound(): boolean {
+    return this.labelled.some(({ verdict }) => verdict === "target");
+  }
+
   get hasExample(): boolean {
-    return this.state.has_example || this.labelled.some(({ verdict }) => verdict === "target");
+    return this.state.has_example || this.hasFound;
   }
 
   get exhausted(): boolean {
@@ -120,7 +124,7 @@ export class Adviser {
   }
 }
 
-export function length({ onset, offset }: Span): number {
+function length({ onset, offset }: Span): number {
   return offset - onset;
 }
 

@@ -11,9 +11,11 @@ export function confidenceText({ confidence }: Suggestion, text: Text): string {
   return text("search_confidence", { percent: clamp(Math.round(100 * confidence), 1, 99) });
 }
 
-export function outlookText(outlook: Outlook | undefined, text: Text): string {
-  if (outlook?.stop) return text("search_stop");
+/** With nothing found, a low estimate may only mean that the example is a poor guide. */
+export function outlookText(outlook: Outlook | undefined, found: boolean, text: Text): string {
+  if (outlook?.stop) return text(found ? "search_stop" : "search_nothing_alike");
   if (!outlook || outlook.remaining === null) return text("search_too_early");
+  if (!found && Math.round(outlook.remaining) === 0) return text("search_too_early");
   const [count, low, high] = [Math.round(outlook.remaining), outlook.low ?? 0, outlook.high ?? 0];
   return text(count ? "search_remaining" : "search_few_remaining", { count, low, high });
 }
@@ -74,8 +76,8 @@ export function suggestions(bench: Workbench): Panel {
       empty.hidden = waiting.length > 0;
       setText(empty, text(`search_${why}`));
       outlook.hidden = !hasExample;
-      outlook.classList.toggle("stop", adviser.outlook?.stop === true);
-      setText(outlook, outlookText(adviser.outlook, text));
+      outlook.classList.toggle("stop", adviser.outlook?.stop === true && adviser.hasFound);
+      setText(outlook, outlookText(adviser.outlook, adviser.hasFound, text));
       caption(tour, listening.touring ? "pause" : "play", text("search_play_all"), "A");
       enable(tour, waiting.length > 0);
       enable(rejectHeard, listening.heardAndWaiting.length > 0);

@@ -3,7 +3,7 @@ import { watchGestures } from "../annotator/gestures";
 import { keyList, watchKeys } from "../annotator/keys";
 import { fill, h, setText } from "../shared/dom";
 import { caption } from "./controls";
-import { labelled, suggestions } from "./lists";
+import { labelled, outlookText, suggestions } from "./lists";
 import { selection } from "./selection";
 import { shortcuts } from "./shortcuts";
 import { toolbar } from "./toolbar";
@@ -17,7 +17,7 @@ export function layOut(root: HTMLElement, bench: Workbench, signal: AbortSignal)
   const lists = [...(state.suggests ? [suggestions(bench)] : []), labelled(bench)];
   const keys = shortcuts(bench);
   const saving = h("p", { class: "search-saving" });
-  const trouble = h("p", { class: "search-trouble", role: "alert" });
+  const trouble = h("p", { class: "trouble", role: "alert" });
   const news = h("p", { class: "visually-hidden", role: "status" });
   const advice = h("p", { class: "visually-hidden", role: "status" });
   const screen = h(
@@ -48,7 +48,8 @@ export function layOut(root: HTMLElement, bench: Workbench, signal: AbortSignal)
     const offline = text(bench.shelf.durable ? "save_offline" : "save_offline_unkept");
     setText(trouble, bench.problem || (ledger.failing ? offline : ""));
     setText(news, bench.news);
-    setText(advice, bench.adviser.outlook?.stop ? text("search_stop") : "");
+    const { outlook, hasFound } = bench.adviser;
+    setText(advice, outlook?.stop ? outlookText(outlook, hasFound, text) : "");
   };
   watchKeys(root, keys, signal);
   watchPointer(bench, signal);

@@ -275,7 +275,7 @@ export class Workbench {
   }
 }
 
-export function timesOf({ onset, offset }: Span): { start: number; end: number } {
+function timesOf({ onset, offset }: Span): { start: number; end: number } {
   return { start: toMillisecond(onset), end: toMillisecond(offset) };
 }
 

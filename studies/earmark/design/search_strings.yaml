@@ -37,6 +37,7 @@ search_too_early: It is too early to tell how many are left.
 search_remaining: About {count} left to find (likely {low} to {high}).
 search_few_remaining: Few or none are left (likely {low} to {high}). Go on a little to be sure.
 search_stop: You have probably found them all. You can stop here.
+search_nothing_alike: Nothing like the example has turned up. If you can find one by ear, mark it, and suggestions will improve.
 
 # Already labelled
 search_labelled: Already labelled

@@ -83,6 +83,7 @@ label_missing: Sound {number} ({start} to {end}) needs a label.
 proximity_missing: Sound {number} ({start} to {end}) needs an answer to “near or far”.
 mark_unfinished: You have marked where a sound starts. Please mark its end too.
 confirm_none: You have not marked any sound. If you heard none, submit again.
+confirm_search_end: This ends your search of this recording. If you have finished, submit again.
 
 # The annotator
 play: Play

@@ -25,9 +25,5 @@ function article(html: string, usualTitle: string): Pick<View, "title" | "body">
   body.innerHTML = html;
   const heading = body.querySelector(":scope > h1:first-child");
   heading?.remove();
-  for (const link of body.querySelectorAll<HTMLAnchorElement>("a:not([href^='#'])")) {
-    link.target = "_blank";
-    link.rel = "noopener noreferrer";
-  }
   return { title: heading?.textContent || usualTitle, body };
 }

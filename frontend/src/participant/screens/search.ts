@@ -1,10 +1,21 @@
 import { mountSearch } from "../../search";
 import { h } from "../../shared/dom";
 import type { Screens } from "../types";
-import { type Context, trialTitle, type View } from "../view";
+import { type Context, trialTitle, Unfinished, type View } from "../view";
+
+const FINDINGS = ["accept", "reject", "create"];
 
 export function search(screen: Screens["search"], context: Context): View {
-  const { text, log, elapsed, signal } = context;
+  const { text, elapsed, signal } = context;
+  // Submit is easily taken to mean "this region", and the search cannot be opened again.
+  let warned = false;
+  const log: Context["log"] = (type, details) => {
+    if (FINDINGS.includes(type)) {
+      warned = false;
+      context.say("");
+    }
+    context.log(type, details);
+  };
   const body = h("div");
   let flush = async () => {};
   return {
@@ -20,6 +31,10 @@ export function search(screen: Screens["search"], context: Context): View {
       if (!(await mounted.ready)) throw new Error("The search could not be opened.");
     },
     answer: async (timedOut) => {
+      if (!timedOut && !warned) {
+        warned = true;
+        throw new Unfinished(text("confirm_search_end"));
+      }
       await flush();
       return { timed_out: timedOut };
     },
