@@ -65,11 +65,6 @@ def test_only_a_link_that_admits_people_is_shown(run, owner, owned):
     assert run("study", "close", "other") == "other is closed.\n"
 
 
-def test_a_backup_makes_its_folder(run, tmp_path):
-    run("backup", tmp_path / "backups")
-    assert len(list(tmp_path.glob("backups/earmark-*.zip"))) == 1
-
-
 def test_a_study_from_copy_to_archive(run, owner, owned, tmp_path, stored):
     owned(name="first", open=False)
     run("study", "copy", "first", "pilot", "--owner", "olive")

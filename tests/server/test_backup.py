@@ -49,6 +49,11 @@ def test_a_running_site_is_backed_up_and_restored(tmp_path, database, request):
     assert len(list(tmp_path.glob("export/audio/*.wav"))) == TRIALS
 
 
+def test_a_backup_makes_its_folder(tmp_path):
+    Site(tmp_path).earmark("backup", tmp_path / "backups")
+    assert len(list(tmp_path.glob("backups/earmark-*.zip"))) == 1
+
+
 def test_a_damaged_backup_changes_nothing_and_a_whole_one_brings_its_key(tmp_path):
     site, backup = Site(tmp_path / "old"), tmp_path / "backup.zip"
     site.add_study("pilot", STUDY)
