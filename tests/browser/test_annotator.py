@@ -231,3 +231,12 @@ def test_every_choice_is_in_view_on_a_small_laptop(newcomer, site):
     )
     assert uncovered == [True] * 13
     assert person.page.evaluate("scrollY") == 0
+
+
+def test_the_track_holds_still_on_a_phone_when_play_is_pressed(newcomer, link):
+    person = newcomer(PHONE).open(link("plain")).agree()
+    surface = person.at("annotate").locator(".surface")
+    before = surface.bounding_box()
+    person.button("Play").click()
+    expect(person.button("Pause")).to_be_visible()
+    assert surface.bounding_box() == before
