@@ -22,7 +22,8 @@ from tests.recruit.fake_prolific import FakeProlific
 from tests.site import Site
 
 TARGET_MS = 200
-ROUNDS = 5
+# By the number of participants.
+ROUNDS = {5000: 7, 50_000: 3}
 LINKS = 1000
 CSRF = "c" * 32
 FULL, LAB, DRAFT = "studies/seeing-sound/", "studies/lab/", "studies/draft/"
@@ -297,7 +298,7 @@ def main():
         print(f"{count} simulated participants, {Response.objects.count()} answered screens.\n")
         with site:
             owner = Owner(site)
-            for turn in range(ROUNDS):
+            for turn in range(ROUNDS[count]):
                 watch(owner, study)
                 pay(owner, study)
                 recruit(owner, turn)
