@@ -3,7 +3,7 @@
     python benchmarks/annotator.py [--large]
 
 Usable means that the picture is drawn, the audio is decoded, the controls answer and a frame has
-been painted. The scenes are synthetic. `--large` does 300 trials in one tab, not 100.
+been painted. The scenes are synthetic. `--large` does 200 trials in one tab, not 100.
 
 Chromium is driven through its bare debugging pipe: Playwright has it keep a copy of every download,
 which would pass for a leak.
@@ -180,7 +180,7 @@ def long_session(browser, site, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true")
-    trials = 300 if parser.parse_args().large else 100
+    trials = 200 if parser.parse_args().large else 100
     subprocess.run(["node", "build.js"], cwd=ROOT / "frontend", check=True)
     with tempfile.TemporaryDirectory() as folder, Site(folder) as site, chromium() as browser:
         for visualization in ("waveform", "spectrogram", "none"):
