@@ -2,6 +2,7 @@ import pytest
 
 from earmark.base import EarmarkError
 from earmark.design import StudyFileError, load_study, parse_study
+from earmark.design.study import label_text
 from earmark.design.templating import template_folder, template_names, write_template
 
 GOOD = """\
@@ -119,3 +120,11 @@ def test_letter_case_and_windows_files_change_nothing(tmp_path):
 def test_files_past_a_limit_are_refused(text, says):
     with pytest.raises(EarmarkError, match=says):
         parse(text)
+
+
+@pytest.mark.parametrize(
+    "label, text",
+    [("car_horn", "Car horn"), ("keysDrop", "Keys drop"), ("TV", "TV"), ("McCoy", "McCoy")],
+)
+def test_a_folders_name_is_shown_as_words(label, text):
+    assert label_text(label) == text

@@ -50,7 +50,7 @@ def test_a_running_site_is_backed_up_and_restored(tmp_path, database, request):
 
 
 def test_a_backup_makes_its_folder(tmp_path):
-    Site(tmp_path).earmark("backup", tmp_path / "backups")
+    Site(tmp_path).earmark("backup", f"{tmp_path}/backups/")
     assert len(list(tmp_path.glob("backups/earmark-*.zip"))) == 1
 
 

@@ -178,11 +178,11 @@ CONTENT_SECURITY_POLICY = {
 
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["earmark.web.api.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["earmark.web.rest.BoundedJSONParser"],
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "earmark.web.api.explain_error",
+    "EXCEPTION_HANDLER": "earmark.web.rest.explain_error",
 }
 SPECTACULAR_SETTINGS = {"TITLE": "Earmark", "VERSION": "1", "OAS_VERSION": "3.1.0"}
 

@@ -2,20 +2,22 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.dispatch import Signal
 
 from earmark.collect import allocation
 from earmark.collect.models import Participant, Study
+from earmark.collect.signals import erased, erasing
+from earmark.finder.models import Session
 
-erasing = Signal()
-"""Sent with `people`, a queryset, for whatever else holds their work."""
 
-erased = Signal()
-"""Sent with `study_id` and `mode`: reports and exports kept for them must go too."""
+def _erase_elsewhere(people: QuerySet[Participant]) -> None:
+    from earmark.finder import sessions
+
+    sessions.erase(Session.objects.filter(participant__in=people.values("pseudonym")))
+    erasing.send(Participant, people=people)
 
 
 def delete_people(people: QuerySet[Participant]) -> None:
-    erasing.send(Participant, people=people)
+    _erase_elsewhere(people)
     people.delete()
 
 
@@ -32,5 +34,5 @@ def withdraw(person: Participant) -> None:
     allocation.release(person, Participant.Standing.RELEASED, "")
     person.responses.all().delete()
     person.logs.all().delete()
-    erasing.send(Participant, people=this_person)
+    _erase_elsewhere(this_person)
     erased.send(Study, study_id=person.study_id, mode=person.mode)

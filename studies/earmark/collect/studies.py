@@ -9,6 +9,7 @@ from django.utils import timezone
 from earmark.base import EarmarkError
 from earmark.collect import allocation, erasure
 from earmark.collect.models import Mode, Study
+from earmark.collect.signals import erased
 from earmark.design.section import unknown
 from earmark.web import files
 
@@ -56,7 +57,7 @@ def clear_rehearsal(study: Study) -> None:
     allocation.lock(study.id)
     erasure.delete_people(study.participants.exclude(mode=Mode.LIVE))
     study.slots.filter(mode=Mode.REHEARSAL).update(taken=False)
-    erasure.erased.send(Study, study_id=study.id, mode=Mode.REHEARSAL)
+    erased.send(Study, study_id=study.id, mode=Mode.REHEARSAL)
 
 
 @transaction.atomic

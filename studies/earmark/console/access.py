@@ -1,7 +1,7 @@
 """Who may see and change a study, for pages and for the API alike."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -13,17 +13,11 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Qu
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
-from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
-from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.console import forms
-from earmark.console.models import ApiToken, Member
+from earmark.console.models import Member
 from earmark.web.api import Refusal
 
 OWNER, ANALYST = Member.Role.OWNER, Member.Role.ANALYST
@@ -96,7 +90,7 @@ def study_page(*, owners: bool = False, analysts_post: bool = False) -> Callable
         @page
         @wraps(view)
         def guarded(request: ConsoleRequest, name: str, **parts: Any) -> HttpResponseBase:
-            as_owner = owners or not (analysts_post or request.method in SAFE_METHODS)
+            as_owner = owners or not (analysts_post or request.method in ("GET", "HEAD", "OPTIONS"))
             request.study, request.is_owner = study_for(request.user, name, as_owner=as_owner)
             return view(request, request.study, **parts)
 
@@ -120,51 +114,3 @@ def _problem(request: HttpRequest, detail: str, status: int) -> HttpResponse:
 
 def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-class UserToken(TokenAuthentication):
-    keyword = "Bearer"
-
-    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
-        if token := tokens.filter(digest=digest_of(key)).first():
-            return token.user, token
-        raise AuthenticationFailed("This is no API token. `earmark user token` makes one.")
-
-
-class UserTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = UserToken
-    name = "apiToken"
-
-    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
-
-
-class ConsoleAPIView(APIView):
-    authentication_classes = [UserToken]
-    permission_classes = [IsAuthenticated]
-
-    @property
-    def user(self) -> User:
-        assert isinstance(self.request.user, User)
-        return self.request.user
-
-
-class AdministratorAPIView(ConsoleAPIView):
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if not getattr(self, "swagger_fake_view", False):
-            require_administrator(self.user)
-
-
-class StudyAPIView(ConsoleAPIView):
-    """Turns the URL's `name` into `self.study`. Analysts may use only `analysts_may`."""
-
-    analysts_may: Sequence[str] = SAFE_METHODS
-
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if not getattr(self, "swagger_fake_view", False):
-            as_owner = request.method not in self.analysts_may
-            name = self.kwargs["name"]
-            self.study, self.is_owner = study_for(self.user, name, as_owner=as_owner)

@@ -7,18 +7,18 @@ from django.db.models import Q, QuerySet
 from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
-from earmark.collect import erasure
+from earmark.collect import signals
 from earmark.collect.models import Participant, Study
 from earmark.console.models import Product, Summary, Upload
 from earmark.web import files
 
 
-@receiver(erasure.erasing)
+@receiver(signals.erasing)
 def _erase_summaries(people: QuerySet[Participant], **_: Any) -> None:
     Summary.objects.filter(participant__in=people).delete()
 
 
-@receiver(erasure.erased)
+@receiver(signals.erased)
 def _erase_products(study_id: int, mode: str, **_: Any) -> None:
     Product.objects.filter(Q(mode=mode) | Q(kind=Product.Kind.ARCHIVE), study_id=study_id).delete()
 

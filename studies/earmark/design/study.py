@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -232,6 +233,8 @@ def combinations(factors: Factors) -> list[dict[str, str]]:
 
 def label_text(label: str) -> str:
     words = label.replace("_", " ")
+    if re.fullmatch(r"[a-z]{2,}([A-Z][a-z]+)+", words):
+        words = re.sub(r"(?=[A-Z])", " ", words).lower()
     return words[:1].upper() + words[1:]
 
 

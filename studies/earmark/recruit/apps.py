@@ -12,6 +12,6 @@ class RecruitConfig(AppConfig):
     name = "earmark.recruit"
 
     def ready(self) -> None:
-        from earmark.collect.erasure import erasing
+        from earmark.collect.signals import erasing
 
         erasing.connect(_forget_panel_ids)

@@ -3,16 +3,13 @@
 import json
 import logging
 import re
-from collections.abc import Mapping
 from errno import EDQUOT, EFBIG, ENOSPC
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 import pydantic
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db import DataError, InterfaceError, OperationalError
-from rest_framework.parsers import JSONParser
-from rest_framework.response import Response
 
 from earmark.base import EarmarkError
 
@@ -63,16 +60,6 @@ def validated(model: type[Model], data: object) -> Model:
         raise EarmarkError(f"{where or 'The request'}: {first['msg']}.") from None
 
 
-class BoundedJSONParser(JSONParser):
-    def parse(
-        self,
-        stream: IO[Any],
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> Any:
-        return read_json(stream.read())
-
-
 def read_json(content: bytes) -> Any:
     """Gives only JSON that can be stored, within the limit of nesting."""
     try:
@@ -121,18 +108,3 @@ def as_refusal(error: Exception) -> Refusal | None:
         logger.error("The database or the storage is unavailable: %s", error)
         return Refusal("unavailable", "The site cannot reach its data just now. Try again.", 503)
     return error if isinstance(error, Refusal) else None
-
-
-def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    # DRF's views import this module through the settings.
-    from rest_framework.views import exception_handler
-
-    if refusal := as_refusal(error):
-        return Response(refusal.body, refusal.status, headers=refusal.headers)
-    if isinstance(error, EarmarkError):
-        return Response({"code": "invalid", "detail": str(error)}, 400)
-    if response := exception_handler(error, context):
-        code = getattr(error, "default_code", "not_found" if response.status_code == 404 else "")
-        detail = response.data.get("detail") if isinstance(response.data, dict) else None
-        response.data = {"code": code or "refused", "detail": str(detail or response.data)}
-    return response

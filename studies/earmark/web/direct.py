@@ -7,7 +7,8 @@ from pydantic_core import to_json
 from rest_framework.exceptions import MethodNotAllowed, UnsupportedMediaType
 from rest_framework.views import APIView
 
-from earmark.web.api import Model, explain_error, read_json, validated
+from earmark.web.api import Model, read_json, validated
+from earmark.web.rest import explain_error
 
 JSON = "application/json"
 

@@ -7,17 +7,17 @@ from earmark.server.commands import open_site, progress_bar
 
 
 @click.command("backup")
-@click.argument("file", type=click.Path(path_type=Path))
-def command(file: Path) -> None:
+@click.argument("name", metavar="FILE", type=click.Path())
+def command(name: str) -> None:
     """Save the whole site to FILE, while it runs.
 
-    If FILE is a folder, or a new name with no extension, the backup goes in that folder, named by
-    the time.
+    If FILE is a folder, or ends with /, the backup goes in that folder, named by the time.
     """
     open_site()
     from earmark.server.backups import back_up
 
-    if file.is_dir() or not (file.suffix or file.exists()):
+    file = Path(name)
+    if file.is_dir() or name.endswith("/"):
         file /= time.strftime("earmark-%Y%m%d-%H%M%S.zip")
     with progress_bar("Backing up") as progress:
         back_up(file, progress)

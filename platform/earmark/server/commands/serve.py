@@ -19,9 +19,11 @@ def command(port: int, host: str, processes: int, worker: bool) -> None:
     from earmark.server.serving import check_free, serve
 
     check_free(host, port)
-    click.echo(f"Earmark is at http://{host}:{port}/console/ (Ctrl-C stops it)")
+    local = host if host in settings.ALLOWED_HOSTS else "localhost"
+    site = settings.PUBLIC_URL or f"http://{local}:{port}"
+    behind = f", listening on {host}:{port}" if settings.PUBLIC_URL else ""
+    click.echo(f"Earmark is at {site}/console/{behind} (Ctrl-C stops it)")
     if accounts.needs_set_up():
-        local = host if host in settings.ALLOWED_HOSTS else "localhost"
-        link = (settings.PUBLIC_URL or f"http://{local}:{port}") + accounts.set_up_path()
+        link = site + accounts.set_up_path()
         click.echo(f"Make the first account on this one-time link: {link}")
     serve(host, port, processes, worker)

@@ -3,17 +3,15 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
-from earmark.collect import erasure
 from earmark.collect.flow import Place, Visit
 from earmark.collect.models import Participant, Response
 from earmark.collect.screens.annotate import check_clock, heading
 from earmark.collect.screens.base import Json, Screen, Verdict
 from earmark.design.factors import Interface
-from earmark.finder import labelling, sessions
+from earmark.finder import labelling
 from earmark.finder.models import Session
 from earmark.web.api import Body, Refusal, validated
 
@@ -91,8 +89,3 @@ def _close_into_answer(instance: Response, raw: bool, **_: Any) -> None:
             }
             for region in labelling.close(session)
         ]
-
-
-@receiver(erasure.erasing)
-def _erase_searches(people: QuerySet[Participant], **_: Any) -> None:
-    sessions.erase(Session.objects.filter(participant__in=people.values("pseudonym")))

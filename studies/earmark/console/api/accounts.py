@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark.console import accounts, searches
-from earmark.console.access import AdministratorAPIView, ConsoleAPIView
+from earmark.console.api.base import AdministratorAPIView, ConsoleAPIView
 from earmark.console.api.shared import FILE, documented, multipart, reply
 from earmark.console.pages.shared import absolute
 from earmark.finder import sessions

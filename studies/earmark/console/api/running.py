@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark.console import forms, products, rehearsals, review, tasks, watching
-from earmark.console.access import StudyAPIView, worker_id_asker
+from earmark.console.access import worker_id_asker
+from earmark.console.api.base import StudyAPIView
 from earmark.console.api.shared import BYTES, REHEARSAL, WORKER_IDS, documented, query_of, reply
 from earmark.console.pages.shared import absolute
 from earmark.console.roster import Person, Roster, built

@@ -23,12 +23,13 @@ from earmark.console import (
     timelines,
     uploads,
 )
-from earmark.console.access import AdministratorAPIView, ConsoleAPIView, StudyAPIView
+from earmark.console.api.base import AdministratorAPIView, ConsoleAPIView, StudyAPIView
 from earmark.console.api.shared import BYTES, FILE, documented, multipart, reply
 from earmark.console.archive import unpacking
 from earmark.jobs.models import Job
 from earmark.recruit.launch import Check
-from earmark.web.api import Body, BoundedJSONParser, validated
+from earmark.web.api import Body, validated
+from earmark.web.rest import BoundedJSONParser
 
 FILES = {"type": "array", "items": FILE}
 TEXT = {"type": "string"}

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark.console import forms
-from earmark.console.access import StudyAPIView
+from earmark.console.api.base import StudyAPIView
 from earmark.console.api.shared import REFUSALS, Handler, query_of
 from earmark.console.recruiting.shared import Cards, site_of
 from earmark.recruit import budget, groups, launch, links, listings, orders, overview, sending, sync
