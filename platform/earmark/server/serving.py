@@ -53,8 +53,15 @@ def _leave_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _take_turns() -> None:
+    """On Linux a woken thread would otherwise oust its waker, only to wait for the interpreter."""
+    with suppress(AttributeError, OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def _application(target: str) -> Callable[..., Any]:
     _leave_with_parent()
+    _take_turns()
     from earmark.server.wsgi import application
 
     # What is loaded by now stays for good, so the collector need not pause to look at it.
