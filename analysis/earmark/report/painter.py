@@ -2,13 +2,13 @@
 
 import gc
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
+
+from earmark.base.processes import leave_with_parent
 
 _SLOW_IMPORTS = (
     "earmark.report.sections",
@@ -34,13 +34,7 @@ def start_painter() -> Iterator[Executor]:
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    leave_with_parent()
     gc.disable()
     for name in _SLOW_IMPORTS:
         import_module(name)
-
-
-def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -17,6 +17,7 @@ from granian import Granian
 from granian.constants import Interfaces
 
 from earmark.base import EarmarkError
+from earmark.base.processes import leave_with_parent
 
 logger = logging.getLogger(__name__)
 
@@ -41,18 +42,6 @@ def _allow_many_connections() -> None:
             )
 
 
-def _leave_with_parent() -> None:
-    """A server killed outright must not leave processes that hold its port."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            while os.getppid() == parent.pid:
-                threading.Event().wait(0.1)
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def _take_turns() -> None:
     """On Linux a woken thread would otherwise oust its waker, only to wait for the interpreter."""
     with suppress(AttributeError, OSError):
@@ -60,7 +49,7 @@ def _take_turns() -> None:
 
 
 def _application(target: str) -> Callable[..., Any]:
-    _leave_with_parent()
+    leave_with_parent()
     _take_turns()
     from earmark.server.wsgi import application
 
@@ -72,7 +61,7 @@ def _application(target: str) -> Callable[..., Any]:
 def _work() -> None:
     import django
 
-    _leave_with_parent()
+    leave_with_parent()
     # Participants come before reports.
     os.nice(10)
     django.setup()

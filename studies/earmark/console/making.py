@@ -45,8 +45,11 @@ def _write(product: Product, scratch: Path, progress: Progress) -> dict[str, Pat
         pack(study, bundle, product.worker_ids, progress)
         return {products.BUNDLE: bundle}
     rehearsal = product.mode == Mode.REHEARSAL
-    dataset = dataset_of(study, rehearsal=rehearsal, worker_ids=product.worker_ids)
-    if product.kind == Kind.REPORT:
+    is_report = product.kind == Kind.REPORT
+    dataset = dataset_of(
+        study, rehearsal=rehearsal, worker_ids=product.worker_ids, interactions=not is_report
+    )
+    if is_report:
         from earmark.report import build_report
 
         build_report(dataset, out, progress=progress)
@@ -58,4 +61,4 @@ def _write(product: Product, scratch: Path, progress: Progress) -> dict[str, Pat
     with zips.writing(bundle) as archive:
         for name, path in parts.items():
             zips.add(archive, path, name)
-    return {products.BUNDLE: bundle} | (parts if product.kind == Kind.REPORT else {})
+    return {products.BUNDLE: bundle} | (parts if is_report else {})
