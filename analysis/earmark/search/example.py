@@ -15,6 +15,8 @@ _LOUDEST_AS_IT_IS = 100
 _GAINS = (10 ** (np.arange(-90, 91, 3) / 10)).astype(np.float32)
 _OWN_FLOOR_MARGIN = 10  # The floor is a low quantile, and noise peaks well above it.
 _GLIMPSES = 200
+_OVER_THE_ROOM = 2
+_CLIFF = 10
 
 
 def readings(index: Index, example: Spectra) -> list[Spectra]:
@@ -24,6 +26,8 @@ def readings(index: Index, example: Spectra) -> list[Spectra]:
     live = _live_bands(index)
     # How much of the recording's own background would fit under the example.
     room_gain = np.quantile((own_floor / index.reference)[FINE_BANDS:][live[FINE_BANDS:]], 0.2)
+    floors = (np.split(floor, [FINE_BANDS]) for floor in (index.reference, own_floor / room_gain))
+    live &= ~np.concatenate(list(map(_filtered_out, *floors)))
 
     def less(floor: Floats) -> Spectra:
         floor = np.where(live, floor, np.inf)
@@ -54,6 +58,16 @@ def _live_bands(index: Index) -> NDArray[np.bool_]:
     carried = spectra.decode(background.levels(glimpses)).max(0) >= index.reference
     parts = np.split(carried, [FINE_BANDS])
     return np.concatenate([np.cumsum(part[::-1])[::-1] >= part.any() for part in parts])
+
+
+def _filtered_out(recorded: Floats, given: Floats) -> NDArray[np.bool_]:
+    """The top bands, if the recording's noise falls away there and the example's goes on.
+
+    The recording has then met a low-pass filter, and the example's hiss is no part of the target.
+    """
+    top = np.logical_and.accumulate((given > _OVER_THE_ROOM * recorded)[::-1])[::-1]
+    edge = recorded[max(0, len(top) - top.sum() - 1)]
+    return np.asarray(top & (recorded[-1] * _CLIFF < edge < given[-1] * _CLIFF))
 
 
 def _at_usual_level(index: Index, sound: Spectra) -> Spectra:
