@@ -82,7 +82,7 @@ def read_table(
                     f"{path}, line {line}: {len(row)} cells under {width} columns. "
                     f"Put quotes around a cell that holds {separator!r}."
                 )
-            rows[line] = row = (row + [""] * width)[:width]
+            rows[line] = row = (row + ("",) * width)[:width]
         if width > 1 and row[0] in repeats and _rename(row, spellings) == header:
             del rows[line]
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
@@ -93,11 +93,12 @@ def read_table(
     return table
 
 
-def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, list[str]]]:
+def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, tuple[str, ...]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line, unpaired = 1, text.count('"') % 2
     for row in reader:
-        cells = list(map(str.strip, row))
+        # Unlike lists, tuples of text are left alone by the garbage collector.
+        cells = tuple(map(str.strip, row))
         if unpaired and reader.line_num > line:
             raise EarmarkError(f"{path}, line {line}: a quotation mark is never closed.")
         if any(cells):
@@ -105,7 +106,7 @@ def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, li
         line = reader.line_num + 1
 
 
-def _rename(row: list[str], spellings: Mapping[str, Sequence[str]]) -> list[str]:
+def _rename(row: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> list[str]:
     keys, renamed = [column_key(cell) for cell in row], list(row)
     for name, options in spellings.items():
         found = next((k for k in map(column_key, options) if k in keys), None)

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
@@ -20,6 +21,9 @@ from earmark.web import files
 
 CONTEXT = ("step", "position", "role", "stimulus", "attempt")
 OF_RESPONSE = ("participant_id", "turn", "kind", "block", "seconds", "answer", *CONTEXT)
+OF_EVENT = ("t", "type", "start", "end")
+
+_in_order = json.JSONEncoder(sort_keys=True).encode
 
 
 def dataset_of(
@@ -41,12 +45,12 @@ def dataset_of(
             for batch in batches.values_list("participant_id", "turn", "events").iterator():
                 tables.add_log(*batch)
     tables.add_people(worker_ids)
-    tables.add_interactions()
     tables.add_stimuli(study)
     frames: dict[str, Any] = {name: pd.DataFrame(rows) for name, rows in tables.rows.items()}
     return Dataset(
         _info(frozen, simulated=any(person.simulated for person in tables.people.values())),
         audio=lambda stimulus: files.local_file(f"{study.prefix}/stimuli/{stimulus}.wav"),
+        interactions=tables.interactions(),
         **frames,
     )
 
@@ -170,19 +174,18 @@ class _Tables:
         for event in events:
             self.logs[person_id, turn][event["page"], event["n"]] = event
 
-    def add_interactions(self) -> None:
-        plain = {"page", "n", "t", "type", "start", "end"}
+    def interactions(self) -> pd.DataFrame:
+        """By far the largest table, so its rows are tuples."""
+        rows = []
         for (person_id, turn), events in sorted(self.logs.items()):
             person = self.people[person_id]
             context = self.contexts.get((person_id, turn)) or self._unanswered(person)
-            context = {"participant": person.pseudonym, **context}
-            for event in sorted(events.values(), key=lambda event: (event["t"], event["n"])):
-                details = {name: event[name] for name in event.keys() - plain}
-                self.rows["interactions"].append(
-                    context
-                    | {name: event.get(name) for name in ("t", "type", "start", "end")}
-                    | {"detail": json.dumps(details, sort_keys=True) if details else ""}
-                )
+            where = (person.pseudonym, *context.values())
+            for event in sorted(events.values(), key=itemgetter("t", "n")):
+                details = {name: event[name] for name in event.keys() - {"page", "n", *OF_EVENT}}
+                detail = _in_order(details) if details else ""
+                rows.append((*where, *map(event.get, OF_EVENT), detail))
+        return pd.DataFrame(rows, columns=["participant", *CONTEXT, *OF_EVENT, "detail"])
 
     def _unanswered(self, person: Participant) -> Json:
         places = Visit(self.study, person).places

@@ -13,9 +13,8 @@ if TYPE_CHECKING:
 
 
 def collect_garbage_rarely() -> None:
-    """Imports and rows make millions of lasting objects; sweeping them took a fifth of the time."""
+    """A study's rows are millions of lasting objects, and sweeping them frees nothing."""
     gc.set_threshold(1_000_000)
-    click.get_current_context().call_on_close(gc.freeze)
 
 
 def source_options(function: Callable[..., None]) -> Callable[..., None]:
