@@ -28,17 +28,15 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 
 
 def read_text(path: Path | str) -> str:
+    from bs4.dammit import UnicodeDammit
+
     path = Path(path)
     if not path.is_file():
         raise EarmarkError(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_BYTES:
         raise EarmarkError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
-    content = path.read_bytes()
-    if content.isascii():
-        return content.decode()
-    from bs4.dammit import UnicodeDammit
-
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup or ""
 
 
 @lru_cache(4096)
