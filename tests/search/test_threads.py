@@ -1,8 +1,8 @@
 import scipy.linalg  # noqa: F401  Its BLAS must be loaded before the limit is raised.
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from earmark.base.blas import one_blas_thread
 from earmark.search import build_index
-from earmark.search.threads import one_blas_thread
 
 
 def blas_threads():

@@ -12,12 +12,12 @@ from typing import Any
 import jinja2
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.folders import staged
 from earmark.analysis.tables import write_table
 from earmark.base import Progress
+from earmark.base.blas import one_blas_thread
 from earmark.report import charts, listening, methods, tables, wording
 from earmark.report.latex import latex
 from earmark.report.parts import Figure, Section, Study, Table
@@ -49,7 +49,7 @@ def build_report(
     with (
         staged(Path(out), "results.json", _SIGNATURE) as folder,
         ThreadPoolExecutor(1) as background,
-        threadpool_limits(1),
+        one_blas_thread(),
     ):
         sounds = background.submit(listening.sounds, dataset, listening.scenes(dataset))
         sections, drawings = [], []

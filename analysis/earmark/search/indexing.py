@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from earmark.base import EarmarkError, Progress
+from earmark.base.blas import one_blas_thread
 from earmark.search import background, patches, spectra
 from earmark.search.embedding import Embedding, interest
 from earmark.search.index import SILENCE, VERSION, Index, read_spectra
 from earmark.search.patches import FRAMES_PER_PATCH
 from earmark.search.spectra import RATE, Floats
-from earmark.search.threads import one_blas_thread
 
 SHORTEST_RECORDING = 1.0
 _CHUNK = 64 * background.FRAMES_PER_STEP

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from earmark.base import EarmarkError
+from earmark.base.blas import one_blas_thread
 from earmark.search.index import SILENCE, Index
 from earmark.search.indexing import index_of
 from earmark.search.outlook import Outlook, outlook
@@ -15,7 +16,6 @@ from earmark.search.paper import PaperRanker
 from earmark.search.ranker import Ranker
 from earmark.search.spans import Answer, Span, Suggestion
 from earmark.search.spectra import FRAME_SECONDS, RATE, Floats, Frames, Spectra, frames_of
-from earmark.search.threads import one_blas_thread
 
 METHODS = ("earmark", "ised")
 SHORTEST_EXAMPLE = 0.02

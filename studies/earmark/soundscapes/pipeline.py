@@ -8,11 +8,11 @@ from threading import Event as Signal
 from typing import Literal
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from earmark.analysis.tables import write_table
 from earmark.audio.decode import Samples
 from earmark.base import EarmarkError, Progress
+from earmark.base.blas import one_blas_thread
 from earmark.design import StudyFile
 from earmark.soundscapes.page import Picture, write_page
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
@@ -179,7 +179,7 @@ def _render(
 
     rendered: dict[str, Rendered] = {}
     results = in_threads(one, scenes, min(workers, len(scenes)) or 1, stopped)
-    with threadpool_limits(1), closing(results):
+    with one_blas_thread(), closing(results):
         for scene, ratios in zip(scenes, results, strict=True):
             rendered[scene["id"]] = ratios
             report(steps * len(rendered), steps * len(scenes))

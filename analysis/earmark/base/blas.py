@@ -1,4 +1,4 @@
-"""Keeps BLAS to one thread while a search or an index is worked on."""
+"""Keeps BLAS to one thread while Earmark computes."""
 
 import threading
 from collections.abc import Iterator
