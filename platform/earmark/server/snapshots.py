@@ -16,6 +16,7 @@ from django.db.models import JSONField, Model, TextField
 from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError
+from earmark.web.rows import insert_statement
 
 
 def _models() -> list[type[Model]]:
@@ -78,9 +79,7 @@ def _copy_rows(source: str, target: str) -> None:
         for model in _models():
             cursor.execute(f'DELETE FROM "{model._meta.db_table}"')
         for model in _models():
-            columns = [field.column for field in model._meta.concrete_fields]
-            names, marks = '", "'.join(map(str, columns)), ", ".join(["%s"] * len(columns))
-            insert = f'INSERT INTO "{model._meta.db_table}" ("{names}") VALUES ({marks})'
+            insert = insert_statement(model, [str(f.column) for f in model._meta.concrete_fields])
             rows = _rows(model, source, target)
             while batch := list(itertools.islice(rows, 500)):
                 cursor.executemany(insert, batch)

@@ -4,7 +4,7 @@ The ORM takes longer to compile a statement than the database takes to run it. T
 few statements behind each participant's request, where that cost sets the site's speed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -124,11 +124,16 @@ def insert(row: Model) -> None:
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
+def insert_statement(model: type[Model], names: Sequence[str]) -> str:
+    """With %s for the value of each of these columns."""
+    columns, marks = '", "'.join(names), ", ".join(["%s"] * len(names))
+    return f'INSERT INTO "{model._meta.db_table}" ("{columns}") VALUES ({marks})'
+
+
 @cache
 def _inserting(model: type[Model]) -> tuple[str, list[str]]:
     names = [name for name, field in _fields(model).items() if field != model._meta.auto_field]
-    columns, marks = '", "'.join(names), ", ".join(["%s"] * len(names))
-    sql = f'INSERT INTO "{model._meta.db_table}" ("{columns}") VALUES ({marks})'
+    sql = insert_statement(model, names)
     if model._meta.auto_field and connections[DEFAULT_DB_ALIAS].vendor != "sqlite":
         sql += " RETURNING id"
     return sql, names

@@ -9,6 +9,7 @@ from django.core.exceptions import FieldDoesNotExist
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
 from earmark.console.archive.tables import Table
+from earmark.web.rows import insert_statement
 
 Row = dict[str, Any]
 Reader = Callable[[Any], Any]
@@ -57,8 +58,7 @@ class Rows:
         fields = [field for field in table._meta.concrete_fields if not field.primary_key]
         storers = [(field.attname, self._storer(field), field) for field in fields]
         known = {field.attname for field in table._meta.concrete_fields}
-        names, marks = '", "'.join(str(f.column) for f in fields), ", ".join(["%s"] * len(fields))
-        insert = f'INSERT INTO "{table._meta.db_table}" ("{names}") VALUES ({marks})'
+        insert = insert_statement(table, [str(field.column) for field in fields])
         for batch in batches:
             if not all(row.keys() <= known for row in batch):
                 raise FieldDoesNotExist
