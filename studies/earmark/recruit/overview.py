@@ -139,7 +139,7 @@ def payments(
     if group not in groups.NAMES:
         raise EarmarkError(unknown("group", group[:30], groups.NAMES))
     recruiter = recruiter_of(study)
-    grouped, by_hand = groups.Groups(recruiter), ledger.is_by_hand(recruiter)
+    grouped = groups.Groups(recruiter)
     people, without_data = grouped.members(group, find.strip().replace("\0", " "))
     # A search is read once, whole. Of anything else, only the page is read.
     count = (len(people) + len(without_data)) if find else grouped.counts[group]
@@ -154,13 +154,13 @@ def payments(
     latest = _latest(made.order_by("id"))
 
     def row(account: Account) -> PersonRow:
-        standing = ledger.standing(account, by_hand)
+        standing = ledger.standing(account, grouped.by_hand)
         own = list(latest[account.payee].values())
         troubles = [payment.note for payment in own if payment.state != Payment.State.DONE]
         return PersonRow(
             name=account.name,
             payee=account.payee,
-            code=account.code if by_hand and account.finished else "",
+            code=account.code if grouped.by_hand and account.finished else "",
             # In a lab it is the name of a link, which tells nothing of who used it.
             worker_id=account.worker_id if worker_ids or isinstance(recruiter, Lab) else "",
             status=account.status,
@@ -174,7 +174,7 @@ def payments(
 
     return Payments(
         budget=Budget(recruiter).position(),
-        by_hand=by_hand,
+        by_hand=grouped.by_hand,
         counts=dict(grouped.counts),
         page=shown.number,
         pages=shown.paginator.num_pages,

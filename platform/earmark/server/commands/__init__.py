@@ -1,6 +1,7 @@
 """One module a command, each exposing `command`. Heavy imports stay inside the functions."""
 
 import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -25,6 +26,11 @@ def open_site() -> None:
     # The last to close SQLite folds its log into the main file.
     atexit.register(connections.close_all)
     migrate()
+
+
+def collect_garbage_rarely() -> None:
+    """A study's rows are millions of lasting objects, and sweeping them frees nothing."""
+    gc.set_threshold(1_000_000)
 
 
 @contextmanager

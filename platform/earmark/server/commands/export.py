@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from earmark.server.commands import open_site
-from earmark.server.commands.report import collect_garbage_rarely
+from earmark.server.commands import collect_garbage_rarely, open_site
 
 
 @click.command("export")

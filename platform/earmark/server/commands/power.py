@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from earmark.server import commands
-from earmark.server.commands.report import collect_garbage_rarely, open_source, source_options
+from earmark.server.commands.report import open_source, source_options
 
 SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 OUTCOMES = ["segment_f", "segment_precision", "segment_recall", "event_f", "log_seconds"]
@@ -41,7 +41,7 @@ def command(
     **source: Any,
 ) -> None:
     """Resample a pilot to say how many people a cell needs."""
-    collect_garbage_rarely()
+    commands.collect_garbage_rarely()
     data = open_source(**source)
     from earmark.analysis import power, scores
 

@@ -1,4 +1,3 @@
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,11 +9,6 @@ from earmark.server import commands
 
 if TYPE_CHECKING:
     from earmark.analysis import Dataset
-
-
-def collect_garbage_rarely() -> None:
-    """A study's rows are millions of lasting objects, and sweeping them frees nothing."""
-    gc.set_threshold(1_000_000)
 
 
 def source_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -57,7 +51,7 @@ def open_source(
 )
 def command(out: Path, seed: int, **source: Any) -> None:
     """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
-    collect_garbage_rarely()
+    commands.collect_garbage_rarely()
     from earmark.report.painter import start_painter
 
     with start_painter() as painter:
