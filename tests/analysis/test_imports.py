@@ -8,8 +8,8 @@ import pytest
 from earmark.analysis import Dataset, write_export
 from earmark.analysis.labelfiles import read_labels
 from earmark.analysis.scores import Scoring
-from earmark.analysis.tables import numbers, read_table
 from earmark.base import EarmarkError
+from earmark.formats.tables import numbers, read_table
 
 from .studies import simulate
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from earmark.analysis.columns import NEEDED, SCHEMA
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.folders import file_name, staged
+from earmark.analysis.folders import staged
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.labelfiles import (
     REGION,
@@ -24,8 +24,9 @@ from earmark.analysis.labelfiles import (
     write_labels,
 )
 from earmark.analysis.schema import kind_of
-from earmark.analysis.tables import fault, numbers, read_table, write_table
 from earmark.base import EarmarkError, Progress
+from earmark.formats.file_names import file_name
+from earmark.formats.tables import fault, numbers, read_table, write_table
 
 FORMAT_VERSION = 1
 FORMATS = ("full", "csv", "jams", "audacity", "raven", "dcase")

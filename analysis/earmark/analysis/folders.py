@@ -5,15 +5,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
 
 from earmark.base import EarmarkError
-
-
-def file_name(name: str) -> str:
-    """A name that is safe as one file's, and that `urllib.parse.unquote` turns back."""
-    quoted = quote(name, safe=" ")
-    return "%2E" + quoted[1:] if quoted.startswith(".") else quoted
 
 
 @contextmanager

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.dataset import MAX_SECONDS
-from earmark.analysis.tables import fault, numbers, read_table, read_text, rows_text, table_text
 from earmark.base import EarmarkError
+from earmark.formats.tables import fault, numbers, read_table, read_text, rows_text, table_text
 
 SUFFIXES = {
     "jams": ".jams",

@@ -15,9 +15,9 @@ import pandas as pd
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.folders import staged
-from earmark.analysis.tables import write_table
 from earmark.base import Progress
 from earmark.base.blas import one_blas_thread
+from earmark.formats.tables import write_table
 from earmark.report import charts, listening, methods, tables, wording
 from earmark.report.latex import latex
 from earmark.report.parts import Figure, Section, Study, Table

@@ -93,7 +93,7 @@ class Folder:
         files = [file for file in self.files if _CREDIT_FILE.fullmatch(file.name)]
         if not files:
             return []
-        from earmark.analysis.tables import read_text
+        from earmark.formats.tables import read_text
 
         return [
             Credit(file=file.as_posix(), credit=read_text(self.root / file).strip())
@@ -141,7 +141,7 @@ def _read_tables(folder: Folder) -> tuple[dict[Path, str], list[Credit], list[Ea
     for path in folder.files:
         if path.suffix.lower() not in TABLE_SUFFIXES or len(path.parts) > 2:
             continue
-        from earmark.analysis.tables import read_table
+        from earmark.formats.tables import read_table
 
         aliases = {"file": FILE_HEADINGS, "label": _LABEL_HEADINGS}
         try:

@@ -9,11 +9,11 @@ from typing import Literal
 
 import pandas as pd
 
-from earmark.analysis.tables import write_table
 from earmark.audio.decode import Samples
 from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.design import StudyFile
+from earmark.formats.tables import write_table
 from earmark.soundscapes.page import Picture, write_page
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
 from earmark.soundscapes.recordings import Archive

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.labelfiles import jams_annotation, jams_text, read_labels
-from earmark.analysis.tables import read_table
 from earmark.audio import decode
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.stimuli import Distribution
+from earmark.formats.tables import read_table
 from earmark.soundscapes import complexity
 from earmark.soundscapes.bank import SILENT_DB, frame_powers, silent
 from earmark.soundscapes.layouts import (

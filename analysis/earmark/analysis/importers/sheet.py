@@ -7,8 +7,8 @@ import pandas as pd
 from earmark.analysis.columns import SCHEMA
 from earmark.analysis.importers.assemble import Imported, files_in, proximity_of, recording_name
 from earmark.analysis.labelfiles import ALIASES, REGION, read_labels, table_regions
-from earmark.analysis.tables import fault, numbers, read_table
 from earmark.base import EarmarkError
+from earmark.formats.tables import fault, numbers, read_table
 
 _ALIASES = ALIASES | {
     "participant": [

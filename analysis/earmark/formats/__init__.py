@@ -1,0 +1,1 @@
+"""Tables and label files, as other tools and people write them."""
