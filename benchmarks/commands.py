@@ -17,7 +17,7 @@ from pathlib import Path
 import urllib3
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from earmark.collect.simulation.client import Client, Tally
+from earmark.simulation.client import Client, Tally
 from tests.recruit.fake_prolific import FakeProlific
 from tests.site import Site
 

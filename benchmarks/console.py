@@ -37,7 +37,7 @@ class Owner:
     def __init__(self, site):
         from django.test import Client
 
-        from earmark.console import accounts
+        from earmark.accounts import accounts
 
         self.user, browser = accounts.create_user("owner", None, True), Client()
         browser.force_login(self.user)
@@ -84,7 +84,7 @@ def prepare(site, count):
 
     from earmark.collect import studies
     from earmark.collect.creation import create_study
-    from earmark.console import products
+    from earmark.deliverables import downloads
     from earmark.design import parse_study
     from earmark.recruit import links
 
@@ -96,7 +96,7 @@ def prepare(site, count):
     studies.move(small("offer", PROLIFIC), "open")
     links.make(studies.move(small("lab", "recruitment: {service: lab}"), "open"), LINKS, "owner")
     study = full_study(count)
-    products.build_report_now(study)
+    downloads.build_report_now(study)
     return study
 
 
@@ -131,7 +131,7 @@ def watch(owner, study):
     owner.page(f"{FULL}rehearse/preview/1/")
     owner.page(f"{FULL}launch/", {"state": "paused"})
     owner.call(f"{FULL}state/", "PUT", json={"state": "open"})
-    report = f"{FULL}results/{study.products.exclude(prefix='').get().id}/"
+    report = f"{FULL}results/{study.deliverables.exclude(prefix='').get().id}/"
     owner.page(f"{report}read/report.html")
     owner.page(f"{report}download")
     owner.page(f"{FULL}results/", {"kind": "report"})
@@ -255,8 +255,8 @@ def manage(owner, turn, archive):
 
 
 def summarise_again(study):
-    from earmark.console import summaries
-    from earmark.console.models import Summary
+    from earmark.monitoring import summaries
+    from earmark.monitoring.models import Summary
 
     some = study.participants.order_by("id")[:1000]
     Summary.objects.filter(participant__in=some.values("id")).delete()
@@ -288,7 +288,7 @@ def main():
         site.env |= {f"EARMARK_{name}": value for name, value in prolific.settings.items()}
         site.env["EARMARK_URL"] = site.url
         os.environ.update(site.env)
-        from earmark.server.commands import open_site
+        from earmark.cli.commands import open_site
 
         open_site()
         from earmark.collect.models import Response

@@ -35,7 +35,7 @@ LABELS, ROUNDS, OPENINGS = 200, 40, 5
 OPENING = "{:.2f} s ({:.2f} s of the browser's CPU), {:.0f} MB above a blank tab"
 INDEX = """
 from pathlib import Path
-from earmark.finder.local import open_search
+from earmark.tasks.search.local import open_search
 files = (Path({folder!r}, name) for name in ("long.wav", "example.wav"))
 open_search(*files, label="example", method="earmark", resume=True, progress=lambda *_: None)
 """

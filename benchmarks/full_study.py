@@ -5,13 +5,14 @@ The copies are not marked as simulated, since those are never paid. Use a site t
 
 from django.db import connection, transaction
 
+from earmark.authoring import rehearsals
 from earmark.collect import studies
 from earmark.collect.creation import create_study
 from earmark.collect.models import Participant, Response, Slot, new_code, new_pseudonym
-from earmark.console import rehearsals, summaries
-from earmark.console.models import Summary
 from earmark.design import parse_study
 from earmark.design.templating import template_folder
+from earmark.monitoring import summaries
+from earmark.monitoring.models import Summary
 from earmark.recruit.models import Listing, Payment, Submission
 
 CELLS = 18

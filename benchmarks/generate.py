@@ -19,7 +19,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 SOUNDS = ROOT.parent / "shared/data/office-sounds"
 PEER = ROOT / ".peers/scaper/bin/python"
-EARMARK = [sys.executable, "-m", "earmark.server"]
+EARMARK = [sys.executable, "-m", "earmark.cli"]
 SCAPER = """
 import collections, csv, sys, warnings
 import scaper

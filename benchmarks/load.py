@@ -41,8 +41,8 @@ import urllib3
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from earmark.collect.simulation.client import Client, Tally  # noqa: E402
-from earmark.collect.simulation.listener import Listener  # noqa: E402
+from earmark.simulation.client import Client, Tally  # noqa: E402
+from earmark.simulation.listener import Listener  # noqa: E402
 from tests.site import Site, free_port  # noqa: E402
 
 CLIENTS, CELLS, PEOPLE_A_CELL = 16, 18, 56

@@ -58,7 +58,7 @@ def command(source):
     """Wall seconds, CPU seconds and peak MB (of its larger process) of `earmark report`."""
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
-        arguments = [sys.executable, "-m", "earmark.server", "report", source, "--out", out]
+        arguments = [sys.executable, "-m", "earmark.cli", "report", source, "--out", out]
         child = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start

@@ -35,7 +35,7 @@ def run_earmark(*args, home=None, check=True, env=None, **options):
     """Run the real command in a process of its own."""
     environment = clean_environment() | ({"EARMARK_HOME": str(home)} if home else {})
     done = subprocess.run(
-        [sys.executable, "-m", "earmark.server", *map(str, args)],
+        [sys.executable, "-m", "earmark.cli", *map(str, args)],
         env=environment | (env or {}),
         capture_output=True,
         text=True,

@@ -82,7 +82,7 @@ class Site:
         self.folder.mkdir(parents=True, exist_ok=True)
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "earmark.server", *args],
+                [sys.executable, "-m", "earmark.cli", *args],
                 env=clean_environment() | self.env,
                 stdout=log,
                 stderr=log,

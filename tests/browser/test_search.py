@@ -83,7 +83,7 @@ def tool(bundle, tmp_path_factory):
     command = ("search", folder / "garden.wav", "--example", folder / "chirp.wav", "--no-browser")
     with Site(folder, command=command) as site:
         copy = """
-from earmark.finder.models import Session
+from earmark.tasks.search.models import Session
 for method in ["earmark"] * 13 + [""] * 4:
     search = Session.objects.first()
     search.id, search.method = None, method
@@ -260,7 +260,7 @@ def test_an_upload_shows_its_indexing_and_then_opens_or_says_why_not(site, newco
     upload = f"""
 from pathlib import Path
 from django.core.files import File
-from earmark.finder.sessions import start_search
+from earmark.tasks.search.sessions import start_search
 for path in sorted(Path({str(tmp_path)!r}).glob("*.wav")):
     print(start_search(None, File(path.open("rb"))).url)
 """

@@ -13,7 +13,7 @@ from earmark.collect.creation import create_study
 from earmark.collect.export import dataset_of
 from earmark.collect.frozen import frozen_study
 from earmark.collect.models import Participant, Slot
-from earmark.web.api import Refusal
+from earmark.http.api import Refusal
 from tests.collect.conftest import Person, build
 
 pytestmark = pytest.mark.django_db

@@ -5,8 +5,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from earmark.base import EarmarkError
-from earmark.collect import creation, leftovers
-from earmark.web import files
+from earmark.collect import creation, orphan_files
+from earmark.storage import files
 from tests.collect.conftest import build
 
 
@@ -26,16 +26,16 @@ def test_only_the_files_of_a_long_dead_build_are_swept(db, monkeypatch):
     default_storage.save("studies/of-another-database/a.wav", ContentFile(b"kept"))
     before = set(files.names())
     with monkeypatch.context() as killed:
-        killed.setattr(leftovers, "_settle", lambda mark: None)
+        killed.setattr(orphan_files, "_settle", lambda mark: None)
         saved = build("[annotate]")
         kept = before | set(files.names(saved.prefix))
         killed.setattr(creation, "_save", refuse)
         with pytest.raises(EarmarkError):
             build("[annotate]", name="unsaved")
     left = set(files.names())
-    leftovers.sweep()
+    orphan_files.sweep()
     assert set(files.names()) == left and any(name.endswith(".flac") for name in left - kept)
-    later = time.time() + leftovers.LONGEST_BUILD_SECONDS + 60
-    monkeypatch.setattr(leftovers.time, "time", lambda: later)
-    leftovers.sweep()
+    later = time.time() + orphan_files.LONGEST_BUILD_SECONDS + 60
+    monkeypatch.setattr(orphan_files.time, "time", lambda: later)
+    orphan_files.sweep()
     assert set(files.names()) == kept

@@ -7,10 +7,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from earmark.accounts import accounts
 from earmark.audio import encode
+from earmark.authoring import members
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
-from earmark.console import accounts, members
 from earmark.jobs.worker import run_waiting
 from tests.collect.conftest import SCENES, build
 

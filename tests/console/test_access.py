@@ -8,8 +8,9 @@ from django.apps import apps
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from earmark.console import accounts, members, starting
-from earmark.finder import sessions
+from earmark.accounts import accounts
+from earmark.authoring import members, new_studies
+from earmark.tasks.search import sessions
 from tests.collect.conftest import Person
 from tests.console.conftest import Account, file, study_text, tone
 
@@ -112,7 +113,7 @@ def test_a_login_is_no_api_token_and_a_token_is_no_login(world, owner):
 
 def test_to_another_studys_owner_the_study_does_not_exist(world):
     other = Account("mallory")
-    starting.from_texts("theirs", {"study.yaml": study_text()}, other.user)
+    new_studies.from_texts("theirs", {"study.yaml": study_text()}, other.user)
     guarded = [route for route in routes() if not route.startswith(BEFORE_LOGIN)]
     for route, method, reply in world.replies(other.pages, other.http, guarded):
         if of_the_study(route):
@@ -128,7 +129,7 @@ def test_to_another_studys_owner_the_study_does_not_exist(world):
 
 def test_another_owner_cannot_reach_this_studys_things_through_their_own(world):
     other = Account("mallory")
-    starting.from_texts("theirs", {"study.yaml": study_text()}, other.user)
+    new_studies.from_texts("theirs", {"study.yaml": study_text()}, other.user)
     other.generate("theirs")
     named = [r for r in routes() if of_the_study(r) and re.search("pseudonym|number", r)]
     theirs = [route.replace("<slug:name>", "theirs") for route in named]
@@ -151,7 +152,7 @@ def test_an_analyst_reads_and_changes_nothing(world):
 
 @pytest.mark.parametrize("built", [True, False])
 def test_owners_and_administrators_can_open_every_page(world, owner, admin, built):
-    name = "pilot" if built else starting.copy(world.study, "draft", owner.user).name
+    name = "pilot" if built else new_studies.copy(world.study, "draft", owner.user).name
     chosen = [route.replace("<slug:name>", name) for route in routes() if of_the_study(route)]
     for account in (owner, admin):
         for route in chosen:

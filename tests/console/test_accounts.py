@@ -5,9 +5,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from earmark.accounts import accounts
+from earmark.accounts.models import ApiToken, LoginTry
+from earmark.authoring import members
 from earmark.base import EarmarkError
-from earmark.console import accounts, members
-from earmark.console.models import ApiToken, LoginTry
 from tests.console.conftest import PASSWORD, Account, file, tone
 
 TWICE = {"password": PASSWORD, "again": PASSWORD}

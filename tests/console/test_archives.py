@@ -2,17 +2,17 @@ import json
 
 import pytest
 
+from earmark.authoring import rehearsals
 from earmark.collect import erasure
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
-from earmark.console import rehearsals
-from earmark.console.archive import unpacking
-from earmark.console.archive.tables import rows_of, tables
-from earmark.finder import sessions
-from earmark.finder.models import Label, Session
+from earmark.deliverables.archive import unpacking
+from earmark.deliverables.archive.tables import rows_of, tables
 from earmark.jobs.worker import run_waiting
 from earmark.recruit.models import Payment
-from earmark.web import files
+from earmark.storage import files
+from earmark.tasks.search import sessions
+from earmark.tasks.search.models import Label, Session
 from tests.collect.conftest import Person
 from tests.console.conftest import file, study_text, tone, unzipped, zipped
 

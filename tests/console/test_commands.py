@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 from django.test import Client
 
+from earmark.cli.main import earmark
 from earmark.collect.models import Study
-from earmark.server.cli import earmark
 from tests.collect.conftest import Person
 from tests.console.conftest import PASSWORD, study_text, tone, zipped
 from tests.console.test_archives import vanish

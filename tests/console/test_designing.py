@@ -1,8 +1,8 @@
 import pytest
 
+from earmark.authoring import building, drafts, uploads
 from earmark.collect.creation import create_study
 from earmark.collect.models import Study
-from earmark.console import building, drafts, uploads
 from earmark.design import parse_study
 from earmark.jobs.worker import run_waiting
 from tests.collect.conftest import SCENES, build

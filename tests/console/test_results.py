@@ -1,9 +1,10 @@
+from earmark.authoring import members
 from earmark.collect import erasure
 from earmark.collect.models import Participant
-from earmark.console import making, members, products
-from earmark.console.models import Product
+from earmark.deliverables import building, downloads
+from earmark.deliverables.models import Deliverable
 from earmark.jobs.worker import run_waiting
-from earmark.web import files
+from earmark.storage import files
 from tests.collect.conftest import Person
 from tests.console.conftest import Account, unzipped
 
@@ -22,7 +23,7 @@ def test_a_report_is_read_in_a_sandbox_and_downloaded(owner, owned, stored):
     policy = page["Content-Security-Policy"]
     assert policy.startswith("sandbox allow-scripts") and "allow-same-origin" not in policy
     assert "default-src 'none'" in policy
-    assert page.getvalue() == files.local_file(products.report_name(study, False)).read_bytes()
+    assert page.getvalue() == files.local_file(downloads.report_name(study, False)).read_bytes()
     saved = owner.pages.get(f"{RESULTS}{report['id']}/download?page=1")
     assert saved["Content-Disposition"] == 'attachment; filename="pilot-report.html"'
     outside = f"{RESULTS}{report['id']}/read/../../../{study.prefix}/stimuli/s0001.wav"
@@ -32,7 +33,7 @@ def test_a_report_is_read_in_a_sandbox_and_downloaded(owner, owned, stored):
     Person(study).finish()
     assert owner.call("get", f"results/{report['id']}/")["out_of_date"]
     erasure.withdraw(people[1].row)
-    assert products.report_name(study, False) is None
+    assert downloads.report_name(study, False) is None
     assert stored("products") == []
 
 
@@ -74,19 +75,19 @@ def test_an_erasure_removes_only_what_could_hold_the_person(owner, owned):
     owner.order(kind="export", format="csv")
     owner.order(kind="archive")
     assert person.http.delete("/api/participant/").status_code == 200
-    assert list(Product.objects.values_list("id", flat=True)) == [kept["id"]]
+    assert list(Deliverable.objects.values_list("id", flat=True)) == [kept["id"]]
 
 
 def test_an_export_under_way_does_not_outlive_a_withdrawal(owner, owned, stored, monkeypatch):
-    person, read = Person(owned()).finish(), making.dataset_of
+    person, read = Person(owned()).finish(), building.dataset_of
 
     def read_and_lose_the_person(*args, **options):
         dataset = read(*args, **options)
         erasure.withdraw(person.row)
         return dataset
 
-    monkeypatch.setattr(making, "dataset_of", read_and_lose_the_person)
+    monkeypatch.setattr(building, "dataset_of", read_and_lose_the_person)
     owner.call("post", "results/", {"kind": "export"})
     run_waiting()
-    assert not Product.objects.exists()
+    assert not Deliverable.objects.exists()
     assert stored("products") == []

@@ -4,12 +4,13 @@ from typing import get_args
 
 import pytest
 
+from earmark.authoring import members
 from earmark.collect import allocation, erasure
 from earmark.collect.models import Participant
-from earmark.console import members, review, summaries, watching
-from earmark.console.models import Summary
-from earmark.console.roster import Roster, Status
 from earmark.jobs.worker import run_waiting
+from earmark.monitoring import progress, review, summaries
+from earmark.monitoring.models import Summary
+from earmark.monitoring.roster import Roster, Status
 from earmark.recruit.models import AuditEntry
 from tests.collect.conftest import Person
 from tests.console.conftest import Account
@@ -154,7 +155,7 @@ def test_summaries_follow_answers_and_go_with_a_withdrawal(owned):
     person.finish()
     behind, ids = Roster(study, False, most=0), [person.row.id]
     assert behind.describe(ids)[0].seconds is None
-    assert watching.standing_of(behind).cells[0].completed == 1
+    assert progress.standing_of(behind).cells[0].completed == 1
     assert review.select(behind, review.Filter(cell=0), True) == ids
     assert Roster(study, False).describe(ids)[0].trials == 2
     erasure.withdraw(person.row)

@@ -4,8 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from earmark.finder import sessions
 from earmark.jobs.worker import run_waiting
+from earmark.tasks.search import sessions
 from tests.finder import recordings
 
 

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from earmark.finder import engines, rounds
-from earmark.finder.models import Label, Round, Session
 from earmark.search import METHODS, Search
+from earmark.tasks.search import engines, rounds
+from earmark.tasks.search.models import Label, Round, Session
 from tests.finder.conftest import Page
 from tests.finder.recordings import TARGETS, target_in
 

@@ -11,11 +11,11 @@ from django.test import Client
 from earmark.analysis.labelfiles import read_labels
 from earmark.base import EarmarkError
 from earmark.design.strings import default_strings
-from earmark.finder import engines, sessions, sound
-from earmark.finder.local import open_search
-from earmark.finder.models import Session
 from earmark.jobs.worker import run_waiting
-from earmark.web import files
+from earmark.storage import files
+from earmark.tasks.search import engines, sessions, sound
+from earmark.tasks.search.local import open_search
+from earmark.tasks.search.models import Session
 from tests.conftest import run_earmark
 from tests.finder.conftest import Page
 from tests.finder.recordings import RATE, TARGETS, encoded, example, noise, target_in, track

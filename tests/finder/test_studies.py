@@ -11,7 +11,7 @@ from earmark.collect.screens.search import SearchScreen
 from earmark.design import load_study
 from earmark.design.slots import Counterbalance
 from earmark.design.templating import template_folder
-from earmark.finder.models import Label, Round, Session
+from earmark.tasks.search.models import Label, Round, Session
 from tests.collect.conftest import Person, build
 from tests.finder.conftest import Page
 from tests.site import Site
@@ -109,7 +109,7 @@ def test_simulated_people_search_over_http_and_an_export_keeps_the_oracle(tmp_pa
         summary = json.loads(site.earmark(*simulate).stdout)
         assert (summary["completed"], summary["trials_saved"], summary["errors"]) == (4, 8, 0)
         site.earmark("export", "hunt", "--rehearsal", "--out", tmp_path / "out")
-        count = "from earmark.finder.models import Session; print('left', Session.objects.count())"
+        count = "import earmark.tasks.search.models as m; print('left', m.Session.objects.count())"
         assert "left 16" in site.earmark("shell", "-c", count).stdout
         site.earmark("study", "clear-rehearsal", "hunt")
         assert "left 0" in site.earmark("shell", "-c", count).stdout

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 from django.test import Client
 
+from earmark.cli.main import earmark
 from earmark.recruit import listings, orders, sync
-from earmark.server.cli import earmark
 from tests.collect.conftest import Person, build
 from tests.recruit.fake_mturk import FakeMTurk
 from tests.recruit.fake_prolific import FakeProlific
@@ -53,7 +53,7 @@ def site_env(prolific, mturk):
 @pytest.fixture
 def run(db, monkeypatch):
     """The command, in this process and on the test's database."""
-    monkeypatch.setattr("earmark.server.database.migrate", lambda: None)
+    monkeypatch.setattr("earmark.db.upgrade.migrate", lambda: None)
 
     def run(*args, input=None, fails=False):
         done = CliRunner().invoke(earmark, list(map(str, args)), input, catch_exceptions=False)

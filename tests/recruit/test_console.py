@@ -7,14 +7,15 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from earmark.accounts.models import ApiToken
+from earmark.authoring.models import Member
 from earmark.collect.export import dataset_of
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
 from earmark.console.access import digest_of
-from earmark.console.archive.packing import pack
-from earmark.console.archive.unpacking import unpack
-from earmark.console.models import ApiToken, Member
 from earmark.console.recruiting import urls
+from earmark.deliverables.archive.packing import pack
+from earmark.deliverables.archive.unpacking import unpack
 from earmark.jobs.worker import run_waiting
 from earmark.recruit import overview, sync
 from tests.recruit.conftest import WHY, Visitor, finishers, order, publish, states, study_on

@@ -118,7 +118,7 @@ def test_prolific_in_the_browser_and_a_command_killed_while_it_pays(site, prolif
 
     def killed_at(call, after, *args):
         prolific.fail(call, lambda: paying.kill(), after=after)
-        command = [sys.executable, "-m", "earmark.server", *args]
+        command = [sys.executable, "-m", "earmark.cli", *args]
         paying = subprocess.Popen(
             command, env=clean_environment() | site.env, stdout=subprocess.DEVNULL
         )

@@ -16,7 +16,7 @@ import pytest
 import urllib3
 
 from earmark.audio import encode
-from earmark.collect.simulation.client import Client, Tally
+from earmark.simulation.client import Client, Tally
 from tests.server import chores
 from tests.server.administrator import Administrator
 from tests.server.test_faults import ask, finished, workers_at
@@ -171,7 +171,7 @@ def test_a_machine_drops_its_copy_of_a_file_that_another_erased(machine, tmp_pat
         (tmp_path / "report" / name).write_text(name)
 
     def on(site, code):
-        start = "from pathlib import Path; from earmark.web import files; "
+        start = "from pathlib import Path; from earmark.storage import files; "
         return site.earmark("shell", "--no-imports", "-c", start + code).stdout
 
     folder = f"Path({json.dumps(str(tmp_path / 'report'))})"

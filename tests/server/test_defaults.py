@@ -11,8 +11,8 @@ from django.test import Client, RequestFactory
 from earmark.collect import admission, saving
 from earmark.collect.export import dataset_of
 from earmark.collect.models import LogBatch, Participant
-from earmark.web import limits
-from earmark.web.api import Refusal
+from earmark.http import limits
+from earmark.http.api import Refusal
 from tests.collect.conftest import Person, build
 from tests.conftest import run_earmark
 from tests.server.witnesses import STUDY

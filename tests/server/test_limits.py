@@ -10,7 +10,7 @@ import psutil
 import pytest
 import urllib3
 
-from earmark.collect.simulation.client import Client, Tally
+from earmark.simulation.client import Client, Tally
 from tests.server.administrator import Administrator
 from tests.server.witnesses import STUDY
 from tests.site import Site

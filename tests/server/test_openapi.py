@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
-from earmark.collect.simulation.client import Client, Tally
+from earmark.simulation.client import Client, Tally
 from tests.server.administrator import Administrator
 from tests.server.test_faults import WEB_ONLY
 from tests.site import Site, Worker

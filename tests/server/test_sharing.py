@@ -2,7 +2,7 @@ import pytest
 
 from earmark.collect import shared_generation
 from earmark.jobs.models import Job
-from earmark.web import files
+from earmark.storage import files
 from tests.collect.conftest import build
 
 SEARCH = """

@@ -11,8 +11,9 @@ from django.db import IntegrityError, OperationalError, connection
 from django.forms import model_to_dict
 from django.test import RequestFactory
 
+from earmark.db import commits, rows
 from earmark.jobs.models import Job
-from earmark.web import commits, files, rows
+from earmark.storage import files
 from tests.services import wait_until
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import urllib3
 
-from earmark.collect.simulation.client import Client, Tally
+from earmark.simulation.client import Client, Tally
 from tests.services import wait_until
 
 TRIALS = 6

@@ -77,9 +77,13 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "earmark.jobs",
-    "earmark.finder",
+    "earmark.tasks.search",
     "earmark.collect",
     "earmark.recruit",
+    "earmark.accounts",
+    "earmark.monitoring",
+    "earmark.authoring",
+    "earmark.deliverables",
     "earmark.console",
     "earmark.server",
 ]
@@ -91,7 +95,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "earmark.web.middleware.Guard",
+    "earmark.http.middleware.Guard",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -100,7 +104,7 @@ PARTICIPANT_PATHS = ("/api/participant/", "/api/media/", "/api/join/")
 PARTICIPANT_MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "earmark.web.middleware.Guard",
+    "earmark.http.middleware.Guard",
 ]
 ROOT_URLCONF = "earmark.server.urls"
 TEMPLATES = [
@@ -141,12 +145,12 @@ if database_url := _cluster_setting("EARMARK_DATABASE_URL", "psycopg"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
-STORAGES: dict[str, Any] = {"default": {"BACKEND": "earmark.web.disk.DiskStorage"}}
+STORAGES: dict[str, Any] = {"default": {"BACKEND": "earmark.storage.disk.DiskStorage"}}
 if bucket := _cluster_setting("EARMARK_S3_BUCKET", "storages"):
     if database_url and not os.environ.get("EARMARK_SECRET_KEY"):
         raise EarmarkError("Set EARMARK_SECRET_KEY, to the same long random text on each machine.")
     STORAGES["default"] = {
-        "BACKEND": "earmark.web.bucket.BucketStorage",
+        "BACKEND": "earmark.storage.bucket.BucketStorage",
         "OPTIONS": {
             "bucket_name": bucket.partition("/")[0],
             "location": bucket.partition("/")[2].strip("/"),
@@ -178,11 +182,11 @@ CONTENT_SECURITY_POLICY = {
 
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["earmark.web.rest.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["earmark.http.rest.BoundedJSONParser"],
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "earmark.web.rest.explain_error",
+    "EXCEPTION_HANDLER": "earmark.http.rest.explain_error",
 }
 SPECTACULAR_SETTINGS = {"TITLE": "Earmark", "VERSION": "1", "OAS_VERSION": "3.1.0"}
 
@@ -193,9 +197,9 @@ URGENT_JOBS = "earmark.recruit."
 # Function -> seconds between the worker's calls of it.
 PERIODIC_JOBS = {
     "earmark.collect.allocation.lapse_everywhere": 30,
-    "earmark.collect.leftovers.sweep": 3600,
+    "earmark.collect.orphan_files.sweep": 3600,
     "earmark.recruit.sync.sync_everywhere": 30,
-    "earmark.console.summaries.refresh_everywhere": 5,
+    "earmark.monitoring.summaries.refresh_everywhere": 5,
 }
 
 PROLIFIC_TOKEN = os.environ.get("EARMARK_PROLIFIC_TOKEN", "").strip()

@@ -7,7 +7,7 @@ from earmark.server import views
 urlpatterns = [
     path("", include("earmark.collect.urls")),
     path("", include("earmark.recruit.urls")),
-    path("", include("earmark.finder.urls")),
+    path("", include("earmark.tasks.search.urls")),
     path("", include("earmark.console.urls")),
     path("", views.front_page),
     path("healthz", views.health),

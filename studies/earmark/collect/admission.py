@@ -12,9 +12,9 @@ from earmark.collect import allocation
 from earmark.collect.flow import Visit, screens_before_slot
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import BrowserKey, Mode, Participant, Slot, Study
+from earmark.db import commits, rows
 from earmark.design.slots import Plan
-from earmark.web import commits, rows
-from earmark.web.api import Refusal
+from earmark.http.api import Refusal
 
 PASS = "pass"
 PASS_SECONDS = 30 * 86_400

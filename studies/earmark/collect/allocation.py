@@ -9,8 +9,8 @@ from django.utils import timezone
 from earmark.base import EarmarkError
 from earmark.collect.frozen import Frozen, frozen_study
 from earmark.collect.models import Mode, Participant, Slot, Study
-from earmark.web import rows
-from earmark.web.api import Refusal
+from earmark.db import rows
+from earmark.http.api import Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
 

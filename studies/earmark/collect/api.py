@@ -13,9 +13,9 @@ from earmark.collect import allocation, erasure, saving
 from earmark.collect.flow import Visit
 from earmark.collect.screens.base import Json
 from earmark.collect.state import media_name, state_of, visit_of
-from earmark.web import files
-from earmark.web.api import ErrorBody, Refusal
-from earmark.web.direct import DirectAPI, body_of
+from earmark.http.api import ErrorBody, Refusal
+from earmark.http.direct import DirectAPI, body_of
+from earmark.storage import files
 
 
 class State(BaseModel):

@@ -18,10 +18,10 @@ from earmark import soundscapes
 from earmark.analysis.export import read_typed
 from earmark.audio import decode, encode, pictures
 from earmark.base import EarmarkError, Progress
-from earmark.collect import allocation, markdown, probes, shared_generation, studies
+from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out
-from earmark.collect.leftovers import removed_unless_saved
 from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
+from earmark.collect.orphan_files import removed_unless_saved
 from earmark.collect.screens.base import Json
 from earmark.collect.search_tracks import prepare_tracks
 from earmark.design import StudyFile
@@ -29,7 +29,7 @@ from earmark.design.reading import stays_inside
 from earmark.design.section import unknown
 from earmark.design.slots import Counterbalance, Plan
 from earmark.design.steps import Annotate, Practice, Search, TextStep
-from earmark.web import files
+from earmark.storage import files
 
 MAX_SCENE_SECONDS = 1800
 MAX_ASSET_BYTES = 200_000_000
@@ -234,7 +234,7 @@ def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path, gain_db
         "salt": secrets.token_hex(16),
         "extras": {role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES},
         "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
-        "probes": probes.make_probes(
+        "probes": screening_sounds.make_probes(
             design, work, work / "stimuli" / f"{stimuli[0].key}.wav", gain_db
         ),
     }

@@ -6,11 +6,11 @@ from django.db.models import QuerySet
 from earmark.collect import allocation
 from earmark.collect.models import Participant, Study
 from earmark.collect.signals import erased, erasing
-from earmark.finder.models import Session
+from earmark.tasks.search.models import Session
 
 
 def _erase_elsewhere(people: QuerySet[Participant]) -> None:
-    from earmark.finder import sessions
+    from earmark.tasks.search import sessions
 
     sessions.erase(Session.objects.filter(participant__in=people.values("pseudonym")))
     erasing.send(Participant, people=people)

@@ -17,7 +17,7 @@ from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import LogBatch, Mode, Participant, Response, Study
 from earmark.collect.screens.base import Json
 from earmark.design.steps import Questionnaire
-from earmark.web import files
+from earmark.storage import files
 
 CONTEXT = ("step", "position", "role", "stimulus", "attempt")
 OF_RESPONSE = ("participant_id", "turn", "kind", "block", "seconds", "answer", *CONTEXT)

@@ -15,8 +15,9 @@ from earmark.collect.models import LogBatch, Participant, Response
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json, Verdict
 from earmark.collect.state import is_under_way, state_of
-from earmark.web import commits, limits, rows
-from earmark.web.api import Body, Refusal
+from earmark.db import commits, rows
+from earmark.http import limits
+from earmark.http.api import Body, Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
 

@@ -16,7 +16,7 @@ from earmark.design.stimuli import NOISES
 from earmark.jobs.parts import spread
 from earmark.soundscapes.bank import BUILTIN
 from earmark.soundscapes.scenes import Plan, Scene, events_of
-from earmark.web import files
+from earmark.storage import files
 
 # Seconds of audio in a part: long enough to be worth a worker's setting up.
 PART_SECONDS = 600

@@ -10,7 +10,7 @@ from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json
-from earmark.web import rows
+from earmark.db import rows
 
 Progress, Standing = Participant.Progress, Participant.Standing
 

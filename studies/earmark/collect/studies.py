@@ -11,7 +11,7 @@ from earmark.collect import allocation, erasure
 from earmark.collect.models import Mode, Study
 from earmark.collect.signals import erased
 from earmark.design.section import unknown
-from earmark.web import files
+from earmark.storage import files
 
 State = Study.State
 COMES_FROM: dict[str, tuple[str, ...]] = {
@@ -19,6 +19,9 @@ COMES_FROM: dict[str, tuple[str, ...]] = {
     State.PAUSED: (State.OPEN,),
     State.CLOSED: (State.OPEN, State.PAUSED),
 }
+
+# No real name begins so. A study keeps such a name until all of it has arrived.
+ARRIVING = "~"
 
 
 def find(name: str) -> Study:

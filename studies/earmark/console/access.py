@@ -1,6 +1,5 @@
 """Who may see and change a study, for pages and for the API alike."""
 
-import hashlib
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,19 +7,17 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from earmark.authoring.members import owners_only, study_for
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.console import forms
-from earmark.console.models import Member
-from earmark.web.api import Refusal
+from earmark.http.api import Refusal
 
-OWNER, ANALYST = Member.Role.OWNER, Member.Role.ANALYST
 View = Callable[..., HttpResponseBase]
 
 
@@ -28,27 +25,6 @@ class ConsoleRequest(HttpRequest):
     user: User
     study: Study
     is_owner: bool
-
-
-def visible_to(user: User, studies: QuerySet[Study]) -> QuerySet[Study]:
-    if user.is_superuser:
-        return studies
-    return studies.filter(id__in=user.memberships.values("study"))
-
-
-def study_for(user: User, name: str, *, as_owner: bool) -> tuple[Study, bool]:
-    """The study, and whether the user owns it. To outsiders it does not exist."""
-    study = visible_to(user, Study.objects.filter(name=name)).first()
-    if not study:
-        raise Http404("You have no study of this name.")
-    is_owner = user.is_superuser or user.memberships.filter(study=study, role=OWNER).exists()
-    if as_owner and not is_owner:
-        raise owners_only()
-    return study, is_owner
-
-
-def owners_only() -> Refusal:
-    return Refusal("forbidden", "Only this study's owners can do that.", 403)
 
 
 def worker_id_asker(query: QueryDict, user: User, is_owner: bool) -> str | None:
@@ -110,7 +86,3 @@ def _refused(request: HttpRequest, error: EarmarkError) -> HttpResponse:
 
 def _problem(request: HttpRequest, detail: str, status: int) -> HttpResponse:
     return render(request, "console/problem.html", {"detail": detail}, status=status)
-
-
-def digest_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.http import HttpRequest, QueryDict
 
+from earmark.authoring.uploads import Given
 from earmark.base import EarmarkError
-from earmark.console.uploads import Given
-from earmark.web.api import Model, validated
+from earmark.http.api import Model, validated
 
 
 def read(model: type[Model], fields: QueryDict, **more: Any) -> Model:

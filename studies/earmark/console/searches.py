@@ -7,11 +7,11 @@ from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest
 from pydantic import BaseModel, Field
 
+from earmark.authoring.uploads import MOST_FILE_BYTES
 from earmark.base import EarmarkError
 from earmark.console import forms
-from earmark.console.uploads import MOST_FILE_BYTES
-from earmark.finder import sessions
-from earmark.finder.models import Session
+from earmark.tasks.search import sessions
+from earmark.tasks.search.models import Session
 
 
 class Search(BaseModel):

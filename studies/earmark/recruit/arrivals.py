@@ -7,11 +7,11 @@ from datetime import timedelta
 from earmark.collect import admission
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen
+from earmark.http.api import Refusal
 from earmark.recruit import sync
 from earmark.recruit.models import change_campaign
 from earmark.recruit.services import recruiter_of
 from earmark.recruit.services.base import Market, Params, Recruiter, ServiceError, Status
-from earmark.web.api import Refusal
 
 BETWEEN_LOOKS = timedelta(seconds=5)
 

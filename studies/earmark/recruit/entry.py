@@ -17,13 +17,14 @@ from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Study
 from earmark.collect.screens.base import Json
 from earmark.collect.state import state_of, token_of
+from earmark.db import rows
 from earmark.design import StudyFile
 from earmark.design.strings import default_strings
+from earmark.http import limits
+from earmark.http.api import Body, ErrorBody
+from earmark.http.direct import DirectAPI, body_of
 from earmark.recruit import arrivals
 from earmark.recruit.services.lab import STATION
-from earmark.web import limits, rows
-from earmark.web.api import Body, ErrorBody
-from earmark.web.direct import DirectAPI, body_of
 
 
 def _built(name: str) -> Frozen:

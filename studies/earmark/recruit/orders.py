@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from earmark.base import EarmarkError
 from earmark.collect import allocation
 from earmark.collect.models import Study
+from earmark.http.api import Body
 from earmark.recruit import audit, ledger, quotes
 from earmark.recruit.budget import OWED, ZERO, Budget, typed_amount
 from earmark.recruit.ledger import Account
@@ -16,7 +17,6 @@ from earmark.recruit.models import BONUSES, OVERRIDE, UNFINISHED, Payment
 from earmark.recruit.quotes import Line, Quote, Skipped
 from earmark.recruit.services import market_of, recruiter_of
 from earmark.recruit.services.base import Market, Status
-from earmark.web.api import Body
 
 Category = Literal["FAILED_CHECK", "LOW_EFFORT", "NO_DATA", "OTHER"]
 CATEGORIES = get_args(Category)

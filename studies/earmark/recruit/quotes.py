@@ -8,7 +8,7 @@ from typing import Any
 from django.core import signing
 
 from earmark.collect.models import Study
-from earmark.web.api import Refusal
+from earmark.http.api import Refusal
 
 VALID_SECONDS = 3600
 

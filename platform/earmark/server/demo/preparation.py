@@ -2,10 +2,11 @@
 
 from django.contrib.auth.models import User
 
+from earmark.authoring import members, rehearsals
 from earmark.base import Progress
 from earmark.collect import studies
 from earmark.collect.models import Study
-from earmark.console import members, products, rehearsals
+from earmark.deliverables import downloads
 from earmark.design import load_study
 from earmark.design.templating import template_folder
 from earmark.jobs.queue import enqueue
@@ -24,7 +25,7 @@ def prepare() -> None:
     for name in SIMULATED_PEOPLE:
         study = Study.objects.filter(name=name).first() or _create(name)
         members.grant(study, user, "owner")
-        if not products.report_name(study, rehearsal=True):
+        if not downloads.report_name(study, rehearsal=True):
             enqueue(f"{__name__}.rehearse", job_key(name), name=name)
 
 
@@ -38,4 +39,4 @@ def rehearse(name: str, progress: Progress) -> None:
     study = studies.find(name)
     studies.clear_rehearsal(study)
     rehearsals.simulate(study.id, SIMULATED_PEOPLE[name], dropout=0, progress=progress)
-    products.build_report_now(study, rehearsal=True)
+    downloads.build_report_now(study, rehearsal=True)

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from earmark.collect.models import Study
-from earmark.console import products
+from earmark.deliverables import downloads
 from earmark.jobs.queue import latest
 from earmark.server.demo import USER
 from earmark.server.demo.preparation import SIMULATED_PEOPLE, job_key
@@ -24,8 +24,8 @@ def console(request: HttpRequest) -> HttpResponse:
 
 def report(request: HttpRequest, name: str) -> HttpResponseBase:
     study = get_object_or_404(Study, name=name, name__in=SIMULATED_PEOPLE)
-    if stored := products.report_name(study, rehearsal=True):
-        return products.send_report(request, stored)
+    if stored := downloads.report_name(study, rehearsal=True):
+        return downloads.send_report(request, stored)
     job = latest(job_key(name))
     page = render(request, "demo/waiting.html", {"job": job, "people": SIMULATED_PEOPLE[name]})
     if job and job.unfinished:

@@ -10,9 +10,9 @@ from earmark.base import EarmarkError
 from earmark.collect.flow import Place, Visit
 from earmark.collect.models import Response
 from earmark.collect.screens.base import Json, Screen, Verdict, another_try
+from earmark.db import rows
 from earmark.design.steps import Annotate, Practice
-from earmark.web import rows
-from earmark.web.api import Body, validated
+from earmark.http.api import Body, validated
 
 MAX_REGIONS = 2000
 ENOUGH_HEARD = 0.95

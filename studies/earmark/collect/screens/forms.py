@@ -5,7 +5,7 @@ from earmark.collect.flow import Place, Visit
 from earmark.collect.markdown import render
 from earmark.collect.screens.base import Json, Screen, Verdict
 from earmark.design.questions import Question
-from earmark.web.api import Body, validated
+from earmark.http.api import Body, validated
 
 
 class InstructionsScreen(Screen):

@@ -6,7 +6,7 @@ from typing import Literal
 from earmark.base import EarmarkError
 from earmark.collect.flow import Place, Visit
 from earmark.collect.screens.base import Json, Screen, Verdict, another_try
-from earmark.web.api import Body, validated
+from earmark.http.api import Body, validated
 
 
 def _pool(visit: Visit, place: Place) -> list[Json]:

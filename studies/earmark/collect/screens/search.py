@@ -1,4 +1,4 @@
-"""Finding every instance of one sound in a long track. The work is stored by `earmark.finder`."""
+"""Finding every instance of one sound in a long track."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from earmark.collect.models import Participant, Response
 from earmark.collect.screens.annotate import check_clock, heading
 from earmark.collect.screens.base import Json, Screen, Verdict
 from earmark.design.factors import Interface
-from earmark.finder import labelling
-from earmark.finder.models import Session
-from earmark.web.api import Body, Refusal, validated
+from earmark.http.api import Body, Refusal, validated
+from earmark.tasks.search import labelling
+from earmark.tasks.search.models import Session
 
 
 class SearchAnswer(Body):

@@ -9,12 +9,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from earmark.console import accounts, searches
+from earmark.accounts import accounts
+from earmark.console import searches
 from earmark.console.api.base import AdministratorAPIView, ConsoleAPIView
 from earmark.console.api.shared import FILE, documented, multipart, reply
 from earmark.console.pages.shared import absolute
-from earmark.finder import sessions
-from earmark.web.api import Body, validated
+from earmark.http.api import Body, validated
+from earmark.tasks.search import sessions
 
 
 class Account(BaseModel):

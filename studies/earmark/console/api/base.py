@@ -10,8 +10,10 @@ from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from earmark.console.access import digest_of, require_administrator, study_for
-from earmark.console.models import ApiToken
+from earmark.accounts.accounts import digest_of
+from earmark.accounts.models import ApiToken
+from earmark.authoring.members import study_for
+from earmark.console.access import require_administrator
 
 
 class UserToken(TokenAuthentication):

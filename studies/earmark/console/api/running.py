@@ -6,13 +6,16 @@ from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from earmark.console import forms, products, rehearsals, review, tasks, watching
+from earmark.authoring import rehearsals, study_jobs
+from earmark.console import forms
 from earmark.console.access import worker_id_asker
 from earmark.console.api.base import StudyAPIView
 from earmark.console.api.shared import BYTES, REHEARSAL, WORKER_IDS, documented, query_of, reply
 from earmark.console.pages.shared import absolute
-from earmark.console.roster import Person, Roster, built
-from earmark.web.api import Body, validated
+from earmark.deliverables import downloads
+from earmark.http.api import Body, validated
+from earmark.monitoring import progress, review
+from earmark.monitoring.roster import Person, Roster, built
 
 
 class Preview(BaseModel):
@@ -23,7 +26,7 @@ class Preview(BaseModel):
 class Rehearsal(BaseModel):
     link: str = Field(description="Leads a person into the rehearsal, for 30 days.")
     previews: list[Preview]
-    simulation: tasks.Task | None
+    simulation: study_jobs.Task | None
 
 
 class RehearsalView(StudyAPIView):
@@ -37,7 +40,7 @@ class RehearsalView(StudyAPIView):
             for number, cell in enumerate(built(self.study).design.cells())
         ]
         link = absolute(request, rehearsals.rehearsal_path(self.study))
-        simulation = tasks.latest(self.study, "rehearse")
+        simulation = study_jobs.latest(self.study, "rehearse")
         return reply(Rehearsal(link=link, previews=previews, simulation=simulation), status)
 
     @documented("simulate", Rehearsal, rehearsals.Simulation, 202)
@@ -62,10 +65,10 @@ def _asker(view: StudyAPIView) -> str | None:
 
 
 class ProgressView(StudyAPIView):
-    @documented("get_progress", watching.Standing, query=[REHEARSAL])
+    @documented("get_progress", progress.Standing, query=[REHEARSAL])
     def get(self, request: Request, name: str) -> Response:
         """Cells, the funnel, median time and quality."""
-        return reply(watching.standing_of(_roster(self)))
+        return reply(progress.standing_of(_roster(self)))
 
 
 class Slice(BaseModel):
@@ -120,7 +123,7 @@ class ExclusionView(StudyAPIView):
 
 
 class Results(BaseModel):
-    results: list[products.Result]
+    results: list[downloads.Result]
 
 
 class ResultsView(StudyAPIView):
@@ -129,20 +132,20 @@ class ResultsView(StudyAPIView):
     @documented("list_results", Results)
     def get(self, request: Request, name: str) -> Response:
         """The latest report, export and archive of each kind."""
-        return reply(Results(results=products.results_of(self.study, self.is_owner)))
+        return reply(Results(results=downloads.results_of(self.study, self.is_owner)))
 
-    @documented("order_result", products.Result, products.Order, 202)
+    @documented("order_result", downloads.Result, downloads.Order, 202)
     def post(self, request: Request, name: str) -> Response:
         """Build a report, an export or an archive. Ask for it by `id` until it is `ready`."""
-        order = validated(products.Order, request.data)
-        product = products.request(self.study, order, self.user.username, self.is_owner)
-        return reply(products.describe(product), 202)
+        order = validated(downloads.Order, request.data)
+        product = downloads.request(self.study, order, self.user.username, self.is_owner)
+        return reply(downloads.describe(product), 202)
 
 
 class ResultView(StudyAPIView):
-    @documented("get_result", products.Result)
+    @documented("get_result", downloads.Result)
     def get(self, request: Request, name: str, number: int) -> Response:
-        return reply(products.describe(products.find(self.study, number, self.is_owner)))
+        return reply(downloads.describe(downloads.find(self.study, number, self.is_owner)))
 
 
 class DownloadView(StudyAPIView):
@@ -153,5 +156,5 @@ class DownloadView(StudyAPIView):
     )
     def get(self, request: Request, name: str, number: int) -> HttpResponseBase:
         """A zip file."""
-        product = products.find(self.study, number, self.is_owner)
-        return products.download(request, product, forms.is_on(request.GET, "page"))
+        product = downloads.find(self.study, number, self.is_owner)
+        return downloads.download(request, product, forms.is_on(request.GET, "page"))

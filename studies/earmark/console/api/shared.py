@@ -6,7 +6,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
 from rest_framework.response import Response
 
-from earmark.web.api import ErrorBody
+from earmark.http.api import ErrorBody
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), ErrorBody)

@@ -9,34 +9,34 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from earmark.base import EarmarkError
-from earmark.console import (
-    accounts,
+from earmark.accounts import accounts
+from earmark.authoring import (
     building,
     drafts,
-    forms,
     launching,
     members,
-    shapes,
-    starting,
-    tasks,
-    timelines,
+    new_studies,
+    schemas,
+    study_jobs,
     uploads,
 )
+from earmark.base import EarmarkError
+from earmark.console import forms
 from earmark.console.api.base import AdministratorAPIView, ConsoleAPIView, StudyAPIView
 from earmark.console.api.shared import BYTES, FILE, documented, multipart, reply
-from earmark.console.archive import unpacking
+from earmark.deliverables.archive import unpacking
+from earmark.http.api import Body, validated
+from earmark.http.rest import BoundedJSONParser
 from earmark.jobs.models import Job
+from earmark.monitoring import timelines
 from earmark.recruit.launch import Check
-from earmark.web.api import Body, validated
-from earmark.web.rest import BoundedJSONParser
 
 FILES = {"type": "array", "items": FILE}
 TEXT = {"type": "string"}
 
 
 class StudyList(BaseModel):
-    studies: list[shapes.StudyLine]
+    studies: list[schemas.StudyLine]
 
 
 class NewStudy(Body):
@@ -51,11 +51,11 @@ class StudiesView(ConsoleAPIView):
     @documented("list_studies", StudyList)
     def get(self, request: Request) -> Response:
         """The studies in which you have a role. An administrator sees all."""
-        return reply(StudyList(studies=shapes.studies_of(self.user)))
+        return reply(StudyList(studies=schemas.studies_of(self.user)))
 
     @documented(
         "create_study",
-        shapes.StudyDetail,
+        schemas.StudyDetail,
         {"application/json": NewStudy} | multipart(["name", "files"], name=TEXT, files=FILES),
         201,
     )
@@ -63,27 +63,27 @@ class StudiesView(ConsoleAPIView):
         """Start a draft that you own: from a template, from texts, or from files or a zip file."""
         if request.FILES:
             name = forms.text(request.POST, "name")
-            study = starting.from_files(name, forms.uploaded(request), self.user)
-            return reply(shapes.detail_of(study), 201)
+            study = new_studies.from_files(name, forms.uploaded(request), self.user)
+            return reply(schemas.detail_of(study), 201)
         given = validated(NewStudy, request.data)
         if (given.template is None) == (given.texts is None):
             raise EarmarkError("Give either a `template` or `texts`.")
         if given.texts is None:
-            study = starting.from_template(given.name, given.template or "", self.user)
+            study = new_studies.from_template(given.name, given.template or "", self.user)
         else:
-            study = starting.from_texts(given.name, given.texts, self.user)
-        return reply(shapes.detail_of(study), 201)
+            study = new_studies.from_texts(given.name, given.texts, self.user)
+        return reply(schemas.detail_of(study), 201)
 
 
 class StudyView(StudyAPIView):
-    @documented("get_study", shapes.StudyDetail)
+    @documented("get_study", schemas.StudyDetail)
     def get(self, request: Request, name: str) -> Response:
-        return reply(shapes.detail_of(self.study))
+        return reply(schemas.detail_of(self.study))
 
     @documented("delete_study", None, status=204)
     def delete(self, request: Request, name: str) -> Response:
         """Delete a study that has never opened."""
-        starting.delete(self.study)
+        new_studies.delete(self.study)
         return Response(status=204)
 
 
@@ -93,18 +93,18 @@ class NewTexts(Body):
 
 
 class DesignView(StudyAPIView):
-    @documented("get_design", shapes.Design)
+    @documented("get_design", schemas.Design)
     def get(self, request: Request, name: str) -> Response:
         """The texts, their faults by file and line, and how far generation is."""
-        return reply(shapes.design_of(drafts.Sheet(self.study)))
+        return reply(schemas.design_of(drafts.Sheet(self.study)))
 
-    @documented("save_design", shapes.Design, NewTexts)
+    @documented("save_design", schemas.Design, NewTexts)
     def put(self, request: Request, name: str) -> Response:
         """Replace all the texts. They are saved even if they have faults."""
         given = validated(NewTexts, request.data)
-        return reply(shapes.design_of(drafts.save(self.study, given.texts, given.base)))
+        return reply(schemas.design_of(drafts.save(self.study, given.texts, given.base)))
 
-    @documented("discard_design", shapes.Design)
+    @documented("discard_design", schemas.Design)
     def delete(self, request: Request, name: str) -> Response:
         """Go back to the texts that the stimuli were made from."""
         drafts.discard(self.study)
@@ -112,16 +112,16 @@ class DesignView(StudyAPIView):
 
 
 class BuildView(StudyAPIView):
-    @documented("generate", shapes.Design, status=202)
+    @documented("generate", schemas.Design, status=202)
     def post(self, request: Request, name: str) -> Response:
         """Make the stimuli and places, and empty the rehearsal. Follow `build` in the design."""
         building.request(self.study)
-        return reply(shapes.design_of(drafts.Sheet(self.study)), 202)
+        return reply(schemas.design_of(drafts.Sheet(self.study)), 202)
 
 
 class Uploads(BaseModel):
     entries: list[uploads.Entry]
-    unpacking: tasks.Task | None
+    unpacking: study_jobs.Task | None
 
 
 class UploadsView(StudyAPIView):
@@ -130,7 +130,7 @@ class UploadsView(StudyAPIView):
     @documented("list_uploads", Uploads, query=[OpenApiParameter("folder", str)])
     def get(self, request: Request, name: str) -> Response:
         entries = uploads.listing(self.study, request.GET.get("folder", ""))
-        return reply(Uploads(entries=entries, unpacking=tasks.latest(self.study, "unpack")))
+        return reply(Uploads(entries=entries, unpacking=study_jobs.latest(self.study, "unpack")))
 
     @documented(
         "upload",
@@ -150,14 +150,14 @@ class UploadsView(StudyAPIView):
 
 
 class Stimuli(BaseModel):
-    stimuli: list[shapes.StimulusDetail]
+    stimuli: list[schemas.StimulusDetail]
 
 
 class StimuliView(StudyAPIView):
     @documented("list_stimuli", Stimuli)
     def get(self, request: Request, name: str) -> Response:
         found = self.study.stimuli.order_by("id")
-        return reply(Stimuli(stimuli=[shapes.stimulus_detail(stimulus) for stimulus in found]))
+        return reply(Stimuli(stimuli=[schemas.stimulus_detail(stimulus) for stimulus in found]))
 
 
 class StimulusAudioView(StudyAPIView):
@@ -198,11 +198,11 @@ class NewCopy(Body):
 
 
 class CopyView(StudyAPIView):
-    @documented("copy_study", shapes.StudyDetail, NewCopy, 201)
+    @documented("copy_study", schemas.StudyDetail, NewCopy, 201)
     def post(self, request: Request, name: str) -> Response:
         """A draft with the same texts and uploads, and none of the data."""
-        made = starting.copy(self.study, validated(NewCopy, request.data).name, self.user)
-        return reply(shapes.detail_of(made), 201)
+        made = new_studies.copy(self.study, validated(NewCopy, request.data).name, self.user)
+        return reply(schemas.detail_of(made), 201)
 
 
 class Members(BaseModel):
@@ -242,11 +242,11 @@ class MemberView(StudyAPIView):
 
 class Import(BaseModel):
     id: int
-    task: tasks.Task | None = Field(description="When it is done, its result has the `name`.")
+    task: study_jobs.Task | None = Field(description="When it is done, its result has the `name`.")
 
 
 def _import(job: Job, status: int = 200) -> Response:
-    return reply(Import(id=job.id, task=tasks.task_of(job)), status)
+    return reply(Import(id=job.id, task=study_jobs.task_of(job)), status)
 
 
 class ImportsView(AdministratorAPIView):

@@ -6,7 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from earmark.console import accounts, forms
+from earmark.accounts import accounts
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest, page, require_administrator
 from earmark.console.pages.entry import new_password
 from earmark.console.pages.shared import absolute

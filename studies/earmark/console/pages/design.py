@@ -9,14 +9,16 @@ from django.shortcuts import render
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST, require_safe
 
+from earmark.authoring import building, drafts, schemas, study_jobs, uploads
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
-from earmark.console import building, drafts, forms, shapes, tasks, timelines, uploads
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest, study_page
 from earmark.console.pages.shared import to_tab, unbuilt
-from earmark.console.review import Region
-from earmark.console.roster import built
 from earmark.design.study import STUDY_FILE
+from earmark.monitoring import timelines
+from earmark.monitoring.review import Region
+from earmark.monitoring.roster import built
 
 STIMULI_A_PAGE = 12
 FILES_A_PAGE = 100
@@ -28,7 +30,7 @@ def _typed(request: ConsoleRequest) -> dict[str, str]:
 
 
 def _editor(request: ConsoleRequest, sheet: drafts.Sheet, error: str = "") -> HttpResponse:
-    design = shapes.design_of(sheet)
+    design = schemas.design_of(sheet)
     shown = request.GET.get("file") or next((p.file for p in design.problems), STUDY_FILE)
     context = {
         "design": design,
@@ -36,7 +38,7 @@ def _editor(request: ConsoleRequest, sheet: drafts.Sheet, error: str = "") -> Ht
         "base": drafts.Sheet(request.study).digest,
         "shown": shown if shown in design.texts else STUDY_FILE,
         "editable": request.is_owner and not design.frozen,
-        "unpack": tasks.latest(request.study, "unpack"),
+        "unpack": study_jobs.latest(request.study, "unpack"),
         "error": error,
     }
     return render(request, "console/design.html", context)
@@ -60,7 +62,7 @@ def design(request: ConsoleRequest, study: Study) -> HttpResponse:
             raise
         again = " Saving again replaces theirs." if getattr(error, "code", "") == "stale" else ""
         return _editor(request, drafts.Sheet(study, texts), f"Not saved. {error}{again}")
-    if action == "generate" and (not sheet.problems or tasks.is_busy(study, "unpack")):
+    if action == "generate" and (not sheet.problems or study_jobs.is_busy(study, "unpack")):
         building.request(study)
         return to_tab(study, "stimuli/")
     if sheet.unbuilt and sheet.problems and action != "add":
@@ -111,7 +113,7 @@ def files(request: ConsoleRequest, study: Study) -> HttpResponse:
         "folder": folder,
         "parent": folder.rpartition("/")[0],
         "page": entries.get_page(request.GET.get("page")),
-        "unpack": tasks.latest(study, "unpack"),
+        "unpack": study_jobs.latest(study, "unpack"),
         "editable": request.is_owner and not study.opened_at,
     }
     return render(request, "console/uploads.html", context)
@@ -129,7 +131,7 @@ def remove_file(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_page()
 @require_safe
 def stimuli(request: ConsoleRequest, study: Study) -> HttpResponse:
-    build = tasks.latest(study, "build")
+    build = study_jobs.latest(study, "build")
     if study.state == Study.State.DRAFT or (build and build.unfinished):
         return unbuilt(request)
     frozen, chosen = built(study), request.GET.get("group", "")

@@ -11,8 +11,9 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from earmark.accounts import accounts
 from earmark.base import EarmarkError
-from earmark.console import accounts, forms
+from earmark.console import forms
 
 
 def _form(

@@ -9,10 +9,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from earmark.collect.models import Study
-from earmark.console import forms, review, timelines
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest, study_page, worker_id_asker
 from earmark.console.pages.shared import to_tab, unbuilt, wants_rehearsal
-from earmark.console.roster import Roster, Status, built
+from earmark.monitoring import review, timelines
+from earmark.monitoring.roster import Roster, Status, built
 
 PEOPLE_A_PAGE = 50
 TRIALS_A_PAGE = 20

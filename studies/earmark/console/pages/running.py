@@ -5,11 +5,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from earmark.authoring import launching, rehearsals, schemas, study_jobs
 from earmark.collect.models import Mode, Study
-from earmark.console import forms, launching, rehearsals, shapes, tasks, watching
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest, study_page
 from earmark.console.pages.shared import absolute, to_tab, unbuilt, wants_rehearsal
-from earmark.console.roster import COMPLETED, Roster, built
+from earmark.monitoring import progress
+from earmark.monitoring.roster import COMPLETED, Roster, built
 
 USUAL_SIMULATED_A_CELL = 4
 
@@ -20,12 +22,12 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
     if study.state == Study.State.DRAFT:
         return unbuilt(request)
     rehearsal = wants_rehearsal(request, study)
-    standing = watching.standing_of(Roster(study, rehearsal))
+    standing = progress.standing_of(Roster(study, rehearsal))
     context = {
         "rehearsal": rehearsal,
         "standing": standing,
         "factors": list(standing.cells[0].levels),
-        "link": absolute(request, shapes.detail_of(study).link),
+        "link": absolute(request, schemas.detail_of(study).link),
     }
     return render(request, "console/overview.html", context)
 
@@ -45,7 +47,7 @@ def rehearse(request: ConsoleRequest, study: Study) -> HttpResponse:
         "cells": cells,
         "factors": list(design.between),
         "link": absolute(request, rehearsals.rehearsal_path(study)),
-        "task": tasks.latest(study, "rehearse"),
+        "task": study_jobs.latest(study, "rehearse"),
         "arrived": people.count(),
         "completed": people.filter(COMPLETED).count(),
         "simulated": people.filter(simulated=True).count(),

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from earmark.console import searches
 from earmark.console.access import ConsoleRequest, page
-from earmark.finder import sessions
+from earmark.tasks.search import sessions
 
 SEARCHES_A_PAGE = 20
 

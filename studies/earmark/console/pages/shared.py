@@ -2,8 +2,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from earmark.authoring import study_jobs
 from earmark.collect.models import Study
-from earmark.console import forms, tasks
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest
 
 
@@ -25,4 +26,6 @@ def wants_rehearsal(request: HttpRequest, study: Study) -> bool:
 
 
 def unbuilt(request: ConsoleRequest) -> HttpResponse:
-    return render(request, "console/unbuilt.html", {"build": tasks.latest(request.study, "build")})
+    return render(
+        request, "console/unbuilt.html", {"build": study_jobs.latest(request.study, "build")}
+    )

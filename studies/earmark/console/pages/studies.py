@@ -8,12 +8,15 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from earmark.accounts import accounts
+from earmark.authoring import members, new_studies, schemas, study_jobs
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
-from earmark.console import accounts, forms, members, products, shapes, starting, tasks
+from earmark.console import forms
 from earmark.console.access import ConsoleRequest, page, require_administrator, study_page
-from earmark.console.archive import unpacking
 from earmark.console.pages.shared import to_tab
+from earmark.deliverables import downloads
+from earmark.deliverables.archive import unpacking
 from earmark.design.templating import template_names
 
 TEMPLATE_NOTES = {
@@ -33,7 +36,7 @@ TEMPLATE_NOTES = {
 @page
 @require_safe
 def home(request: ConsoleRequest) -> HttpResponse:
-    return render(request, "console/studies.html", {"studies": shapes.studies_of(request.user)})
+    return render(request, "console/studies.html", {"studies": schemas.studies_of(request.user)})
 
 
 @page
@@ -45,9 +48,9 @@ def new(request: ConsoleRequest) -> HttpResponse:
         name, start = forms.text(request.POST, "name"), forms.text(request.POST, "start")
         try:
             if start == "files":
-                study = starting.from_files(name, forms.uploaded(request), request.user)
+                study = new_studies.from_files(name, forms.uploaded(request), request.user)
             else:
-                study = starting.from_template(name, start, request.user)
+                study = new_studies.from_template(name, start, request.user)
             return to_tab(study, "design/")
         except EarmarkError as error:
             context |= {"error": str(error), "name": name, "start": start}
@@ -62,7 +65,7 @@ def bring_in(request: ConsoleRequest) -> HttpResponse:
         unpacking.request(file, forms.text(request.POST, "name"), request.user)
         return redirect("/console/import/")
     recent = unpacking.imports().filter(created_at__gt=timezone.now() - timedelta(days=1))
-    imports = [(job.arguments["shown"], tasks.task_of(job)) for job in recent[:10]]
+    imports = [(job.arguments["shown"], study_jobs.task_of(job)) for job in recent[:10]]
     context = {"imports": imports, "busy": any(task and task.unfinished for _, task in imports)}
     return render(request, "console/import.html", context)
 
@@ -70,7 +73,7 @@ def bring_in(request: ConsoleRequest) -> HttpResponse:
 @study_page(owners=True)
 @require_safe
 def manage(request: ConsoleRequest, study: Study) -> HttpResponse:
-    archives = [result for result in products.results_of(study, True) if result.kind == "archive"]
+    archives = [result for result in downloads.results_of(study, True) if result.kind == "archive"]
     context = {
         "members": members.members_of(study),
         "archives": archives,
@@ -96,7 +99,7 @@ def share(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_page(owners=True)
 @require_POST
 def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
-    made = starting.copy(study, forms.text(request.POST, "name"), request.user)
+    made = new_studies.copy(study, forms.text(request.POST, "name"), request.user)
     messages.success(request, f"This is a copy of {study}, with none of its participants.")
     return to_tab(made, "design/")
 
@@ -104,6 +107,6 @@ def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_page(owners=True)
 @require_POST
 def delete(request: ConsoleRequest, study: Study) -> HttpResponse:
-    starting.delete(study)
+    new_studies.delete(study)
     messages.success(request, f"{study} is deleted.")
     return redirect("/console/")

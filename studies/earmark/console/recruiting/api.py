@@ -15,9 +15,9 @@ from earmark.console import forms
 from earmark.console.api.base import StudyAPIView
 from earmark.console.api.shared import REFUSALS, Handler, query_of
 from earmark.console.recruiting.shared import Cards, site_of
+from earmark.http.api import Body, ErrorBody, validated
 from earmark.recruit import budget, groups, launch, links, listings, orders, overview, sending, sync
 from earmark.recruit.quotes import Quote
-from earmark.web.api import Body, ErrorBody, validated
 
 PAGE = OpenApiParameter("page", int)
 

@@ -10,9 +10,9 @@ from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.console.access import ConsoleRequest
 from earmark.console.recruiting.shared import confirm, owner_page, watching
+from earmark.http.api import validated
 from earmark.recruit import budget, orders, overview, sending, sync
 from earmark.recruit.services import recruiter_of
-from earmark.web.api import validated
 
 # The field that an order of each kind needs before it has a total.
 NEEDS = {"rejection": "message", "extra": "amount"}

@@ -17,8 +17,8 @@ from earmark.base import EarmarkError
 from earmark.collect.admission import Arrival, identity_of
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Participant
+from earmark.http.api import Refusal
 from earmark.recruit.models import Listing, Payment, Submission
-from earmark.web.api import Refusal
 
 Params = Mapping[str, str]
 Result = TypeVar("Result")

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from earmark.collect import allocation
 from earmark.collect.admission import Arrival, identity_of
+from earmark.http.api import Refusal
 from earmark.recruit.models import Listing, Payment, Submission, campaign_of, change_campaign
 from earmark.recruit.services.base import (
     Busy,
@@ -30,7 +31,6 @@ from earmark.recruit.services.base import (
     parameter,
     patiently,
 )
-from earmark.web.api import Refusal
 
 SCHEMA = (
     "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/"

@@ -1,0 +1,165 @@
+"""A whole site in one ZIP file: the database, the stored files and the secret key."""
+
+import json
+import os
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from django.apps import apps
+from django.conf import settings
+from django.db import DatabaseError
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from earmark.backup import snapshots
+from earmark.base import EarmarkError, Progress
+from earmark.design.reading import stays_inside
+from earmark.jobs.models import Job
+from earmark.storage import files
+from earmark.storage.disk import written_whole
+
+MANIFEST, DATABASE, SECRET, FILES = "backup.json", "database.sqlite3", "secret-key", "files/"
+SIGNS_OF_USE = ("collect.Study", "finder.Session", "auth.User")
+
+
+class Restored(NamedTuple):
+    made_at: str
+    # A backup of the data that was replaced.
+    replaced: Path | None
+    advice: str
+
+
+def _key_mark() -> str:
+    return salted_hmac("backup", "", algorithm="sha256").hexdigest()
+
+
+def _key_is_given() -> bool:
+    return bool(os.environ.get("EARMARK_SECRET_KEY"))
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    # The system's temporary folder may be small, or in memory.
+    with tempfile.TemporaryDirectory(prefix="scratch-", dir=settings.HOME) as folder:
+        yield Path(folder)
+
+
+def back_up(path: Path, progress: Progress) -> None:
+    if path.exists():
+        raise EarmarkError(f"{path} exists already. Name a new file.")
+    with _writing(path) as archive:
+        # Before and after the database, so that a file it names is here even if it is being
+        # erased or has only just been made.
+        _add_new_files(archive, progress)
+        _add_database(archive)
+        _add_new_files(archive, progress)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[zipfile.ZipFile]:
+    with (
+        written_whole(path.absolute()) as file,
+        zipfile.ZipFile(file, "w", strict_timestamps=False) as archive,
+    ):
+        yield archive
+
+
+def _add_new_files(archive: zipfile.ZipFile, progress: Progress) -> None:
+    have = set(archive.namelist())
+    names = [name for name in files.names() if FILES + name not in have]
+    for done, name in enumerate(names, 1):
+        with suppress(FileNotFoundError):
+            archive.write(files.local_file(name), FILES + name)
+        progress(len(have) + done, len(have) + len(names))
+
+
+def _add_database(archive: zipfile.ZipFile) -> None:
+    about = {"format": 1, "earmark": version("earmark"), "key": _key_mark()}
+    archive.writestr(MANIFEST, json.dumps(about | {"made_at": f"{timezone.now():%F %T} UTC"}))
+    with _scratch() as folder:
+        try:
+            snapshots.save(folder / DATABASE)
+        except (DatabaseError, sqlite3.Error) as error:
+            raise EarmarkError(f"The database could not be copied: {error}") from error
+        archive.write(folder / DATABASE, DATABASE)
+    if not _key_is_given():
+        archive.writestr(SECRET, settings.SECRET_KEY)
+
+
+def restore(path: Path, replace: bool, progress: Progress) -> Restored:
+    """All or nothing. Data that it replaces is first saved to a backup of its own."""
+    _is_in_use(replace)
+    with _scratch() as folder:
+        about = _unpack(path, folder, progress)
+        try:
+            with snapshots.opened(folder / DATABASE) as alias:
+                replaced = _swap(folder, alias, replace, progress)
+        except DatabaseError as error:
+            raise EarmarkError(f"{path} was not restored, and nothing changed: {error}") from error
+        return Restored(about["made_at"], replaced, _restore_key(folder, about["key"]))
+
+
+def _is_in_use(replace: bool) -> bool:
+    in_use = any(apps.get_model(name)._base_manager.exists() for name in SIGNS_OF_USE)
+    if in_use and not replace:
+        raise EarmarkError("This site has data. Use --replace, or restore to a new EARMARK_HOME.")
+    return in_use
+
+
+def _unpack(path: Path, folder: Path, progress: Progress) -> dict[str, str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if sum(member.file_size for member in members) > shutil.disk_usage(folder).free / 2:
+                raise EarmarkError(
+                    f"Restoring {path} needs twice its size free in {folder.parent}."
+                )
+            if archive.getinfo(MANIFEST).file_size > 10_000 or not archive.getinfo(DATABASE):
+                raise ValueError
+            about = json.loads(archive.read(MANIFEST))
+            if about["format"] != 1 or not all(stays_inside(m.filename) for m in members):
+                raise ValueError
+            for done, member in enumerate(members, 1):
+                archive.extract(member, folder)
+                progress(done, len(members))
+            return {name: str(about[name]) for name in ("made_at", "key")}
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError):
+        raise EarmarkError(f"{path} is damaged, or `earmark backup` did not make it.") from None
+
+
+def _swap(folder: Path, alias: str, replace: bool, progress: Progress) -> Path | None:
+    surplus = set(files.names())
+    replaced = settings.HOME / f"replaced-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
+    files.publish(folder / FILES, "")
+    with snapshots.held_still():
+        # With writers held, so that no answer falls between the two backups.
+        if in_use := _is_in_use(replace):
+            back_up(replaced, progress)
+        # A job may be in the middle of storing files.
+        is_idle = not Job.objects.filter(state=Job.State.RUNNING).exists()
+        snapshots.load(alias)
+    for name in surplus if in_use and is_idle else ():
+        if not (folder / FILES / name).exists():
+            files.remove(name)
+    return replaced if in_use else None
+
+
+def _restore_key(folder: Path, mark: str) -> str:
+    if mark == _key_mark():
+        return ""
+    if _key_is_given() or not (folder / SECRET).exists():
+        return (
+            "The backup's site had another secret key. Set EARMARK_SECRET_KEY to it, or logins "
+            "and signed links from before will not work."
+        )
+    with written_whole(settings.HOME / SECRET) as file:
+        file.write((folder / SECRET).read_bytes())
+    return "The secret key came from the backup. Restart Earmark if it is running."

@@ -1,0 +1,105 @@
+"""Copies the site's database to and from a SQLite file, whichever database the site has."""
+
+import itertools
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import JSONField, Model, TextField
+from django.db.models.functions import Cast
+
+from earmark.base import EarmarkError
+from earmark.db.rows import insert_statement
+
+
+def _models() -> list[type[Model]]:
+    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[str]:
+    """The file's alias as a database, once its tables are brought up to this version's."""
+    alias = str(path)
+    options = {"timeout": 30, "init_command": "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"}
+    given = {DEFAULT_DB_ALIAS: {**settings.SQLITE, "NAME": path, "OPTIONS": options}}
+    connections.settings[alias] = connections.configure_settings(given)[DEFAULT_DB_ALIAS]
+    try:
+        executor = MigrationExecutor(connections[alias])
+        ours = executor.loader.graph
+        if any(name not in ours.nodes for name in executor.loader.applied_migrations):
+            raise EarmarkError("This backup is from a later version of Earmark. Upgrade first.")
+        executor.migrate(ours.leaf_nodes())
+        yield alias
+    finally:
+        connections[alias].close()
+        del connections[alias], connections.settings[alias]
+
+
+def save(path: Path) -> None:
+    """Write the database as it is at one moment. Nobody who is using it has to wait."""
+    if connection.vendor == "sqlite":
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=30)) as reader:
+            reader.execute("VACUUM INTO ?", [str(path)])
+        return
+    already_still = connection.in_atomic_block
+    with opened(path) as alias, transaction.atomic(), transaction.atomic(alias):
+        if not already_still:
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        _copy_rows(DEFAULT_DB_ALIAS, alias)
+
+
+@contextmanager
+def held_still() -> Iterator[None]:
+    """A transaction during which every other writer waits."""
+    with transaction.atomic():
+        if connection.vendor != "sqlite":
+            tables = ", ".join(f'"{model._meta.db_table}"' for model in _models())
+            connection.cursor().execute(f"LOCK TABLE {tables} IN EXCLUSIVE MODE")
+        yield
+
+
+def load(alias: str) -> None:
+    """Replace every row with those of an opened file. Needs `held_still`."""
+    _copy_rows(alias, DEFAULT_DB_ALIAS)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), _models()):
+            cursor.execute(statement)
+
+
+def _copy_rows(source: str, target: str) -> None:
+    """With no signal and no default, so each row arrives as it was."""
+    with connections[target].cursor() as cursor:
+        for model in _models():
+            cursor.execute(f'DELETE FROM "{model._meta.db_table}"')
+        for model in _models():
+            insert = insert_statement(model, [str(f.column) for f in model._meta.concrete_fields])
+            rows = _rows(model, source, target)
+            while batch := list(itertools.islice(rows, 500)):
+                cursor.executemany(insert, batch)
+
+
+def _rows(model: type[Model], source: str, target: str) -> Iterator[Sequence[Any]]:
+    fields, database = model._meta.concrete_fields, connections[target]
+    if connections[source].vendor == database.vendor:
+        # Both are SQLite, so no value needs converting. Django's own connection would parse dates.
+        names = '", "'.join(str(field.column) for field in fields)
+        with closing(sqlite3.connect(connections[source].settings_dict["NAME"])) as reader:
+            yield from reader.execute(f'SELECT "{names}" FROM "{model._meta.db_table}"')
+        return
+    as_text = [isinstance(field, JSONField) for field in fields]
+    columns: list[Any] = [
+        Cast(field.attname, TextField()) if text else field.attname
+        for field, text in zip(fields, as_text, strict=True)
+    ]
+    for row in model._base_manager.using(source).values_list(*columns).iterator(500):
+        yield [
+            value if text else field.get_db_prep_save(value, database)
+            for field, text, value in zip(fields, as_text, row, strict=True)
+        ]

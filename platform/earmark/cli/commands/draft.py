@@ -1,0 +1,105 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from earmark.base import EarmarkError
+from earmark.cli.commands import progress_bar
+from earmark.cli.terminal import open_study, show_table
+
+FILES_AT_ONCE = 100
+
+
+@click.group("draft")
+def command() -> None:
+    """Change an unopened study's stored texts and uploads, as the console does."""
+
+
+@command.command()
+@click.argument("name")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def get(name: str, folder: Path) -> None:
+    """Write the study's texts into DIR, to edit and `put` back."""
+    study = open_study(name)
+    from earmark.authoring import drafts
+
+    texts = {folder / drafts.clean_path(n): text for n, text in drafts.Sheet(study).texts.items()}
+    if taken := [path.name for path in texts if path.exists()]:
+        raise EarmarkError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
+    for path, text in texts.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    click.echo(f"Wrote {len(texts)} texts into {folder}.")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def put(name: str, paths: tuple[Path, ...]) -> None:
+    """Upload texts, sounds, folders or zip files, each under its own name."""
+    study = open_study(name)
+    from django.core.files import File
+
+    from earmark.authoring import drafts, uploads
+    from earmark.storage.disk import files_below
+
+    found = [
+        (file.relative_to(path.parent).as_posix(), file)
+        for path in map(Path.resolve, paths)
+        for file in (files_below(path) if path.is_dir() else [path])
+    ]
+    for start in range(0, len(found), FILES_AT_ONCE):
+        with ExitStack() as stack:
+            batch = found[start : start + FILES_AT_ONCE]
+            given = [(at, File(stack.enter_context(file.open("rb")))) for at, file in batch]
+            uploads.add(study, given, wait=True)
+    click.echo(f"Uploaded {len(found)} files. Next: earmark draft build {name}")
+    for problem in drafts.Sheet(study).problems:
+        click.echo(problem, err=True)
+
+
+@command.command("files")
+@click.argument("name")
+@click.argument("folder", default="")
+def files_(name: str, folder: str) -> None:
+    """List the uploads, or those in one FOLDER."""
+    study = open_study(name)
+    from earmark.authoring import uploads
+
+    entries = uploads.listing(study, folder)
+    show_table((e.path + "/" * e.is_folder, f"{e.files} files", f"{e.size} bytes") for e in entries)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("path")
+def remove(name: str, path: str) -> None:
+    """Remove a text, an uploaded file or a folder."""
+    study = open_study(name)
+    from earmark.authoring import uploads
+
+    uploads.remove(study, path)
+    click.echo(f"Removed {path}.")
+
+
+@command.command()
+@click.argument("name")
+def discard(name: str) -> None:
+    """Go back to the texts that the stimuli were made from."""
+    study = open_study(name)
+    from earmark.authoring import drafts
+
+    drafts.discard(study)
+    click.echo(f"{name} is as it was last built.")
+
+
+@command.command()
+@click.argument("name")
+def build(name: str) -> None:
+    """Make the stimuli and the places. This empties the rehearsal."""
+    study = open_study(name)
+    from earmark.authoring import building
+
+    with progress_bar("Making stimuli") as progress:
+        building.build(study.id, progress)
+    click.echo(f"Built {name}. Next: earmark study open {name}")

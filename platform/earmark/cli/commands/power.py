@@ -1,0 +1,79 @@
+import json
+from typing import Any
+
+import click
+
+from earmark.cli import commands
+from earmark.cli.commands.report import open_source, source_options
+
+SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+OUTCOMES = ["segment_f", "segment_precision", "segment_recall", "event_f", "log_seconds"]
+
+
+@click.command("power", context_settings={"show_default": True})
+@source_options
+@click.option("--outcome", type=click.Choice(OUTCOMES), default="segment_f")
+@click.option(
+    "--difference",
+    type=click.FloatRange(0, 10),
+    help="The smallest gap between a factor's extreme levels that matters. Default: the pilot's.",
+)
+@click.option("--power", "target", type=SHARE, default=0.8, help="The chance of finding it.")
+@click.option("--alpha", type=SHARE, default=0.05, help="The test's level, before any adjustment.")
+@click.option(
+    "--per-cell",
+    "sizes",
+    type=click.IntRange(2, 2000),
+    multiple=True,
+    help="A size to try; repeat.",
+)
+@click.option("--runs", type=click.IntRange(20, 10_000), default=200, help="Resamples a size.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(
+    outcome: str,
+    difference: float | None,
+    target: float,
+    alpha: float,
+    sizes: tuple[int, ...],
+    runs: int,
+    as_json: bool,
+    seed: int,
+    **source: Any,
+) -> None:
+    """Resample a pilot to say how many people a cell needs."""
+    commands.collect_garbage_rarely()
+    data = open_source(**source)
+    from earmark.analysis import power, scores
+
+    trials = data.analysed if outcome == "log_seconds" else scores.Scoring(data).trials
+    with commands.progress_bar("Resampling") as progress:
+        curve = power.power_curve(
+            trials,
+            outcome,
+            data.info,
+            sizes=sorted(set(sizes)) or power.SIZES,
+            difference=difference,
+            runs=runs,
+            alpha=alpha,
+            seed=seed,
+            progress=progress,
+        )
+    needed = power.people_needed(curve, target)
+    if as_json:
+        about = {"outcome": outcome, "simulated": data.info.simulated, "needed": needed}
+        click.echo(json.dumps(about | {"curve": curve.to_dict("records")}))
+        return
+    if data.info.simulated:
+        click.echo("This pilot's participants are simulated.")
+    click.echo(f"Power for {outcome} at alpha {alpha}, by people a cell:")
+    table = curve.pivot_table("power", "factor", "per_cell", sort=False)
+    click.echo(table.rename_axis(index=None, columns=None).to_string(float_format="{:.2f}".format))
+    for name, gap in curve.groupby("factor", sort=False)["difference"].first().items():
+        size = needed[str(name)]
+        advice = f"{size} people a cell give" if size else "no size that was tried gives"
+        scenes = "" if size else " More scenes may help."
+        click.echo(f"{name}: {advice} {target:.0%} power for a difference of {gap:.3f}.{scenes}")
+    if difference is None:
+        click.echo(
+            "A small pilot tends to overstate effects: set --difference to one that matters."
+        )

@@ -1,0 +1,67 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from earmark.base import EarmarkError
+from earmark.cli import commands
+
+if TYPE_CHECKING:
+    from earmark.analysis import Dataset
+
+
+def source_options(function: Callable[..., None]) -> Callable[..., None]:
+    """What `open_source` takes."""
+    existing = click.Path(exists=True, path_type=Path)
+    for option in (
+        click.option("--seed", type=click.IntRange(0), default=0, help="Seeds all resampling."),
+        click.option("--truth", type=existing, help="For an import: a table or folder of labels."),
+        click.option("--rehearsal", is_flag=True, help="Use the study's simulated participants."),
+        click.argument("source", metavar="NAME|PATH"),
+    ):
+        function = option(function)
+    return function
+
+
+def open_source(
+    source: str, rehearsal: bool, truth: Path | None, audio: Path | None = None
+) -> "Dataset":
+    path = Path(source).expanduser()
+    # `earmark init` leaves a folder that often has the study's own name.
+    is_study_folder = (path / "study.yaml").is_file() and not (path / "study.json").is_file()
+    is_name = source == path.name and (is_study_folder or not (path.exists() or path.suffix))
+    if not is_name and not rehearsal:
+        from earmark.analysis import Dataset
+
+        return Dataset.load(path, truth=truth, audio=audio, interactions=False)
+    if truth or audio:
+        raise EarmarkError(f"--truth and --audio are for imports, and {source!r} is not a file.")
+    commands.open_site()
+    from earmark.collect import export, studies
+
+    return export.dataset_of(studies.find(source), rehearsal=rehearsal, interactions=False)
+
+
+@click.command("report")
+@source_options
+@click.option("--out", required=True, type=click.Path(path_type=Path), help="The folder to write.")
+@click.option(
+    "--audio", type=click.Path(exists=True, path_type=Path), help="For an import: its recordings."
+)
+def command(out: Path, seed: int, **source: Any) -> None:
+    """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
+    commands.collect_garbage_rarely()
+    from earmark.report.painter import start_painter
+
+    with start_painter() as painter:
+        dataset = open_source(**source)
+        from earmark.report import build_report
+
+        with commands.progress_bar("Building the report") as progress:
+            results = build_report(dataset, out, seed=seed, progress=progress, painter=painter)
+    if dataset.info.simulated:
+        click.echo("These participants are simulated.")
+    for sentence in results["findings"]:
+        click.echo(f"- {sentence}")
+    click.echo(f"Wrote {out / 'report.html'}")

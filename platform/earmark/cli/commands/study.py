@@ -1,0 +1,240 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from earmark.cli.commands import open_site, progress_bar
+from earmark.cli.terminal import open_study, show_table, terminal_user
+
+if TYPE_CHECKING:
+    from earmark.design import StudyFile
+
+
+@click.group("study")
+def command() -> None:
+    """Create a study, watch it, and open, pause or close it."""
+
+
+@command.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--replace", is_flag=True, help="Replace a study of this name that never opened.")
+def create(file: Path, replace: bool) -> None:
+    """Make the stimuli and the places of the study in FILE."""
+    from earmark.design import load_study
+
+    design = load_study(file)
+    open_site()
+    from earmark.collect.creation import create_study
+
+    with progress_bar("Making stimuli") as progress:
+        study = create_study(design, replace=replace, progress=progress)
+    sounds = "synthetic stimuli" if study.about["synthetic"] else "stimuli"
+    count = study.stimuli.filter(role="main").count()
+    click.echo(
+        f"Created {study.name}: {count} {sounds}, {_size(design)}. "
+        f"Next: earmark study checklist {study.name}, and earmark study open {study.name}"
+    )
+    if study.advice:
+        click.echo(f"Warning: {study.advice}", err=True)
+
+
+@command.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def check(file: Path) -> None:
+    """Read FILE and its texts, look for its sound bank, and create nothing."""
+    from earmark.design import load_study
+    from earmark.design.slots import describe
+
+    design = load_study(file)
+    if design.soundscapes and design.soundscapes.sounds != "builtin":
+        from earmark.soundscapes.bank import open_bank
+
+        open_bank(design)
+    click.echo(f"{design.name}: {_size(design)}.")
+    for cell in filter(None, design.cells()):
+        click.echo(f"  {describe(cell)}")
+    for factor, levels in design.within.items():
+        click.echo(f"Each person meets every {factor}: {', '.join(levels)}.")
+    for outer in design.steps:
+        for step in (outer, *getattr(outer, "steps", [])):
+            ids = ", ".join(question.id for question in getattr(step, "questions", []))
+            click.echo(f"{'' if step is outer else '  '}- {step.kind} {ids}".rstrip())
+
+
+def _size(design: "StudyFile") -> str:
+    cells = len(design.cells())
+    return f"{design.places} places" + (f" in {cells} cells" if cells > 1 else "")
+
+
+def _address(link: str) -> str:
+    return f"{link} on the address of `earmark serve`" if link.startswith("/") else link
+
+
+def _move(name: str, state: str) -> None:
+    study = open_study(name)
+    from earmark.authoring import launching, schemas
+
+    at_service = launching.move(study, state, terminal_user(), wait=True)
+    way_in = ""
+    if state == "open" and (link := schemas.detail_of(study).link):
+        way_in = f" Its link is {_address(link)}"
+    elif state == "open":
+        way_in = f" For its links: earmark recruit links {name}"
+    click.echo(f"{study.name} is {study.state}.{way_in}\n{at_service}".rstrip())
+
+
+@command.command("open")
+@click.argument("name")
+def open_(name: str) -> None:
+    """Let people take part. This freezes the study."""
+    _move(name, "open")
+
+
+@command.command()
+@click.argument("name")
+def pause(name: str) -> None:
+    """Admit nobody for now. Those who have begun can finish."""
+    _move(name, "paused")
+
+
+@command.command()
+@click.argument("name")
+def close(name: str) -> None:
+    """Admit nobody more. Those who have begun can finish."""
+    _move(name, "closed")
+
+
+@command.command("list")
+def list_() -> None:
+    """Show each study's state, and how many places are completed."""
+    open_site()
+    from earmark.authoring import schemas
+    from earmark.collect.studies import find
+
+    lines = schemas.studies_of(None)
+    show_table(
+        (
+            s.name,
+            s.state,
+            f"{s.completed}/{s.places} completed",
+            schemas.detail_of(find(s.name)).link,
+        )
+        for s in lines
+    )
+    if not lines:
+        click.echo(
+            "There are no studies yet. Start one with: earmark init seeing-sound my-study", err=True
+        )
+
+
+@command.command("clear-rehearsal")
+@click.argument("name")
+def clear_rehearsal(name: str) -> None:
+    """Erase the rehearsal's data and free its places."""
+    study = open_study(name)
+    from earmark.authoring import rehearsals
+
+    rehearsals.clear(study)
+    click.echo(f"The rehearsal of {name} is empty.")
+
+
+@command.command()
+@click.argument("name")
+def preview(name: str) -> None:
+    """Print the rehearsal's link, and a link that previews each cell."""
+    study = open_study(name)
+    from django.conf import settings
+
+    from earmark.authoring import rehearsals
+    from earmark.design.slots import describe
+    from earmark.monitoring.roster import built
+
+    if not settings.PUBLIC_URL:
+        click.echo("Put the address of `earmark serve` before each path, or set EARMARK_URL.")
+    click.echo(f"Rehearsal\n  {settings.PUBLIC_URL}{rehearsals.rehearsal_path(study)}")
+    for number, cell in enumerate(built(study).design.cells()):
+        link = settings.PUBLIC_URL + rehearsals.preview_path(study, number)
+        click.echo(f"{describe(cell) or 'Preview'}\n  {link}")
+
+
+@command.command()
+@click.argument("name")
+def checklist(name: str) -> None:
+    """The check before launch: places, time, cost, hourly pay and address."""
+    study = open_study(name)
+    from earmark.authoring import launching
+
+    show_table((i.level, i.title, i.value, i.note) for i in launching.checklist(study))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--rehearsal", is_flag=True, help="The rehearsal's figures.")
+@click.option("--json", "as_json", is_flag=True)
+def status(name: str, rehearsal: bool, as_json: bool) -> None:
+    """Show the cells, the funnel, and the median time and score."""
+    study = open_study(name)
+    from earmark.console.templatetags.console import duration, score
+    from earmark.monitoring import progress
+    from earmark.monitoring.roster import Roster
+
+    now = progress.standing_of(Roster(study, rehearsal, most=None))
+    if as_json:
+        return click.echo(now.model_dump_json())
+    simulated = f" ({now.simulated} simulated)" if now.simulated else ""
+    subject = f"The rehearsal of {name}:" if rehearsal else f"{name} is {study.state}."
+    click.echo(
+        f"{subject} {now.arrived} arrived{simulated}; {now.completed} of "
+        f"{now.places} places are completed, and {now.flagged} of those are flagged.\n"
+        f"Median time {duration(now.median_seconds)}, median score {score(now.median_score)}.\n"
+    )
+    cells = [("/".join(c.levels.values()) or "all", c.completed, c.active) for c in now.cells]
+    show_table([("cell", "completed", "active"), *cells])
+    click.echo()
+    stages = [(s.step, s.block or "", s.reached, s.here, s.lost) for s in now.funnel]
+    show_table([("step", "block", "reached", "here", "left"), *stages])
+
+
+@command.command()
+@click.argument("name")
+@click.argument("new_name")
+@click.option("--owner", metavar="USER", help="Who owns the copy in the console.")
+def copy(name: str, new_name: str, owner: str | None) -> None:
+    """Make a draft with the same texts and uploads, and none of the data."""
+    study = open_study(name)
+    from earmark.accounts import accounts
+    from earmark.authoring import drafts, new_studies
+
+    made = new_studies.copy(study, new_name, accounts.find_user(owner) if owner else None)
+    click.echo(f"{made} is a draft. Next: earmark draft build {made}")
+    for problem in drafts.Sheet(made).problems:
+        click.echo(problem, err=True)
+
+
+@command.command()
+@click.argument("name")
+@click.confirmation_option(prompt="Delete it, with its uploads and its rehearsal?")
+def delete(name: str) -> None:
+    """Delete a study that has never opened."""
+    study = open_study(name)
+    from earmark.authoring import new_studies
+
+    new_studies.delete(study)
+    click.echo(f"{name} is deleted.")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("user", required=False)
+@click.option("--role", type=click.Choice(["owner", "analyst", "none"], False), default="analyst")
+def share(name: str, user: str | None, role: str) -> None:
+    """Give USER a role in the console, and show who has one."""
+    study = open_study(name)
+    from earmark.accounts import accounts
+    from earmark.authoring import members
+
+    if user and role == "none":
+        members.revoke(study, accounts.find_user(user))
+    elif user:
+        members.grant(study, accounts.find_user(user), role)
+    show_table((member.user, member.role) for member in members.members_of(study))

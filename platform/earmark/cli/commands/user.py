@@ -1,0 +1,123 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from earmark.cli.commands import open_site
+from earmark.cli.terminal import show_table
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
+
+@click.group("user")
+def command() -> None:
+    """Manage the console's accounts, and their API tokens."""
+
+
+def _find(name: str) -> "User":
+    open_site()
+    from earmark.accounts import accounts
+
+    return accounts.find_user(name)
+
+
+def _show_link(user: "User") -> None:
+    from django.conf import settings
+
+    from earmark.accounts import accounts
+
+    link = (settings.PUBLIC_URL or "http://127.0.0.1:8000") + accounts.password_path(user)
+    click.echo(f"{user} chooses a password on this link, once, within three days:\n{link}")
+
+
+@command.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="Sees every study, and manages users.")
+@click.option("--password-stdin", is_flag=True, help="Read a password, and print no link.")
+def add(name: str, admin: bool, password_stdin: bool) -> None:
+    """Make an account, and print a link on which to choose its password."""
+    open_site()
+    from earmark.accounts import accounts
+
+    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
+    user = accounts.create_user(name, password, admin)
+    click.echo(f"Added {user}{', an administrator' * admin}.")
+    if password is None:
+        _show_link(user)
+
+
+@command.command()
+@click.argument("name")
+def link(name: str) -> None:
+    """Print a link on which to choose a new password."""
+    _show_link(_find(name))
+
+
+@command.command()
+@click.argument("name")
+def password(name: str) -> None:
+    """Ask for a new password, and set it."""
+    user = _find(name)
+    from earmark.accounts import accounts
+
+    accounts.set_password(user, click.prompt("Password", hide_input=True, confirmation_prompt=True))
+    click.echo(f"The password of {user} is changed.")
+
+
+@command.command("list")
+def list_() -> None:
+    """Show every account."""
+    open_site()
+    from django.contrib.auth.models import User
+
+    show_table(
+        (user, "administrator" if user.is_superuser else "user", "disabled" * (not user.is_active))
+        for user in User.objects.order_by("username")
+    )
+
+
+def _set_active(name: str, active: bool) -> None:
+    user = _find(name)
+    from earmark.accounts import accounts
+
+    accounts.set_active(user, active)
+    click.echo(f"{user} is {'enabled' if active else 'disabled'}.")
+
+
+@command.command()
+@click.argument("name")
+def disable(name: str) -> None:
+    """Stop an account's logins and tokens from working."""
+    _set_active(name, False)
+
+
+@command.command()
+@click.argument("name")
+def enable(name: str) -> None:
+    """Undo `disable`."""
+    _set_active(name, True)
+
+
+@command.command()
+@click.argument("name")
+@click.option("--for", "purpose", default="command line", help="What the token is for.")
+def token(name: str, purpose: str) -> None:
+    """Print a new API token, which can do whatever the user can."""
+    user = _find(name)
+    from earmark.accounts import accounts
+
+    click.echo(accounts.new_token(user, purpose)[1])
+
+
+@command.command()
+@click.argument("name")
+@click.option("--revoke", type=int, metavar="NUMBER", help="Revoke the token of this number.")
+def tokens(name: str, revoke: int | None) -> None:
+    """List a user's API tokens."""
+    user = _find(name)
+    from earmark.accounts import accounts
+
+    if revoke is not None:
+        accounts.revoke_token(user, revoke)
+    show_table((row.id, row.created_at.date(), row.name) for row in user.api_tokens.order_by("id"))

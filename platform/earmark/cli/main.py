@@ -1,0 +1,53 @@
+"""The `earmark` command: every module of `commands`, then Django's own."""
+
+import atexit
+import gc
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from earmark.base import EarmarkError
+from earmark.cli import commands
+
+DJANGO_COMMANDS = {"check", "dbshell", "makemigrations", "migrate", "shell", "showmigrations"}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (EarmarkError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="earmark")
+def earmark() -> None:
+    """Run studies of how people annotate sound. Data lives in EARMARK_HOME (~/.earmark)."""
+
+
+def main() -> None:
+    # Most objects are modules' own and live to the end, so looking for garbage among them is a
+    # fifth of a short command: at Python's usual pace, and once more on the way out.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+    if sys.argv[1:] and sys.argv[1] in DJANGO_COMMANDS:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line()
+    else:
+        earmark(prog_name="earmark")

@@ -1,0 +1,1 @@
+"""What every API shares: requests, refusals and limits."""

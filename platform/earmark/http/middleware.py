@@ -1,0 +1,53 @@
+"""Refuses what no view should have to read, and answers an outage with "try again"."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+
+from earmark.http import limits
+from earmark.http.api import Refusal, as_refusal, too_large
+
+
+class Guard:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        try:
+            _check(request)
+        except Refusal as refusal:
+            return _answer(request, refusal)
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        refusal = as_refusal(error)
+        return _answer(request, refusal) if refusal else None
+
+
+def _check(request: HttpRequest) -> None:
+    if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+        raise Refusal("invalid", "An address cannot hold a NUL character.", 400)
+    size = 0
+    with suppress(ValueError):
+        size = int(request.META.get("CONTENT_LENGTH") or 0)
+    if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        # Django would write a stranger's upload to disk in order to look for a CSRF token.
+        user = getattr(request, "user", None)
+        has_token = request.path.startswith("/api/") and "HTTP_AUTHORIZATION" in request.META
+        if request.path.startswith(settings.PARTICIPANT_PATHS) or not (
+            has_token or (user and user.is_authenticated)
+        ):
+            raise too_large()
+        if size > settings.MAX_UPLOAD_BYTES:
+            raise too_large(settings.MAX_UPLOAD_BYTES)
+    elif size > 0:
+        limits.SENT_BYTES.spend(limits.client_of(request), size)
+
+
+def _answer(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    status, headers = refusal.status, refusal.headers
+    if request.path.startswith("/api/"):
+        return JsonResponse(refusal.body, status=status, headers=headers)
+    return HttpResponse(str(refusal), "text/plain; charset=utf-8", status, headers=headers)

@@ -1,0 +1,1 @@
+"""A study from its first draft to its launch."""

@@ -1,0 +1,1 @@
+"""Reports, exports and archives of a study."""

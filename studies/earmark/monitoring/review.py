@@ -1,0 +1,202 @@
+"""Finding people, reading one person's work, and excluding them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db import transaction
+from django.db.models import F, Q
+from pydantic import BaseModel, Field
+
+from earmark.base import EarmarkError
+from earmark.collect import allocation
+from earmark.collect.frozen import Frozen
+from earmark.collect.models import Mode, Participant, Study
+from earmark.design.steps import Questionnaire
+from earmark.http.api import Refusal
+from earmark.monitoring import summaries
+from earmark.monitoring.roster import Person, Roster, Status, built, has_status, mode_of
+from earmark.monitoring.summaries import Flag
+from earmark.recruit import audit
+
+
+class Filter(BaseModel):
+    status: Status | None = None
+    flag: Literal["any", "speeding", "not_listening", "failed_check"] | None = None
+    cell: int | None = Field(None, ge=0, description="A cell's place in the design, from 0.")
+    search: str = Field(
+        "",
+        max_length=200,
+        pattern=r"^[^\x00]*$",
+        description="Part of a pseudonym, or a whole code.",
+    )
+    sort: Literal["newest", "seconds", "score"] = "newest"
+
+
+class Region(BaseModel):
+    onset: float
+    offset: float
+    label: str
+    proximity: str | None = None
+
+
+class Trial(BaseModel):
+    role: str
+    position: int
+    stimulus: str
+    duration: float
+    levels: dict[str, str]
+    seconds: float
+    heard: float | None
+    timed_out: bool
+    score: float | None
+    flags: list[str]
+    truth: list[Region]
+    regions: list[Region]
+
+
+class Answer(BaseModel):
+    question: str
+    text: str
+    block: int | None
+    value: Any
+
+    @property
+    def shown(self) -> str:
+        if isinstance(self.value, float):
+            return f"{self.value:.10g}"
+        return ", ".join(self.value) if isinstance(self.value, list) else str(self.value)
+
+
+class Screening(BaseModel):
+    test: str
+    attempt: int
+    correct: int
+    total: int
+    passed: bool
+
+
+class Work(BaseModel):
+    person: Person
+    rehearsal: bool
+    service: str
+    arrived_at: datetime
+    trials: list[Trial]
+    answers: list[Answer]
+    screenings: list[Screening]
+
+
+def select(roster: Roster, wanted: Filter, as_owner: bool) -> list[int]:
+    """People's ids: newest first, or with the shortest time or the lowest score first."""
+    people = roster.people
+    if wanted.status:
+        people = people.filter(has_status(wanted.status))
+    if wanted.flag:
+        flags = ~Flag(0) if wanted.flag == "any" else Flag[wanted.flag.upper()]
+        people = people.filter(roster.has_flag(flags))
+    if wanted.cell is not None:
+        people = people.filter(roster.in_cell(wanted.cell))
+    if text := wanted.search.strip():
+        known = Q(code__iexact=text) | Q(worker_id__iexact=text) if as_owner else Q()
+        people = people.filter(Q(pseudonym__contains=text.lower()) | known)
+    if wanted.sort == "newest":
+        return sorted(people.values_list("id", flat=True), reverse=True)
+    order = F(f"current__{wanted.sort}").asc(nulls_last=True)
+    return list(people.order_by(order, "-id").values_list("id", flat=True))
+
+
+def people_of(roster: Roster, numbers: Sequence[int], asker: str | None = None) -> list[Person]:
+    """With `asker`, worker ids are given, and the audit log says to whom."""
+    people = roster.describe(numbers, with_worker_ids=bool(asker))
+    if asker:
+        audit.note(roster.study, asker, "worker ids shown", f"of {len(people)} people")
+    return people
+
+
+def find_person(study: Study, pseudonym: str) -> Participant:
+    people = study.participants.exclude(mode=Mode.PREVIEW)
+    if person := people.filter(pseudonym=pseudonym.strip().lower()).first():
+        return person
+    raise Refusal("not_found", f"{study} has no participant {pseudonym}.", 404)
+
+
+def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
+    person, frozen = find_person(study, pseudonym), built(study)
+    rehearsal = person.mode == mode_of(True)
+    summaries.refresh(frozen, study.participants.filter(id=person.id))
+    columns = ("kind", "role", "position", "stimulus", "block", "attempt", "seconds", "answer")
+    responses = list(person.responses.order_by("turn").values(*columns))
+    questions = {
+        question.id: question.text
+        for _, step in frozen.design.placed_steps()
+        if isinstance(step, Questionnaire)
+        for question in step.questions
+    }
+    return Work(
+        person=people_of(Roster(study, rehearsal), [person.id], asker)[0],
+        rehearsal=rehearsal,
+        service=person.service,
+        arrived_at=person.arrived_at,
+        trials=[_trial(frozen, person, r) for r in responses if r["kind"] in summaries.TRIAL_KINDS],
+        answers=[
+            Answer(
+                question=name, text=text, block=row["block"], value=row["answer"]["answers"][name]
+            )
+            for row in responses
+            if row["kind"] == "questionnaire"
+            for name, text in questions.items()
+            if name in row["answer"]["answers"]
+        ],
+        screenings=[
+            Screening(**row["answer"] | {"attempt": row["attempt"]})
+            for row in responses
+            if row["kind"] == "screening"
+        ],
+    )
+
+
+def _trial(study: Frozen, person: Participant, row: summaries.Row) -> Trial:
+    answer, plan = row["answer"], person.plan or study.sample_plan
+    block = plan["blocks"][(row["block"] or 1) - 1]
+    levels = plan["cell"] | block["levels"]
+    task = study.design.factors["task"][levels["task"]] if "task" in levels else None
+    asked = task and task.labels
+    return Trial(
+        **{name: row[name] for name in ("role", "position", "stimulus", "seconds")},
+        duration=study.stimulus(row["stimulus"]).duration,
+        levels=block["levels"],
+        heard=answer.get("heard"),
+        timed_out=answer["timed_out"],
+        score=summaries.score_of(study, row),
+        flags=summaries.FLAG_NAMES[summaries.flags_of(study, row)],
+        truth=[
+            Region(**e) for e in summaries.truth_of(study, row) if not asked or e["label"] in asked
+        ],
+        regions=answer["regions"],
+    )
+
+
+@transaction.atomic
+def exclude(study: Study, pseudonym: str, reason: str, actor: str) -> None:
+    """The answers are kept and left out of the analysis, and the person's place reopens."""
+    if "\0" in reason:
+        raise EarmarkError("A reason is plain text.")
+    person = find_person(study, pseudonym)
+    allocation.exclude(person, reason)
+    _note(study, person, actor, "participant excluded", f"{person}: {person.reason}")
+
+
+@transaction.atomic
+def reinstate(study: Study, pseudonym: str, actor: str) -> str:
+    """Gives the new status, which is `surplus` if someone else has taken the place."""
+    person = find_person(study, pseudonym)
+    if person.standing != Participant.Standing.EXCLUDED:
+        raise EarmarkError(f"{person} is not excluded.")
+    allocation.reinstate(person)
+    _note(study, person, actor, "participant reinstated", person.pseudonym)
+    return person.status
+
+
+def _note(study: Study, person: Participant, actor: str, action: str, detail: str) -> None:
+    if person.mode == Mode.LIVE:
+        audit.note(study, actor, action, detail)

@@ -1,0 +1,77 @@
+"""Lays regions out in a lane a class, for the pictures of a stimulus and of a person's work."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+
+from earmark.collect.frozen import Frozen
+from earmark.collect.models import Study
+from earmark.design.steps import Annotate
+from earmark.monitoring.review import Region
+from earmark.storage import files
+
+TICK_SECONDS = (0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400)
+MOST_TICKS = 7
+THINNEST_PERCENT = 0.15
+
+
+@dataclass
+class Bar:
+    x: float
+    width: float
+    region: Region
+
+
+@dataclass
+class Lane:
+    label: str
+    truth: list[Bar] = field(default_factory=list)
+    marked: list[Bar] = field(default_factory=list)
+
+
+@dataclass
+class Timeline:
+    key: str
+    duration: float
+    has_spectrogram: bool
+    lanes: list[Lane]
+    ticks: list[tuple[float, str]]
+
+
+def timeline(
+    study: Frozen, key: str, truth: Iterable[Region], marked: Iterable[Region] = ()
+) -> Timeline:
+    duration = study.stimulus(key).duration
+    lanes: dict[str, Lane] = {}
+    for kind, regions in (("truth", truth), ("marked", marked)):
+        for region in regions:
+            lane = lanes.setdefault(region.label, Lane(study.label_text(region.label)))
+            width = max(THINNEST_PERCENT, 100 * (region.offset - region.onset) / duration)
+            bar = Bar(round(100 * region.onset / duration, 2), round(width, 2), region)
+            getattr(lane, kind).append(bar)
+    ordered = sorted(lanes.values(), key=lambda lane: lane.label)
+    return Timeline(key, duration, _has_spectrograms(study), ordered, _ticks(duration))
+
+
+def _has_spectrograms(study: Frozen) -> bool:
+    task = study.design.task
+    if not isinstance(task, Annotate):
+        return False
+    levels = study.design.factors.get("visualization", {"": task.visualization})
+    return "spectrogram" in levels.values()
+
+
+def _ticks(duration: float) -> list[tuple[float, str]]:
+    step = next((s for s in TICK_SECONDS if duration / s <= MOST_TICKS), TICK_SECONDS[-1])
+    times = (number * step for number in range(int(0.95 * duration / step) + 1))
+    unit, name = (60, "min") if step >= 60 else (1, "s")
+    return [(round(100 * time / duration, 2), f"{time / unit:g} {name}") for time in times]
+
+
+def send_media(request: HttpRequest, study: Study, key: str, picture: bool) -> HttpResponseBase:
+    """The address outlasts a new generation, so browsers must ask again each time."""
+    if not study.stimuli.filter(key=key).exists():
+        raise Http404("This study has no such stimulus.")
+    name = f"media/{key}.webp" if picture else f"stimuli/{key}.wav"
+    return files.send(request, f"{study.prefix}/{name}", cache="private, no-cache")

@@ -1,0 +1,70 @@
+"""How long one person's turn through a study takes."""
+
+import math
+from statistics import fmean, median
+from typing import NamedTuple
+
+from earmark.collect.flow import Place, lay_out
+from earmark.collect.frozen import Frozen
+from earmark.collect.models import Mode, Slot, Study
+from earmark.monitoring import summaries
+from earmark.monitoring.roster import COMPLETED, PAGE_SUMMARIES, built
+
+WORDS_A_SECOND = 200 / 60
+SECONDS_A_QUESTION = 12
+SECONDS_AN_ITEM = 10
+SECONDS_AN_EVENT = 12
+LISTENINGS = 3
+FEWEST_MEASURED = 3
+
+
+class Expectation(NamedTuple):
+    seconds: float
+    source: str
+
+
+def expected(study: Study) -> Expectation:
+    """Measured on real people if there are enough. Simulated people's times mean nothing."""
+    frozen = built(study)
+    for mode, where in ((Mode.LIVE, "study"), (Mode.REHEARSAL, "rehearsal")):
+        people = study.participants.filter(COMPLETED, mode=mode, simulated=False)
+        summaries.refresh(frozen, people, PAGE_SUMMARIES)
+        summed = people.filter(summary__progress="completed")
+        times = list(summed.values_list("summary__seconds", flat=True))
+        if len(times) >= FEWEST_MEASURED:
+            source = f"The median of the {len(times)} people who completed the {where}."
+            return Expectation(median(times), source)
+    advice = f"To measure it, have {FEWEST_MEASURED} people take the rehearsal."
+    estimate = _estimate(frozen)
+    if minutes := frozen.design.recruitment.minutes:
+        rough = f"its steps suggest roughly {math.ceil(estimate / 60)}"
+        return Expectation(60 * minutes, f"The study file's `minutes`; {rough}. {advice}")
+    return Expectation(estimate, f"A rough estimate from the steps. {advice}")
+
+
+def _estimate(study: Frozen) -> float:
+    slots = Slot.objects.filter(study_id=study.id, mode=Mode.LIVE).order_by("number")
+    plans = slots.values_list("plan", flat=True)[: min(20, len(study.design.cells()))]
+    flows = [lay_out(study.design, plan, 0, study.about["extras"]) for plan in plans]
+    return fmean(sum(_seconds(study, place) for place in flow) for flow in flows)
+
+
+def _seconds(study: Frozen, place: Place) -> float:
+    step, limit = place.step, study.design.task.time_limit
+    match place.kind:
+        case "consent" | "instructions":
+            return 5 + len(step.text.split()) / WORDS_A_SECOND
+        case "questionnaire":
+            return SECONDS_A_QUESTION * len(step.questions)
+        case "screening":
+            return SECONDS_AN_ITEM * (1 + int(step.count))
+        case "calibration":
+            return SECONDS_AN_ITEM * len(step.levels) * (len(step.labels) or 1)
+        case "annotate" | "search":
+            stimulus = study.stimulus(place.stimulus)
+            seconds = LISTENINGS * stimulus.duration + SECONDS_AN_EVENT * len(stimulus.events)
+            seconds = stimulus.duration if place.kind == "search" else seconds
+            if place.role == "practice":
+                return max(seconds, float(step.min_seconds))
+            return limit if limit and (place.kind == "search" or limit < seconds) else seconds
+    return 20

@@ -1,0 +1,80 @@
+"""Asks the engine for suggestions, and stores each round."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from earmark.http.api import Refusal
+from earmark.storage import files
+from earmark.tasks.search import engines
+from earmark.tasks.search.labelling import hold_open, regions_of
+from earmark.tasks.search.models import Round, Session
+from earmark.tasks.search.schemas import Outlook, Suggestion
+
+if TYPE_CHECKING:
+    from earmark.search import Search
+
+PER_ROUND = 5
+MAX_ROUNDS_AHEAD = 10
+
+
+def suggestions_of(session: Session) -> list[Suggestion]:
+    rounds = session.rounds.order_by("number").values_list("suggestions", flat=True)
+    return [Suggestion(**suggestion) for suggestions in rounds for suggestion in suggestions]
+
+
+@contextmanager
+def _taught(session: Session) -> Iterator[tuple["Search", list[tuple[float, float]]]]:
+    """An engine that knows every label as it now stands, and the suggestions not yet answered."""
+    if not session.method:
+        raise Refusal("manual", "This search has no suggestions.")
+    regions = [region for region in regions_of(session) if region.verdict != "none"]
+    waiting = {s.id: (s.start, s.end) for s in suggestions_of(session)}
+    marked = next(((r.onset, r.offset) for r in regions if r.verdict == "target"), None)
+    example = files.local_file(session.example) if session.example else marked
+    if not example:
+        raise Refusal("no_example", "Mark one instance of the sound first.")
+    with engines.borrow(session, example) as search:
+        for region in regions:
+            span = (region.onset, region.offset)
+            # What was suggested and then left out of the region counts against the sound.
+            heard = waiting.pop(region.region, span)
+            search.feedback(heard, [span] if region.verdict == "target" else [])
+        yield search, list(waiting.values())
+
+
+def round_of(session: Session, number: int) -> list[Suggestion]:
+    """A round, made the first time that it is asked for. Empty once everything is heard."""
+    if stored := session.rounds.filter(number=number).first():
+        return [Suggestion(**suggestion) for suggestion in stored.suggestions]
+    if number != (following := session.rounds.count() + 1):
+        raise Refusal("out_of_order", f"The next round is {following}, not {number}.")
+    if number > session.labels.count() + MAX_ROUNDS_AHEAD:
+        raise Refusal("unanswered", "Answer some of the earlier suggestions first.")
+    with _taught(session) as (search, waiting):
+        made = [
+            Suggestion(
+                id=f"{number}.{place}",
+                start=found.start,
+                end=found.end,
+                onset=found.event.start,
+                offset=found.event.end,
+                confidence=found.confidence,
+            ).model_dump()
+            for place, found in enumerate(search.suggest(PER_ROUND, avoid=waiting), 1)
+        ]
+    if not made:
+        return []
+    with transaction.atomic():
+        hold_open(session)
+        stored, _ = Round.objects.get_or_create(
+            session=session, number=number, defaults={"suggestions": made}
+        )
+    return [Suggestion(**suggestion) for suggestion in stored.suggestions]
+
+
+def outlook_of(session: Session) -> Outlook:
+    with _taught(session) as (search, _):
+        return Outlook.model_validate(search.outlook(), from_attributes=True)

@@ -1,0 +1,94 @@
+"""What the search API takes and gives."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from earmark.http.api import Body
+
+MAX_LABELS_A_CALL = 200
+
+Identifier = Annotated[str, Field(min_length=1, max_length=64)]
+Seconds = Annotated[float, Field(ge=0, le=1e8)]
+Verdict = Literal["target", "other", "none"]
+
+
+class NewLabel(Body):
+    key: Identifier = Field(description="Random. Sending the same key again changes nothing.")
+    region: Identifier = Field(description="A suggestion's id, or a random one for a drawn region.")
+    replaces: Identifier | None = Field(None, description="The region's latest key, if it has one.")
+    verdict: Verdict
+    onset: Seconds
+    offset: Seconds
+    at: Seconds = Field(0, description="Seconds of work on this search so far.")
+
+
+class NewLabels(Body):
+    labels: list[NewLabel] = Field(max_length=MAX_LABELS_A_CALL)
+
+
+class Region(BaseModel):
+    """A region's latest label. `at` is when it was given its present verdict."""
+
+    region: str
+    key: str
+    verdict: Verdict
+    onset: float
+    offset: float
+    at: float
+
+
+class Regions(BaseModel):
+    regions: list[Region]
+
+
+class Suggestion(BaseModel):
+    """Listen from `start` to `end`. If the sound is there, it is likely `onset` to `offset`."""
+
+    id: str
+    start: float
+    end: float
+    onset: float
+    offset: float
+    confidence: float
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggestion]
+
+
+class Outlook(BaseModel):
+    """How many targets are left, most likely `low` to `high`. Null while it is too early."""
+
+    remaining: float | None
+    low: int | None
+    high: int | None
+    stop: bool
+
+
+class Status(BaseModel):
+    state: Literal["ready", "indexing", "failed"]
+    share: float = 1
+    error: str = ""
+
+
+class SearchState(Regions, Suggestions):
+    status: Status
+    duration: float | None
+    suggests: bool
+    has_example: bool
+    closed: bool
+    rounds: int
+
+
+class Excerpt(BaseModel):
+    start: Seconds
+    end: Seconds
+
+
+class PeaksWanted(Excerpt):
+    count: int = Field(1000, ge=1, le=4000)
+
+
+class Peaks(BaseModel):
+    peaks: list[float]

@@ -1,0 +1,138 @@
+"""Starts, finds and deletes searches."""
+
+import hashlib
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.core import signing
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+
+from earmark.base import EarmarkError
+from earmark.http.api import UNSTORABLE
+from earmark.jobs import queue
+from earmark.jobs.models import Job
+from earmark.storage import files
+from earmark.tasks.search import engines, labelling, sound
+from earmark.tasks.search.models import SIGNING_SALT, Session
+from earmark.tasks.search.schemas import Status
+
+DEFAULT_LABEL = "target"
+MAX_LABEL_CHARACTERS = 200
+
+
+def session_of(token: str) -> Session:
+    with suppress(signing.BadSignature, Session.DoesNotExist):
+        return Session.objects.get(id=signing.Signer(salt=SIGNING_SALT).unsign(token))
+    raise Http404("There is no search at this link.")
+
+
+def searches_of(owner: Any) -> QuerySet[Session]:
+    return Session.objects.filter(owner=owner, owner__isnull=False).order_by("-created_at")
+
+
+def found_in(session: Session) -> int:
+    return len(labelling.targets_of(session))
+
+
+def status_of(session: Session) -> Status:
+    """Whether the search can be used. If its index is missing, this asks for one."""
+    if session.duration:
+        with suppress(EarmarkError):
+            engines.index_in(session.folder)
+            return Status(state="ready")
+    job = queue.latest(_job_key(session))
+    if not job or job.state == Job.State.DONE:
+        job = _ask_for_index(session)
+    if job.state == Job.State.FAILED:
+        return Status(state="failed", error=job.error)
+    return Status(state="indexing", share=job.done / (job.total or 1))
+
+
+def _job_key(session: Session) -> str:
+    return f"index {hashlib.sha256(session.folder.encode()).hexdigest()}"
+
+
+def _ask_for_index(session: Session) -> Job:
+    function = "earmark.tasks.search.indexing.prepare"
+    return queue.enqueue(function, _job_key(session), session_id=session.id.hex)
+
+
+def new_session(name: str, label: str, method: str) -> Session:
+    from earmark.search import METHODS
+
+    if method not in ("", *METHODS):
+        raise EarmarkError(f"There is no search method '{method}'. Use {' or '.join(METHODS)}.")
+    name, label = (UNSTORABLE.sub(" ", text) for text in (name, label))
+    label = " ".join(label.split()) or DEFAULT_LABEL
+    if len(label) > MAX_LABEL_CHARACTERS:
+        raise EarmarkError(f"A label has up to {MAX_LABEL_CHARACTERS} characters.")
+    return Session(name=name[-255:], label=label, method=method)
+
+
+def _suffix(upload: "File[bytes]") -> str:
+    from earmark.audio.decode import SUFFIXES
+
+    suffix = Path(upload.name or "").suffix.lower()
+    if suffix not in SUFFIXES:
+        raise EarmarkError(f"{upload.name} is not audio. Use {', '.join(sorted(SUFFIXES))}.")
+    return suffix
+
+
+def start_search(
+    owner: Any,
+    recording: "File[bytes]",
+    example: "File[bytes] | None" = None,
+    *,
+    label: str = "",
+    method: str = "earmark",
+) -> Session:
+    """Keep an uploaded recording, and have a worker index it."""
+    from earmark.tasks.search import indexing
+
+    session = new_session(Path(recording.name or "").name, label, method)
+    home = _home(session)
+    session.owner, session.folder = owner, f"{home}/made"
+    try:
+        if example:
+            with tempfile.NamedTemporaryFile(suffix=_suffix(example)) as copy:
+                copy.writelines(example.chunks())
+                copy.flush()
+                with indexing.known_as(Path(copy.name), str(example.name)):
+                    clip = ContentFile(indexing.example_clip(Path(copy.name)))
+            session.example = default_storage.save(f"{home}/example.flac", clip)
+        session.source = default_storage.save(f"{home}/upload{_suffix(recording)}", recording)
+        with indexing.known_as(sound.original(session), session.name):
+            indexing.check_recording(sound.original(session))
+        with transaction.atomic():
+            session.save(force_insert=True)
+            _ask_for_index(session)
+    except BaseException:
+        files.remove(home)
+        raise
+    return session
+
+
+def _home(session: Session) -> str:
+    return f"searches/{session.id.hex}"
+
+
+@transaction.atomic
+def delete_search(session: Session) -> None:
+    """The labels go, and so does an uploaded recording."""
+    home = _home(session)
+    erase(Session.objects.filter(id=session.id))
+    transaction.on_commit(lambda: files.remove(home))
+
+
+@transaction.atomic
+def erase(sessions: QuerySet[Session]) -> None:
+    # Closed first, so that a label on its way in is either refused or erased with the rest.
+    sessions.update(closed=True)
+    sessions.delete()

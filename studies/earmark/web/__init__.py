@@ -1,1 +1,0 @@
-"""What the Django apps share: API conventions and stored files."""
