@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from earmark.base import EarmarkError
 from earmark.design import orders, parse_study
-from earmark.design.slots import Counterbalance
+from earmark.design.slots import Counterbalance, count_hearings
 
 
 def balance(people, scenes, factors="", task="annotate"):
@@ -117,3 +117,58 @@ def test_scenes_that_blocks_cannot_share_are_refused_unless_repeated():
         balance(4, 3, factors)
     plan = next(balance(4, 3, factors, "annotate: {repeat_stimuli: true}").plans())
     assert [len(block["stimuli"]) for block in plan["blocks"]] == [3, 3]
+
+
+DESIGNS = {
+    "": 1,
+    "between: {visualization: [waveform, none]}": 1,
+    "within: {visualization: [waveform, none]}": 2,
+    "within: {visualization: [waveform, none, spectrogram], snr: [0, 6]}": 3,
+    "within: {max_polyphony: [1, 2], snr: [0, 6]}\nwithin_design: crossed": 1,
+}
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    people=st.integers(1, 30),
+    trials=st.integers(1, 6),
+    spare=st.integers(0, 20),
+    order=st.sampled_from(["balanced-latin-square", "permutations", "random", "fixed"]),
+    factors=st.sampled_from(list(DESIGNS)),
+    repeat=st.booleans(),
+)
+def test_in_a_cell_hearings_differ_by_at_most_one(people, trials, spare, order, factors, repeat):
+    scenes = (trials + spare) * DESIGNS[factors]
+    task = f"annotate: {{order: {order}, trials: {trials}, repeat_stimuli: {repeat}}}"
+    design = balance(people, scenes, factors, task)
+    for cell in design.study.cells():
+        heard = Counter()
+        for plan in (plan for plan in design.plans() if plan["cell"] == cell):
+            blocks = [block["stimuli"] for block in plan["blocks"]]
+            assert {len(set(block)) for block in blocks} == {trials}
+            own = {stimulus for block in blocks for stimulus in block}
+            assert repeat or len(own) == trials * len(blocks)
+            heard.update(own)
+        for pool in design.pools.values():
+            counts = [heard[stimulus] for stimulus in pool]
+            assert max(counts) - min(counts) <= 1
+
+
+def test_a_few_trials_each_cover_a_large_collection():
+    plans = list(balance(120, 2000, task="annotate: {trials: 50}").plans())
+    assert str(count_hearings(plans, 2000)) == "Each stimulus is heard by 3 people."
+    assert "1500 stimuli are heard by nobody" in str(count_hearings(plans[:10], 2000))
+
+
+@pytest.mark.parametrize(("scenes", "trials"), [(6, 2), (6, 4), (7, 3), (12, 8)])
+def test_with_as_many_people_as_stimuli_each_comes_once_at_each_position(scenes, trials):
+    plans = balance(scenes, scenes, task=f"annotate: {{trials: {trials}}}").plans()
+    positions = {pair for plan in plans for pair in enumerate(plan["blocks"][0]["stimuli"])}
+    assert len(positions) == scenes * trials
+
+
+def test_sampled_stimuli_are_not_tied_to_a_condition():
+    factors = "within: {visualization: [waveform, none]}"
+    plans = balance(48, 8, factors, "annotate: {trials: 1}").plans()
+    met = {(*b["levels"].values(), *b["stimuli"]) for plan in plans for b in plan["blocks"]}
+    assert len(met) == 2 * 8

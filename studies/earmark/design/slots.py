@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TypedDict
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypedDict
 
 from earmark.base import EarmarkError
 from earmark.design import orders
@@ -13,6 +14,8 @@ MAX_TRIALS = 2000
 MAX_PLANNED_TRIALS = 5_000_000
 
 Levels = dict[str, str]
+Share = tuple[tuple[str, ...], int]
+"""The levels of the stimulus factors, and which of the equal parts of their stimuli."""
 
 
 class Block(TypedDict):
@@ -26,6 +29,28 @@ class Plan(TypedDict):
     blocks: list[Block]
 
 
+class Hearings(NamedTuple):
+    """How many people hear a stimulus that is heard at all, and how many stimuli are not."""
+
+    fewest: int
+    most: int
+    unheard: int
+
+    @property
+    def people(self) -> str:
+        span = f"{self.fewest} to {self.most}" if self.fewest < self.most else str(self.most)
+        return f"{span} {'people' if self.most > 1 else 'person'}"
+
+    def __str__(self) -> str:
+        if not self.unheard:
+            return f"Each stimulus is heard by {self.people}."
+        stimuli = "1 stimulus is" if self.unheard == 1 else f"{self.unheard} stimuli are"
+        return (
+            f"{stimuli} heard by nobody, and each of the others by {self.people}. "
+            "To play them all, raise `trials` or `participants_per_cell`."
+        )
+
+
 class Counterbalance:
     """`stimuli` maps each stimulus to its levels of the stimulus factors."""
 
@@ -35,6 +60,7 @@ class Counterbalance:
         self.pools: dict[tuple[str, ...], list[str]] = {}
         for stimulus, levels in stimuli.items():
             self.pools.setdefault(self._key(levels), []).append(stimulus)
+        self._shuffled: dict[Share, list[tuple[int, str]]] = {}
         crossed = study.within_design == "crossed"
         # Each axis is ordered on its own; a block takes one entry from every axis.
         self.axes = (
@@ -73,10 +99,15 @@ class Counterbalance:
             )
         return count // self.shares
 
+    def _is_sampled(self, size: int) -> bool:
+        """Whether a person hears only some of a share of this size."""
+        return (self.study.task.trials or size) < size
+
     @property
     def period(self) -> int:
         """The cell sizes that balance the design are the multiples of this."""
-        rows = (orders.period(self.study.task.order, size) for size in self.sizes)
+        whole = (size for size in self.sizes if not self._is_sampled(size))
+        rows = (orders.period(self.study.task.order, size) for size in whole)
         return self.shares * math.lcm(self.block_orders, *rows)
 
     def advice(self) -> str | None:
@@ -93,24 +124,36 @@ class Counterbalance:
     def plans(self) -> Iterator[Plan]:
         """Every place, in the order of claiming: each round visits all the cells, shuffled."""
         rng = random.Random(self.study.seed)
-        cells = self.study.cells()
+        cells = [(cell, Counter[Share]()) for cell in self.study.cells()]
         for index in range(self.study.participants_per_cell):
-            for cell in rng.sample(cells, len(cells)):
-                yield self.plan(cell, index, rng)
+            for cell, listeners in rng.sample(cells, len(cells)):
+                yield self._plan(cell, index, listeners, rng)
 
-    def plan(self, cell: Levels, index: int, rng: random.Random) -> Plan:
+    def _plan(
+        self, cell: Levels, index: int, listeners: Counter[Share], rng: random.Random
+    ) -> Plan:
+        """`listeners` counts the cell's earlier people on each share, and gains this one."""
         conditions = self._blocks(index, rng)
         # The shares rotate over the conditions, so that stimuli are not confounded with them.
         lap, step = divmod(index, self.block_orders)
         lap, rotation = divmod(lap, self.shares)
+        if self._is_sampled(max(self.sizes)):
+            # Else the rotation could keep step with the samples, and tie each to one condition.
+            rotation += random.Random(f"{self.study.seed} {lap}").randrange(self.shares)
         turn = lap * self.block_orders + step
         blocks: list[Block] = []
+        used = set()
         for levels in conditions:
             key = self._key(cell | levels)
             sharers = sorted(tuple(c.values()) for c in conditions if self._key(cell | c) == key)
-            share = (sharers.index(tuple(levels.values())) + rotation) % self.shares
-            pool = self.pools[key][share :: self.shares]
-            blocks.append({"levels": levels, "stimuli": self._ordered(pool, turn, rng)})
+            share = (key, (sharers.index(tuple(levels.values())) + rotation) % self.shares)
+            used.add(share)
+            if self._is_sampled(len(self.pools[key]) // self.shares):
+                stimuli = self._sampled(share, listeners[share], rng)
+            else:
+                stimuli = self._ordered(self._stimuli(share), turn, rng)
+            blocks.append({"levels": levels, "stimuli": stimuli})
+        listeners.update(used)
         order = " > ".join("/".join(levels.values()) for levels in conditions)
         return {"cell": cell, "order": order, "blocks": blocks}
 
@@ -124,13 +167,40 @@ class Counterbalance:
                 block |= axis[at]
         return blocks
 
+    def _stimuli(self, share: Share) -> list[str]:
+        return self.pools[share[0]][share[1] :: self.shares]
+
     def _ordered(self, pool: Sequence[str], turn: int, rng: random.Random) -> list[str]:
-        task = self.study.task
-        rows = orders.period(task.order, len(pool))
+        order = self.study.task.order
+        rows = orders.period(order, len(pool))
         # Slipping a row each cycle pairs every order of blocks with every order of stimuli.
         row = (turn + turn // math.lcm(rows, self.block_orders)) % rows
-        return [pool[at] for at in orders.row(task.order, len(pool), row, rng)[: task.trials]]
+        return [pool[at] for at in orders.row(order, len(pool), row, rng)]
+
+    def _sampled(self, share: Share, listener: int, rng: random.Random) -> list[str]:
+        """Each person's trials begin where the last one's ended, round a shuffled share."""
+        if share not in self._shuffled:
+            listed = list(enumerate(self._stimuli(share)))
+            self._shuffled[share] = random.Random(self.study.seed).sample(listed, len(listed))
+        pool, order = self._shuffled[share], self.study.task.order
+        size, count = len(pool), self.study.task.trials or 0
+        # Once all are heard equally often, slipping by one brings each to a new position.
+        start = listener * count + listener // (size // math.gcd(size, count))
+        chosen = [pool[(start + step) % size] for step in range(count)]
+        if order == "fixed":
+            chosen.sort()
+        row = listener // size % orders.period(order, count)
+        return [chosen[at][1] for at in orders.row(order, count, row, rng)]
 
 
 def describe(levels: Mapping[str, str]) -> str:
     return ", ".join(f"{factor}={level}" for factor, level in levels.items())
+
+
+def count_hearings(plans: Iterable[Plan], stimuli: int) -> Hearings:
+    heard = Counter(
+        stimulus
+        for plan in plans
+        for stimulus in {key for block in plan["blocks"] for key in block["stimuli"]}
+    )
+    return Hearings(min(heard.values()), max(heard.values()), stimuli - len(heard))

@@ -41,16 +41,16 @@ def create(file: Path, replace: bool) -> None:
 @command.command()
 @click.argument("file", type=click.Path(path_type=Path))
 def check(file: Path) -> None:
-    """Read FILE and its texts, look for its sound bank, and create nothing."""
+    """Read FILE and its texts, look for its sounds, and create nothing."""
     from earmark.design import load_study
-    from earmark.design.slots import describe
+    from earmark.design.slots import Counterbalance, count_hearings, describe
 
     design = load_study(file)
-    if design.soundscapes and design.soundscapes.sounds != "builtin":
-        from earmark.soundscapes.bank import open_bank
-
-        open_bank(design)
-    click.echo(f"{design.name}: {_size(design)}.")
+    stimuli = _planned_stimuli(design)
+    balance = Counterbalance(design, stimuli)
+    click.echo(f"{design.name}: {_size(design)}. {count_hearings(balance.plans(), len(stimuli))}")
+    if advice := balance.advice():
+        click.echo(f"Warning: {advice}", err=True)
     for cell in filter(None, design.cells()):
         click.echo(f"  {describe(cell)}")
     for factor, levels in design.within.items():
@@ -59,6 +59,20 @@ def check(file: Path) -> None:
         for step in (outer, *getattr(outer, "steps", [])):
             ids = ", ".join(question.id for question in getattr(step, "questions", []))
             click.echo(f"{'' if step is outer else '  '}- {step.kind} {ids}".rstrip())
+
+
+def _planned_stimuli(design: "StudyFile") -> dict[str, dict[str, str]]:
+    """Each stimulus's levels, once the experimenter's own sounds have been found."""
+    if not design.soundscapes:
+        from earmark.soundscapes import plan
+
+        return {scene["id"]: scene["levels"] for scene in plan(design)["scenes"]}
+    if design.soundscapes.sounds != "builtin":
+        from earmark.soundscapes.bank import open_bank
+
+        open_bank(design)
+    cells = design.stimulus_cells() * design.soundscapes.per_cell
+    return {str(number): cell.levels for number, cell in enumerate(cells)}
 
 
 def _size(design: "StudyFile") -> str:
