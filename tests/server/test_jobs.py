@@ -1,10 +1,12 @@
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from earmark.base import EarmarkError
-from earmark.jobs import queue, running
+from earmark.jobs import names, queue, running
 from earmark.jobs.models import Job
 from earmark.jobs.parts import spread
 from earmark.jobs.worker import run_waiting
@@ -15,6 +17,12 @@ CHORES = "tests.server.chores"
 
 def fall_silent():
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+
+
+def test_every_name_leads_to_a_function():
+    for path in (*names.FUNCTIONS.values(), *settings.PERIODIC_JOBS):
+        assert callable(import_string(path))
+    assert names.within(settings.URGENT_JOBS) == ["sync-recruiter"]
 
 
 def test_a_key_has_one_job_at_a_time():

@@ -9,8 +9,8 @@ from earmark.jobs.models import Job
 def enqueue(function: str, key: str, **arguments: object) -> Job:
     """Have a worker call `function(progress=…, **arguments)`, unless a job of this key is pending.
 
-    `function` is a dotted path, so that web processes need not import it. A job whose worker died
-    runs again, so it must be safe to repeat. What it returns is kept as the job's result.
+    `function` is a name from `names.py`, so web processes need not import it. A job whose worker
+    died runs again, so it must be safe to repeat. What it returns is kept as the job's result.
     """
     job, is_new = Job.objects.get_or_create(
         key=key,

@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 
 from earmark.base import EarmarkError
 from earmark.jobs.models import Job
+from earmark.jobs.names import path_of
 
 PROGRESS_SECONDS = 0.5
 MAX_ATTEMPTS = 3
@@ -86,7 +87,7 @@ def run(job: Job) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise EarmarkError(f"The work was cut short on each of {MAX_ATTEMPTS} tries.")
-        result = import_string(job.function)(progress=heart.progress, **job.arguments)
+        result = import_string(path_of(job.function))(progress=heart.progress, **job.arguments)
         ours.update(state=Job.State.DONE, result=result, done=job.total, total=job.total)
     except EarmarkError as error:
         ours.update(state=Job.State.FAILED, error=str(error))

@@ -13,6 +13,7 @@ from django.db import DatabaseError, InterfaceError
 from django.db.models import Q
 from django.utils.module_loading import import_string
 
+from earmark.jobs import names
 from earmark.jobs.running import OUTAGES, claim, reconnect_if_broken, run
 from earmark.storage import files
 
@@ -51,7 +52,7 @@ def start_chores() -> None:
 
         repeat(redis_queue.send_again, 2)
     else:
-        repeat(partial(run_waiting, Q(function__startswith=settings.URGENT_JOBS)), 0.5)
+        repeat(partial(run_waiting, Q(function__in=names.within(settings.URGENT_JOBS))), 0.5)
 
 
 def start_tidying() -> None:

@@ -38,7 +38,7 @@ def request(study: Study) -> None:
     if not drafts.Sheet(study).version:
         with drafts.changing(study):
             pass
-    queue.enqueue(f"{__name__}.build", study_jobs.key_of(study, "build"), study_id=study.id)
+    queue.enqueue("build-study", study_jobs.key_of(study, "build"), study_id=study.id)
 
 
 def build(study_id: int, progress: Progress) -> None:

@@ -45,7 +45,7 @@ def rehearsal_path(study: Study) -> str:
 def request(study: Study, wanted: Simulation) -> None:
     built(study)
     key = study_jobs.key_of(study, "rehearse")
-    queue.enqueue(f"{__name__}.simulate", key, study_id=study.id, **wanted.model_dump())
+    queue.enqueue("rehearse", key, study_id=study.id, **wanted.model_dump())
 
 
 def clear(study: Study) -> None:

@@ -98,7 +98,7 @@ def add(study: Study, given: Iterable[Given], *, wait: bool = False) -> None:
     if wait:
         unpack(study.id)
     elif any(map(is_zip, named)):
-        queue.enqueue(f"{__name__}.unpack", study_jobs.key_of(study, "unpack"), study_id=study.id)
+        queue.enqueue("unpack-uploads", study_jobs.key_of(study, "unpack"), study_id=study.id)
 
 
 def _record(study: Study, rows: list[Upload], texts: dict[str, str], instead: int = 0) -> None:

@@ -45,7 +45,7 @@ def make_stimuli(
     try:
         used = _sources(design, scenes)
         files.store({f"{sources}/{kind}/{file}": _root(design, kind) / file for kind, file in used})
-        made = spread(f"{__name__}.make_part", parts, progress)
+        made = spread("mix-soundscapes", parts, progress)
     finally:
         files.remove(sources)
     rendered = {name: ratios for part in made for name, ratios in part["rendered"].items()}

@@ -16,18 +16,18 @@ from earmark.storage.disk import files_below
 Kind = Deliverable.Kind
 
 
-def make(product_id: int, progress: Progress) -> None:
-    row = Deliverable.objects.filter(id=product_id, prefix="")
-    product = row.select_related("study").first()
-    if not product:
+def build(deliverable_id: int, progress: Progress) -> None:
+    row = Deliverable.objects.filter(id=deliverable_id, prefix="")
+    deliverable = row.select_related("study").first()
+    if not deliverable:
         return
-    people = product.study.participants.filter(mode=product.mode)
-    completed, cohort = downloads.cohort_of(product.study, product.mode)
+    people = deliverable.study.participants.filter(mode=deliverable.mode)
+    completed, cohort = downloads.cohort_of(deliverable.study, deliverable.mode)
     facts = {"completed": completed, "cohort": cohort}
-    prefix = f"{product.home}/{secrets.token_hex(8)}"
+    prefix = f"{deliverable.home}/{secrets.token_hex(8)}"
     try:
         with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
-            kept = _write(product, Path(scratch), progress)
+            kept = _write(deliverable, Path(scratch), progress)
             files.store({f"{prefix}/{name}": path for name, path in kept.items()})
             facts["size"] = kept[downloads.BUNDLE].stat().st_size
         if not row.update(prefix=prefix, simulated=people.filter(simulated=True).exists(), **facts):
@@ -35,19 +35,19 @@ def make(product_id: int, progress: Progress) -> None:
     except BaseException:
         files.remove(prefix)
         raise
-    downloads.siblings(product).filter(id__lt=product.id).delete()
+    downloads.siblings(deliverable).filter(id__lt=deliverable.id).delete()
 
 
-def _write(product: Deliverable, scratch: Path, progress: Progress) -> dict[str, Path]:
+def _write(deliverable: Deliverable, scratch: Path, progress: Progress) -> dict[str, Path]:
     """The files to keep, by name."""
-    study, out, bundle = product.study, scratch / "out", scratch / downloads.BUNDLE
-    if product.kind == Kind.ARCHIVE:
-        pack(study, bundle, product.worker_ids, progress)
+    study, out, bundle = deliverable.study, scratch / "out", scratch / downloads.BUNDLE
+    if deliverable.kind == Kind.ARCHIVE:
+        pack(study, bundle, deliverable.worker_ids, progress)
         return {downloads.BUNDLE: bundle}
-    rehearsal = product.mode == Mode.REHEARSAL
-    is_report = product.kind == Kind.REPORT
+    rehearsal = deliverable.mode == Mode.REHEARSAL
+    is_report = deliverable.kind == Kind.REPORT
     dataset = dataset_of(
-        study, rehearsal=rehearsal, worker_ids=product.worker_ids, interactions=not is_report
+        study, rehearsal=rehearsal, worker_ids=deliverable.worker_ids, interactions=not is_report
     )
     if is_report:
         from earmark.report import build_report
@@ -56,7 +56,7 @@ def _write(product: Deliverable, scratch: Path, progress: Progress) -> dict[str,
     else:
         from earmark.analysis.export import write_export
 
-        write_export(dataset, out, product.format, progress=progress)
+        write_export(dataset, out, deliverable.format, progress=progress)
     parts = {path.relative_to(out).as_posix(): path for path in sorted(files_below(out))}
     with zips.writing(bundle) as archive:
         for name, path in parts.items():

@@ -63,24 +63,24 @@ def _is_for_owners(kind: str, worker_ids: bool) -> bool:
     return kind == Kind.ARCHIVE or worker_ids
 
 
-def siblings(product: Deliverable) -> QuerySet[Deliverable]:
-    same = {name: getattr(product, name) for name in ("kind", "mode", "format", "worker_ids")}
-    return Deliverable.objects.filter(study_id=product.study_id, **same)
+def siblings(deliverable: Deliverable) -> QuerySet[Deliverable]:
+    same = {name: getattr(deliverable, name) for name in ("kind", "mode", "format", "worker_ids")}
+    return Deliverable.objects.filter(study_id=deliverable.study_id, **same)
 
 
 def _new(study: Study, order: Order) -> Deliverable:
     built(study)
-    product = Deliverable(
+    deliverable = Deliverable(
         study=study,
         kind=order.kind,
         mode=mode_of(order.rehearsal and order.kind != "archive"),
         format=order.format if order.kind == "export" else "",
         worker_ids=order.worker_ids and order.kind != "report",
     )
-    if order.kind == "report" and not cohort_of(study, product.mode)[0]:
+    if order.kind == "report" and not cohort_of(study, deliverable.mode)[0]:
         where = "rehearsal" if order.rehearsal else "study"
         raise EarmarkError(f"Nobody has completed the {where} yet, so there is nothing to report.")
-    return product
+    return deliverable
 
 
 @transaction.atomic
@@ -89,27 +89,27 @@ def request(study: Study, order: Order, actor: str, is_owner: bool) -> Deliverab
     if _is_for_owners(order.kind, order.worker_ids) and not is_owner:
         raise members.owners_only()
     allocation.lock(study.id)
-    product = _new(study, order)
-    for earlier in siblings(product).filter(prefix=""):
+    deliverable = _new(study, order)
+    for earlier in siblings(deliverable).filter(prefix=""):
         if (job := queue.latest(earlier.job_key)) and job.unfinished:
             return earlier
         earlier.delete()
-    product.save()
-    if product.worker_ids:
-        audit.note(study, actor, "worker ids exported", f"in an {product.kind}")
-    queue.enqueue("earmark.deliverables.building.make", product.job_key, product_id=product.id)
-    return product
+    deliverable.save()
+    if deliverable.worker_ids:
+        audit.note(study, actor, "worker ids exported", f"in an {deliverable.kind}")
+    queue.enqueue("build-deliverable", deliverable.job_key, deliverable_id=deliverable.id)
+    return deliverable
 
 
 def build_report_now(study: Study, rehearsal: bool = True, progress: Progress | None = None) -> str:
     """Build in this process, and give the report's stored name."""
-    from earmark.deliverables.building import make
+    from earmark.deliverables.building import build
 
-    product = _new(study, Order(kind="report", rehearsal=rehearsal))
-    product.save()
-    make(product.id, progress or (lambda done, total: None))
-    product.refresh_from_db()
-    return f"{product.prefix}/{REPORT_PAGE}"
+    deliverable = _new(study, Order(kind="report", rehearsal=rehearsal))
+    deliverable.save()
+    build(deliverable.id, progress or (lambda done, total: None))
+    deliverable.refresh_from_db()
+    return f"{deliverable.prefix}/{REPORT_PAGE}"
 
 
 def report_name(study: Study, rehearsal: bool = True) -> str | None:
@@ -120,34 +120,41 @@ def report_name(study: Study, rehearsal: bool = True) -> str | None:
     return f"{latest.prefix}/{REPORT_PAGE}" if latest else None
 
 
-def describe(product: Deliverable, cohort: tuple[int, int] | None = None) -> Result:
-    cohort = cohort or cohort_of(product.study, product.mode)
+def describe(deliverable: Deliverable, cohort: tuple[int, int] | None = None) -> Result:
+    cohort = cohort or cohort_of(deliverable.study, deliverable.mode)
     return Result(
-        **{name: getattr(product, name) for name in Result.model_fields if hasattr(product, name)},
-        rehearsal=product.mode == Mode.REHEARSAL,
-        ready=bool(product.prefix),
-        task=None if product.prefix else study_jobs.task_of(queue.latest(product.job_key)),
-        out_of_date=bool(product.prefix) and (product.completed, product.cohort) != cohort,
+        **{
+            name: getattr(deliverable, name)
+            for name in Result.model_fields
+            if hasattr(deliverable, name)
+        },
+        rehearsal=deliverable.mode == Mode.REHEARSAL,
+        ready=bool(deliverable.prefix),
+        task=None if deliverable.prefix else study_jobs.task_of(queue.latest(deliverable.job_key)),
+        out_of_date=bool(deliverable.prefix)
+        and (deliverable.completed, deliverable.cohort) != cohort,
     )
 
 
 def results_of(study: Study, is_owner: bool) -> list[Result]:
-    products = [
-        product
-        for product in study.deliverables.order_by("-id")
-        if is_owner or not _is_for_owners(product.kind, product.worker_ids)
+    deliverables = [
+        deliverable
+        for deliverable in study.deliverables.order_by("-id")
+        if is_owner or not _is_for_owners(deliverable.kind, deliverable.worker_ids)
     ]
-    cohorts = {mode: cohort_of(study, mode) for mode in {product.mode for product in products}}
-    return [describe(product, cohorts[product.mode]) for product in products]
+    cohorts = {
+        mode: cohort_of(study, mode) for mode in {deliverable.mode for deliverable in deliverables}
+    }
+    return [describe(deliverable, cohorts[deliverable.mode]) for deliverable in deliverables]
 
 
 def find(study: Study, number: int, is_owner: bool) -> Deliverable:
-    product = study.deliverables.filter(id=number).first()
-    if not product:
+    deliverable = study.deliverables.filter(id=number).first()
+    if not deliverable:
         raise Http404("This is gone: a newer one replaced it, or someone has withdrawn since.")
-    if _is_for_owners(product.kind, product.worker_ids) and not is_owner:
+    if _is_for_owners(deliverable.kind, deliverable.worker_ids) and not is_owner:
         raise members.owners_only()
-    return product
+    return deliverable
 
 
 def send_report(request: HttpRequest, name: str) -> HttpResponseBase:
@@ -158,20 +165,26 @@ def send_report(request: HttpRequest, name: str) -> HttpResponseBase:
     return response
 
 
-def send_part(request: HttpRequest, product: Deliverable, path: str) -> HttpResponseBase:
+def send_part(request: HttpRequest, deliverable: Deliverable, path: str) -> HttpResponseBase:
     """A report's page, or a figure or table that it links to."""
-    if not product.prefix or f"{product.prefix}/{path}" not in files.names(product.prefix):
+    if not deliverable.prefix or f"{deliverable.prefix}/{path}" not in files.names(
+        deliverable.prefix
+    ):
         raise Http404("The report has no such part.")
-    return send_report(request, f"{product.prefix}/{path}")
+    return send_report(request, f"{deliverable.prefix}/{path}")
 
 
 def download(
-    request: HttpRequest, product: Deliverable, page_only: bool = False
+    request: HttpRequest, deliverable: Deliverable, page_only: bool = False
 ) -> HttpResponseBase:
     part = REPORT_PAGE if page_only else BUNDLE
-    response = send_part(request, product, part)
-    words = [product.study.name, "rehearsal" * (product.mode == Mode.REHEARSAL), product.kind]
-    words += [product.format, "with-worker-ids" * product.worker_ids]
+    response = send_part(request, deliverable, part)
+    words = [
+        deliverable.study.name,
+        "rehearsal" * (deliverable.mode == Mode.REHEARSAL),
+        deliverable.kind,
+    ]
+    words += [deliverable.format, "with-worker-ids" * deliverable.worker_ids]
     name = "-".join(filter(None, words)) + PurePosixPath(part).suffix
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response

@@ -36,4 +36,4 @@ class Deliverable(models.Model):
 
     @property
     def job_key(self) -> str:
-        return f"product {self.id}"
+        return f"deliverable {self.id}"

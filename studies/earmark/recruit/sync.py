@@ -161,7 +161,7 @@ def _job_key(study: Study) -> str:
 
 def in_background(study: Study) -> Job:
     market_of(study)
-    return queue.enqueue(f"{__name__}.job", _job_key(study), study_id=study.id)
+    return queue.enqueue("sync-recruiter", _job_key(study), study_id=study.id)
 
 
 def send_later(study: Study) -> None:

@@ -26,7 +26,7 @@ def prepare() -> None:
         study = Study.objects.filter(name=name).first() or _create(name)
         members.grant(study, user, "owner")
         if not downloads.report_name(study, rehearsal=True):
-            enqueue(f"{__name__}.rehearse", job_key(name), name=name)
+            enqueue("rehearse-demo", job_key(name), name=name)
 
 
 def _create(name: str) -> Study:

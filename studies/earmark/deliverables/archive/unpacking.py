@@ -78,11 +78,11 @@ def request(upload: "File[bytes]", name: str, owner: User) -> Job:
     new_studies.check_name(name.strip() or manifest.name)
     stored = default_storage.save(f"imports/{secrets.token_hex(16)}", upload)
     arguments = {"stored": stored, "shown": shown, "name": name, "owner_id": owner.id}
-    return queue.enqueue(f"{__name__}.run", f"import {stored}", **arguments)
+    return queue.enqueue("import-archive", f"import {stored}", **arguments)
 
 
 def imports() -> models.QuerySet[Job]:
-    return Job.objects.filter(function=f"{__name__}.run").order_by("-id")
+    return Job.objects.filter(function="import-archive").order_by("-id")
 
 
 def run(stored: str, shown: str, name: str, owner_id: int, progress: Progress) -> dict[str, str]:

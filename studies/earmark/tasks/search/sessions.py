@@ -60,8 +60,7 @@ def _job_key(session: Session) -> str:
 
 
 def _ask_for_index(session: Session) -> Job:
-    function = "earmark.tasks.search.indexing.prepare"
-    return queue.enqueue(function, _job_key(session), session_id=session.id.hex)
+    return queue.enqueue("index-recording", _job_key(session), session_id=session.id.hex)
 
 
 def new_session(name: str, label: str, method: str) -> Session:
