@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations
 
 NAMES = {
@@ -13,7 +15,7 @@ NAMES = {
 }
 
 
-def rename(apps, schema_editor):
+def rename(apps: Any, schema_editor: Any) -> None:
     jobs = apps.get_model("jobs", "Job").objects.using(schema_editor.connection.alias)
     for path, name in NAMES.items():
         jobs.filter(function=path).update(function=name)
