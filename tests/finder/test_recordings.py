@@ -178,9 +178,8 @@ def test_the_command_names_an_example_that_it_cannot_read(tmp_path):
 
 def test_every_word_of_the_screen_is_in_the_strings():
     source = Path(__file__).parents[2] / "frontend/src"
-    code = "".join(
-        p.read_text() for p in [*source.glob("search/*.ts"), source / "entries/search.ts"]
-    )
+    parts = ["tasks/search/*.ts", "timeline/*.ts", "entries/search.ts"]
+    code = "".join(path.read_text() for part in parts for path in source.glob(part))
     used = set(re.findall(r'\btext\("(\w+)"', code))
     used |= set(re.findall(r'"((?:search|help|save|mark|key)_\w+)"', code))
     assert len(used) > 50

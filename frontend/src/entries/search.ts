@@ -1,9 +1,9 @@
 import "../shared/base.css";
-import "../search/page.css";
-import { mountSearch } from "../search";
+import "../tasks/search/page.css";
 import { fill, h } from "../shared/dom";
 import { translator } from "../shared/text";
 import { toMillisecond } from "../shared/time";
+import { mountSearch } from "../tasks/search/mount";
 
 interface Config {
   api: string;

@@ -1,7 +1,7 @@
 // What the participant's API sends.
-import type { Label, Mark } from "../annotator/annotation";
-import type { Aids } from "../annotator/toolbar";
-import type { Picture } from "../annotator/track";
+import type { Label, Mark } from "../tasks/annotate/annotation";
+import type { Aids } from "../timeline/toolbar";
+import type { Picture } from "../timeline/track";
 
 export interface Config {
   title: string;

@@ -1,11 +1,11 @@
+import { annotate } from "../../tasks/annotate";
+import { feedback } from "../../tasks/annotate/feedback";
+import { search } from "../../tasks/search";
 import type { Screen, Screens } from "../types";
 import type { Context, View } from "../view";
-import { annotate } from "./annotate";
-import { feedback } from "./feedback";
 import { calibration, screening, volume } from "./listening";
 import { questionnaire } from "./questionnaire";
 import { consent, instructions } from "./reading";
-import { search } from "./search";
 
 type Builder<Kind extends keyof Screens> = (screen: Screens[Kind], context: Context) => View;
 

@@ -1,6 +1,7 @@
 // The steps made of short sounds: volume, screening and calibration.
+
+import { Player } from "../../playback/player";
 import { fill, h, icon } from "../../shared/dom";
-import { Player } from "../../shared/player";
 import { toMillisecond } from "../../shared/time";
 import type { Screens } from "../types";
 import { type Context, Unfinished, type View } from "../view";

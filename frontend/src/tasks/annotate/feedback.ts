@@ -1,0 +1,29 @@
+import type { Screens } from "../../participant/types";
+import type { Context, View } from "../../participant/view";
+import { h } from "../../shared/dom";
+import { Comparison } from "./comparison";
+
+export function feedback(screen: Screens["feedback"], context: Context): View {
+  const { text } = context;
+  const comparison = new Comparison(screen, context);
+  // Rounded down, so that a score that fell short never reads as the pass mark.
+  const percent = Math.floor(100 * (screen.score ?? 0) + 1e-9);
+  const verdict = [
+    screen.score !== null && text("feedback_score", { percent }),
+    screen.again && text("feedback_again"),
+  ].filter(Boolean);
+  return {
+    title: text("feedback_title"),
+    lead: text("feedback_body"),
+    body: h(
+      "div",
+      { class: "stack" },
+      verdict.length > 0 && h("p", { class: "notice" }, verdict.join(" ")),
+      comparison.element,
+    ),
+    wide: true,
+    action: text(screen.again ? "practise_again" : "continue"),
+    mount: () => comparison.mount(),
+    answer: () => ({}),
+  };
+}

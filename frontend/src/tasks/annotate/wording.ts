@@ -1,0 +1,28 @@
+// How a region is named and coloured, the same in the lanes and in the lists.
+import type { Text } from "../../shared/text";
+import { formatTime } from "../../shared/time";
+import type { Label, Mark, Proximity, Span } from "./annotation";
+
+const TONES = 10;
+
+export function toneOf(label: string | null, labels: Label[]): string {
+  const index = labels.findIndex(({ value }) => value === label);
+  return index < 0 ? "tone-none" : `tone-${index % TONES}`;
+}
+
+function labelText({ label }: Mark, labels: Label[], text: Text): string {
+  return labels.find(({ value }) => value === label)?.text ?? label ?? text("unlabelled");
+}
+
+export function proximityText(proximity: Proximity, text: Text): string {
+  return text(proximity === "not sure" ? "not_sure" : proximity);
+}
+
+export function captionOf(mark: Mark, labels: Label[], text: Text): string {
+  const name = labelText(mark, labels, text);
+  return mark.proximity ? `${name} · ${proximityText(mark.proximity, text)}` : name;
+}
+
+export function timesOf({ onset, offset }: Span): string {
+  return `${formatTime(onset)} – ${formatTime(offset)}`;
+}

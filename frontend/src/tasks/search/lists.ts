@@ -1,0 +1,137 @@
+// The two lists: what the machine suggests, and what the person has labelled.
+import { type Child, h, icon, setText } from "../../shared/dom";
+import type { Text } from "../../shared/text";
+import { clamp, formatTime } from "../../shared/time";
+import { button, caption, enable, iconButton, type Panel, Rows } from "./controls";
+import type { Item, Outlook, Suggestion } from "./types";
+import type { Workbench } from "./workbench";
+
+/** Never 0% or 100%: the machine is not certain either way. */
+export function confidenceText({ confidence }: Suggestion, text: Text): string {
+  return text("search_confidence", { percent: clamp(Math.round(100 * confidence), 1, 99) });
+}
+
+/** With nothing found, a low estimate may only mean that the example is a poor guide. */
+export function outlookText(outlook: Outlook | undefined, found: boolean, text: Text): string {
+  if (outlook?.stop) return text(found ? "search_stop" : "search_nothing_alike");
+  if (!outlook || outlook.remaining === null) return text("search_too_early");
+  if (!found && Math.round(outlook.remaining) === 0) return text("search_too_early");
+  const [count, low, high] = [Math.round(outlook.remaining), outlook.low ?? 0, outlook.high ?? 0];
+  return text(count ? "search_remaining" : "search_few_remaining", { count, low, high });
+}
+
+function entries(bench: Workbench, items: Item[], build: (item: Item) => Child[]) {
+  const selected = bench.selected?.id;
+  return items.map((item) => ({
+    key: `${item.id} ${item.verdict} ${item.onset} ${item.offset}`,
+    selected: item.id === selected,
+    build: () => build(item),
+  }));
+}
+
+function spanText({ onset, offset }: Item): string {
+  return `${formatTime(onset, 1)} – ${formatTime(offset, 1)}`;
+}
+
+function playButton(bench: Workbench, item: Item, ...more: Child[]): HTMLElement {
+  const onclick = () => bench.select(item.id, true);
+  const times = h("span", { class: "time" }, spanText(item));
+  return h("button", { type: "button", class: "row-main", onclick }, icon("span"), times, ...more);
+}
+
+export function suggestions(bench: Workbench): Panel {
+  const { adviser, listening } = bench;
+  const { text } = bench.options;
+  const rows = new Rows();
+  const empty = h("p", { class: "muted search-empty" });
+  const outlook = h("p", { class: "search-outlook" });
+  const tour = button("", () => listening.toggleTour());
+  const rejectHeard = button("", () => bench.rejectHeard());
+  caption(rejectHeard, "cross", text("search_reject_heard"), "X");
+  const row = (item: Item) => {
+    const suggestion = item.suggestion as Suggestion;
+    const bar = h("span");
+    bar.style.width = `${100 * suggestion.confidence}%`;
+    const words = h("span", { class: "search-confidence" }, confidenceText(suggestion, text));
+    return [playButton(bench, item, h("span", { class: "search-meter" }, bar), words)];
+  };
+  return {
+    element: h(
+      "section",
+      { class: "card search-list search-suggestions", "aria-label": text("search_suggestions") },
+      h(
+        "div",
+        { class: "search-list-head" },
+        h("h2", {}, text("search_suggestions")),
+        h("div", { class: "tools" }, tour, rejectHeard),
+      ),
+      outlook,
+      rows.element,
+      empty,
+    ),
+    show() {
+      const { waiting, hasExample, exhausted } = adviser;
+      rows.show(entries(bench, waiting, row));
+      const why = !hasExample ? "no_example" : exhausted ? "exhausted" : "thinking";
+      empty.hidden = waiting.length > 0;
+      setText(empty, text(`search_${why}`));
+      outlook.hidden = !hasExample;
+      outlook.classList.toggle("stop", adviser.outlook?.stop === true && adviser.hasFound);
+      setText(outlook, outlookText(adviser.outlook, adviser.hasFound, text));
+      caption(tour, listening.touring ? "pause" : "play", text("search_play_all"), "A");
+      enable(tour, waiting.length > 0);
+      enable(rejectHeard, listening.heardAndWaiting.length > 0);
+    },
+  };
+}
+
+export function labelled(bench: Workbench): Panel {
+  const { text } = bench.options;
+  const { suggests } = bench.state;
+  const rows = new Rows();
+  const empty = h("p", { class: "muted search-empty" });
+  let listed = "target";
+  const tabs = ["target", "other"].map((verdict) => ({
+    verdict,
+    tab: button("", () => {
+      listed = verdict;
+      show();
+    }),
+  }));
+  const found = h("p", { class: "muted" });
+  const row = (item: Item) => {
+    const times = { span: spanText(item) };
+    const correct =
+      item.verdict === "other"
+        ? iconButton("check", text("search_accept_row", times), () => bench.judge([item], "target"))
+        : iconButton("trash", text("search_remove_row", times), () => bench.remove(item));
+    correct.classList.add("quiet");
+    return [playButton(bench, item), correct];
+  };
+  const show = () => {
+    const having = (verdict: string) => bench.adviser.labelled.filter((i) => i.verdict === verdict);
+    for (const { verdict, tab } of tabs) {
+      setText(tab, text(`search_count_${verdict}`, { count: having(verdict).length }));
+      tab.setAttribute("aria-pressed", String(verdict === listed));
+    }
+    setText(found, text("search_count_target", { count: having("target").length }));
+    rows.show(entries(bench, having(listed), row));
+    empty.hidden = having(listed).length > 0;
+    setText(empty, text(listed === "other" ? "search_none_rejected" : "search_none_found"));
+  };
+  return {
+    element: h(
+      "section",
+      { class: "card search-list search-labelled", "aria-label": text("search_labelled") },
+      h(
+        "div",
+        { class: "search-list-head" },
+        h("h2", {}, text("search_labelled")),
+        suggests ? h("div", { class: "joined" }, ...tabs.map(({ tab }) => tab)) : found,
+      ),
+      rows.element,
+      empty,
+    ),
+    show,
+  };
+}

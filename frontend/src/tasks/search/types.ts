@@ -1,0 +1,57 @@
+import type { Text } from "../../shared/text";
+import type { Span } from "../annotate/annotation";
+
+export type { Span };
+export type Verdict = "target" | "other" | "none";
+
+/** A region's latest label. */
+export interface Region extends Span {
+  region: string;
+  key: string;
+  verdict: Verdict;
+}
+
+export interface Label extends Region {
+  replaces: string | null;
+  at: number;
+}
+
+/** Listen from `start` to `end`; if the sound is there, it is likely `onset` to `offset`. */
+export interface Suggestion extends Span {
+  id: string;
+  start: number;
+  end: number;
+  confidence: number;
+}
+
+/** A suggestion, a labelled region, or both. */
+export interface Item extends Span {
+  id: string;
+  verdict: Verdict;
+  suggestion?: Suggestion;
+}
+
+export interface Outlook {
+  remaining: number | null;
+  low: number | null;
+  high: number | null;
+  stop: boolean;
+}
+
+export interface SearchState {
+  status: { state: "ready" | "indexing" | "failed"; share: number; error: string };
+  duration: number;
+  suggests: boolean;
+  has_example: boolean;
+  closed: boolean;
+  rounds: number;
+  suggestions: Suggestion[];
+  regions: Region[];
+}
+
+export interface SearchOptions {
+  api: string;
+  text: Text;
+  log(type: string, details?: object): void;
+  elapsed(): number;
+}
