@@ -23,7 +23,8 @@ SCHEMA: dict[str, dict[str, tuple[str, Any]]] = {
     "trials": {
         "participant": KEY, "position": ("whole", -1), "stimulus": KEY, "seconds": NUMBER,
         "role": ROLE, "attempt": ATTEMPT, "block": ("whole", 1), "task_type": ("text", "annotate"),
-        "target": TEXT, "heard": NUMBER, "timed_out": ("flag", False),
+        "target": TEXT, "heard": NUMBER, "timed_out": ("flag", False), "labels": TEXT,
+        "score": NUMBER,
     },
     "annotations": {
         "participant": KEY, "stimulus": KEY, "position": ("whole", -1), "role": ROLE,
@@ -45,14 +46,22 @@ SCHEMA: dict[str, dict[str, tuple[str, Any]]] = {
 }  # fmt: skip
 """Table -> column -> (kind, the value where it is absent)."""
 
+OF_TASK = ("labels", "score", "flags")
+"""The columns of trials that a task fills. A factor of such a name gets another column."""
+
 RESERVED = {
     *(
         column
         for name in ("stimuli", "participants", "trials", "answers")
         for column in SCHEMA[name]
+        if column not in OF_TASK
     ),
     *("onset", "offset", "label", "proximity", "eslr_f", "eslr_l", "log_seconds", "source_id"),
     *("service", "worker_id", "code", "consent_version", "sha256", "suggestions"),
     *("near", "people", "precision", "recall", "trial", "trials"),
 }
 """Columns that stand beside the factors in some table, so that no factor can have their name."""
+
+
+def factor_column(factor: str) -> str:
+    return f"{factor}_level" if factor in OF_TASK else factor

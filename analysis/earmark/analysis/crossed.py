@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from earmark.analysis.stats import Floats, Ints, need, places, sums
+from earmark.analysis.stats import Floats, Ints, need, positions, sums
 
 MAX_CELLS = 500
 
@@ -180,7 +180,7 @@ def design_cells(
         seen = set(table[name].unique())
         if len(present := [level for level in declared if level in seen]) > 1:
             levels[name] = present
-            cell = cell * len(present) + places(table[name], present)
+            cell = cell * len(present) + positions(table[name], present)
             need(prod(map(len, levels.values())) <= MAX_CELLS, f"There are over {MAX_CELLS} cells.")
     need(levels, "No factor has data at two levels.")
     return table, cell, levels

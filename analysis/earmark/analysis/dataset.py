@@ -1,28 +1,36 @@
 """`Dataset`: a live study, an export and an import, as the same tidy tables."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from earmark.analysis.columns import SCHEMA
+from earmark.analysis.columns import OF_TASK, SCHEMA, factor_column
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.schema import conform
-from earmark.analysis.stats import places
+from earmark.analysis.stats import positions
 from earmark.base import EarmarkError
 
 TRIAL_KEY = ["participant", "stimulus", "position", "role", "attempt"]
 MAX_SECONDS = 7 * 24 * 3600
 
 
+def _with_factor_columns(table: pd.DataFrame | None, factors: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame() if table is None else table
+    names = {name: factor_column(name) for name in factors if factor_column(name) not in table}
+    return table.rename(columns=names)
+
+
 class Dataset:
     """The tables of one study. Treat them as read-only; `exclude` and `replace` make variants.
 
     Absent tables and columns are filled in, so every column of the schema exists. Text is never
-    missing, only empty, and factor levels are text.
+    missing, only empty, and factor levels are text. `extra` holds a task's own tables by name.
     """
 
     def __init__(
@@ -38,8 +46,20 @@ class Dataset:
         interactions: pd.DataFrame | None = None,
         screenings: pd.DataFrame | None = None,
         calibrations: pd.DataFrame | None = None,
+        extra: Any = None,
         audio: Callable[[str], Path | None] | None = None,
     ) -> None:
+        if clashing := [name for name in OF_TASK if name in info.factors]:
+            participants, stimuli, answers = (
+                _with_factor_columns(table, clashing) for table in (participants, stimuli, answers)
+            )
+            trials = _with_factor_columns(trials, [n for n in clashing if n in info.within])
+            info = replace(
+                info,
+                between={factor_column(name): levels for name, levels in info.between.items()},
+                within={factor_column(name): levels for name, levels in info.within.items()},
+                stimulus_factors=list(map(factor_column, info.stimulus_factors)),
+            )
         self.info = info
         self.audio: Callable[[str], Path | None] = audio or (lambda stimulus: None)
         self.participants = conform("participants", participants, info.between)
@@ -51,6 +71,7 @@ class Dataset:
         self.interactions = conform("interactions", interactions)
         self.screenings = conform("screenings", screenings)
         self.calibrations = conform("calibrations", calibrations)
+        self.extra = {name: conform(name, table) for name, table in (extra or {}).items()}
         self._fill_in()
         self._check()
 
@@ -75,10 +96,13 @@ class Dataset:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: getattr(self, name) for name in SCHEMA}
+        """The schema's tables, then the extra ones."""
+        return {name: getattr(self, name) for name in SCHEMA} | self.extra
 
     def replace(self, info: StudyInfo | None = None, **tables: pd.DataFrame) -> "Dataset":
-        return Dataset(info or self.info, audio=self.audio, **(self.tables | tables))
+        tables = self.tables | tables
+        extra = {name: tables.pop(name) for name in self.extra}
+        return Dataset(info or self.info, audio=self.audio, extra=extra, **tables)
 
     def exclude(self, participants: Iterable[str], reason: str) -> "Dataset":
         """A copy in which these people are excluded; the report's flow states the reason."""
@@ -135,7 +159,7 @@ class Dataset:
     def in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table sorted by its factor columns, with levels in the design's order."""
         levels = self.info.factors
-        keys = [places(table[name], levels[name]) for name in table.columns if name in levels]
+        keys = [positions(table[name], levels[name]) for name in table.columns if name in levels]
         return table.iloc[np.lexsort([np.arange(len(table)), *keys[::-1]])].reset_index(drop=True)
 
     def __repr__(self) -> str:
@@ -181,6 +205,12 @@ class Dataset:
                 cells = ", ".join(f"{column} {row[column]}" for column in shown)
                 raise EarmarkError(f"The table {name}, row {wrong.argmax() + 1} ({cells}): {why}.")
 
+        for name in self.extra:
+            if name in SCHEMA or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+                raise EarmarkError(
+                    f"A task cannot name a table {name!r}. Use lower-case letters, digits and _, "
+                    f"and none of {', '.join(SCHEMA)}."
+                )
         people, trials = self.participants["participant"], self.trials
         refuse("participants", people.duplicated(), "this participant is listed twice")
         refuse("stimuli", self.stimuli["stimulus"].duplicated(), "this stimulus is listed twice")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.stats import need, places
+from earmark.analysis.stats import need, positions
 
 NUMERIC = ("likert", "slider", "number")
 CHOICES = ("single", "multiple")
@@ -41,7 +41,7 @@ def ratings(data: Dataset) -> pd.DataFrame:
 
 def _with_condition(answers: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     """In the order of the questions, then of the design's levels."""
-    keys = [places(answers[name], levels) for name, levels in data.info.within.items()]
+    keys = [positions(answers[name], levels) for name, levels in data.info.within.items()]
     answers = answers.iloc[np.lexsort([*keys[::-1], pd.factorize(answers["question"])[0]])]
     levels = answers[list(data.info.within)].to_numpy()
     return answers.assign(condition=[", ".join(filter(None, row)) for row in levels])

@@ -5,14 +5,14 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.special import expit
 
-from earmark.analysis.stats import Floats, Ints, places, sums
+from earmark.analysis.stats import Floats, Ints, positions, sums
 
 HUBER = 1.345
 _NORMAL_MAD = 0.6744897501960817
 
 
 def dummies(values: "pd.Series[str]", levels: list[str]) -> Floats:
-    return np.eye(len(levels) + 1, len(levels))[places(values, levels)]
+    return np.eye(len(levels) + 1, len(levels))[positions(values, levels)]
 
 
 def logistic(

@@ -22,7 +22,7 @@ def as_text(value: object) -> str:
 def conform(name: str, table: pd.DataFrame | None, factors: Iterable[str] = ()) -> pd.DataFrame:
     """A copy with every column of the schema in its type. Text is never missing, only empty."""
     table = pd.DataFrame() if table is None else table.reset_index(drop=True)
-    known = SCHEMA[name] | dict.fromkeys(factors, TEXT)
+    known = SCHEMA.get(name, {}) | dict.fromkeys(factors, TEXT)
     extra = {str(c): (kind_of(table[c]), "") for c in table.columns if c not in known}
     columns = {}
     for column, (kind, default) in (known | extra).items():

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.intervals import Runs, depths, expand, nearby_pairs, runs_of
-from earmark.analysis.segments import SEGMENT
-from earmark.analysis.stats import Floats, Ints, need, places, ratio
+from earmark.analysis.intervals import expand, nearby_pairs
+from earmark.analysis.segments import SEGMENT, Runs, depths, f_score, runs_of, segment_counts
+from earmark.analysis.stats import Floats, Ints, need, positions, ratio
 
 COLLAR = 0.2
 OFFSET_SHARE = 0.2
@@ -28,7 +28,7 @@ def with_rates(counts: pd.DataFrame) -> pd.DataFrame:
         hits, true, given, swapped = (counts[c] for c in COUNTS if c.startswith(kind))
         rates[f"{kind}_precision"] = ratio(hits, given)
         rates[f"{kind}_recall"] = ratio(hits, true)
-        rates[f"{kind}_f"] = ratio(2 * hits, true + given)
+        rates[f"{kind}_f"] = f_score(hits, true, given)
         rates[f"{kind}_error_rate"] = ratio(true + given - 2 * hits - swapped, true)
     return counts.assign(**rates)
 
@@ -55,17 +55,17 @@ class Scoring:
         """The scored regions, with `trial` (a row of `trials`) and `code` (a place in labels)."""
         whole = len(self._trials) == len(self.data.analysed)
         regions = self.data.regions if whole else self.data.regions_of(self._trials)
-        return regions.assign(code=places(regions["label"], self.data.labels))
+        return regions.assign(code=positions(regions["label"], self.data.labels))
 
     @cached_property
     def truth(self) -> pd.DataFrame:
         """Each trial's copy of its true events; `row` is the event's row in the dataset."""
         events, names = self.data.events, pd.Index(self.data.stimuli["stimulus"])
-        scene, met = (places(table["stimulus"], names) for table in (events, self._trials))
+        scene, met = (positions(table["stimulus"], names) for table in (events, self._trials))
         counts = np.bincount(scene, minlength=len(names))
         trial, place = expand((np.cumsum(counts) - counts)[met], counts[met])
         row = np.argsort(scene, kind="stable")[place]
-        code = places(events["label"], self.data.labels)
+        code = positions(events["label"], self.data.labels)
         times = {column: events[column].to_numpy()[row] for column in ("onset", "offset")}
         return pd.DataFrame({"trial": trial, "row": row, "code": code[row], **times})
 
@@ -152,17 +152,17 @@ class Scoring:
         """COUNTS for each trial, and for each class."""
         size = max(len(self.data.labels), 1)
         true, given = ((t["trial"] * size + t["code"]).to_numpy() for t in (self.truth, self.given))
-        pieces, depth = depths(
+        pieces, segments = segment_counts(
             runs_of(self.truth, true, self.segment), runs_of(self.given, given, self.segment)
         )
-        is_true, is_given = depth > 0
+        _, is_true, is_given = segments > 0
         in_trial = Runs(pieces.key // size, pieces.first, pieces.stop)
         errors, both = depths(in_trial.take(~is_given), in_trial.take(~is_true))
         hit, swapped = self._match_events()
         tallies = {
-            "segment_hits": (pieces.key, pieces.length * (is_true & is_given)),
-            "segment_true": (pieces.key, pieces.length * is_true),
-            "segment_given": (pieces.key, pieces.length * is_given),
+            "segment_hits": (pieces.key, segments[0]),
+            "segment_true": (pieces.key, segments[1]),
+            "segment_given": (pieces.key, segments[2]),
             "segment_substituted": (errors.key * size, errors.length * both.min(axis=0)),
             "event_hits": (true[hit], None),
             "event_true": (true, None),

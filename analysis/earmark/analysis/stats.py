@@ -38,7 +38,7 @@ def codes_of(table: pd.DataFrame, columns: Sequence[str]) -> Ints:
     )
 
 
-def places(values: "pd.Series[Any]", known: Any) -> Ints:
+def positions(values: "pd.Series[Any]", known: Any) -> Ints:
     """Where each value stands in the sequence `known`; -1 if it is not there."""
     return np.asarray(pd.Index(known).get_indexer(pd.Index(values)), dtype=np.int64)
 

@@ -7,9 +7,8 @@ import pandas as pd
 import scipy
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.intervals import Runs, depths, runs_of
-from earmark.analysis.segments import SEGMENT
-from earmark.analysis.stats import codes_of, need, places, ratio
+from earmark.analysis.segments import SEGMENT, Runs, depths, runs_of
+from earmark.analysis.stats import codes_of, need, positions, ratio
 
 
 class Votes:
@@ -29,13 +28,13 @@ class Votes:
         self.pools = trials.drop_duplicates(key)[[*key, "duration"]].reset_index(drop=True)
         self.pools["people"] = np.bincount(pool)
         regions = data.regions_of(trials)
-        own = regions["trial"].to_numpy() * size + places(regions["label"], labels)
+        own = regions["trial"].to_numpy() * size + positions(regions["label"], labels)
         marked = depths(runs_of(regions, own, SEGMENT))[0]
         pooled = pool[marked.key // size] * size + marked.key % size
         events = (
             self.pools[["stimulus"]].reset_index(names="pool").merge(data.events, on="stimulus")
         )
-        true = events["pool"].to_numpy() * size + places(events["label"], labels)
+        true = events["pool"].to_numpy() * size + positions(events["label"], labels)
         self.pieces, depth = depths(marked._replace(key=pooled), runs_of(events, true, SEGMENT))
         self.active, self.true = depth[0], depth[1] > 0
         self.pool = self.pieces.key // size
