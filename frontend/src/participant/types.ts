@@ -1,7 +1,5 @@
 // What the participant's API sends.
-import type { Label, Mark } from "../tasks/annotate/annotation";
-import type { Aids } from "../timeline/toolbar";
-import type { Picture } from "../timeline/track";
+import type { Compared } from "../tasks/annotate/comparison";
 
 export interface Config {
   title: string;
@@ -43,18 +41,23 @@ export interface Question {
   max: number | null;
 }
 
+/** A trial of any task. The rest of what it holds is the task's own. */
 export interface Trial {
+  /** The task's name. */
+  kind: string;
+  /** Where the task's ES module is, unless it is bundled with the page. */
+  module?: string;
+  audio?: string;
+  duration?: number;
+  /** What a search is for. */
+  target?: string;
+  wide?: boolean;
   practice: boolean;
   number: number;
   of: number;
   prompt: string | null;
   time_limit: number | null;
   min_seconds: number;
-}
-
-interface Scene extends Picture {
-  audio: string;
-  labels: Label[];
 }
 
 export interface Screens {
@@ -70,10 +73,9 @@ export interface Screens {
     items: { audio: string }[];
   };
   calibration: { items: { audio: string; label: string }[] };
-  annotate: Trial & Scene & { proximity: boolean; aids: Aids; must_listen: boolean };
-  feedback: Scene & { truth: Mark[]; regions: Mark[]; score: number | null; again: boolean };
+  feedback: Compared & { score: number | null; again: boolean };
   questionnaire: { title: string | null; questions: Question[] };
-  search: Trial & { target: string; api: string };
 }
 
-export type Screen = { [Kind in keyof Screens]: { kind: Kind } & Screens[Kind] }[keyof Screens];
+export type Screen =
+  { [Kind in keyof Screens]: { kind: Kind } & Screens[Kind] }[keyof Screens] | Trial;

@@ -1,18 +1,13 @@
 // What a screen is given, and what it gives back.
-import type { Text } from "../shared/text";
-import type { Trial } from "./types";
+import type { Host } from "../shared/host";
 
-export interface Context<Draft = object> {
-  text: Text;
-  /** Aborted when the screen goes; everything it holds is released on that. */
-  signal: AbortSignal;
+export interface Context<Draft = object> extends Host {
   /** What `save` was last given, on any page load. */
   draft: Partial<Draft>;
   save(draft: Draft): void;
-  log(type: string, details?: object): void;
+  /** Press the main button. */
+  submit?(): void;
   elapsed(): number;
-  /** Show a problem beside the main button. */
-  say(message: string): void;
 }
 
 export interface View {
@@ -33,7 +28,3 @@ export interface View {
 
 /** Its message tells the participant what is left to do. */
 export class Unfinished extends Error {}
-
-export function trialTitle({ practice, number, of }: Trial, text: Text): string {
-  return text(practice ? "practice_title" : "trial_title", { number, of });
-}

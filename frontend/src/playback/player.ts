@@ -2,19 +2,48 @@ import { clamp } from "../shared/time";
 import { loadMedia, type Media, mediaAtHand } from "./media";
 import { audioContext, BufferOutput, type Output, releaseStream, streamOutput } from "./outputs";
 
-export interface PlayerOptions {
-  /** Releases the audio and ends all callbacks. */
-  signal: AbortSignal;
-  /** Seconds. Give it for anything that may be long, so that it is streamed. */
-  duration?: number;
+interface Events {
   /** Sound has started at `start`. */
-  onPlay?(start: number): void;
+  play: [start: number];
   /** Sound has stopped, after `start` to `end` was heard; `finished` if the span played out. */
-  onPause?(start: number, end: number, finished: boolean): void;
-  /** The position or `playing` changed. Called on every frame while playing. */
-  onChange?(): void;
+  pause: [start: number, end: number, finished: boolean];
+  /** The position or `playing` changed. Comes on every frame while playing. */
+  change: [];
   /** The audio could not be fetched, decoded or started. */
-  onError?(error: unknown): void;
+  error: [];
+}
+
+/** What can be played, whether it is one file or a recording fetched in parts. */
+export abstract class Playback {
+  loop = false;
+  rate = 1;
+  abstract readonly duration: number;
+  abstract readonly playing: boolean;
+  abstract readonly position: number;
+  private readonly events = new EventTarget();
+
+  /** `signal` releases the audio and ends all events. */
+  constructor(protected readonly signal: AbortSignal) {}
+
+  /** Play from `start` to `end`; with no arguments, from the position to the end of the audio. */
+  abstract play(start?: number, end?: number): void;
+  abstract pause(): void;
+  abstract seek(seconds: number): void;
+  abstract setRate(rate: number): void;
+
+  toggle(): void {
+    if (this.playing) this.pause();
+    else this.play();
+  }
+
+  on<Type extends keyof Events>(type: Type, listener: (...values: Events[Type]) => void): void {
+    const hear = (event: Event) => listener(...(event as CustomEvent<Events[Type]>).detail);
+    this.events.addEventListener(type, hear);
+  }
+
+  protected emit<Type extends keyof Events>(type: Type, ...detail: Events[Type]): void {
+    if (!this.signal.aborted) this.events.dispatchEvent(new CustomEvent(type, { detail }));
+  }
 }
 
 const LONGEST_DECODED_SECONDS = 60;
@@ -26,13 +55,10 @@ export function pauseAudio(): void {
 }
 
 /** Plays spans of one audio file. Only one player sounds at a time. */
-export class Player {
+export class Player extends Playback {
   /** Resolves once the audio can start without waiting; rejects if it cannot be loaded. */
   readonly ready: Promise<void>;
-  duration: number;
-  loop = false;
   playing = false;
-  rate = 1;
   private cursor = 0;
   private span: [number, number] = [0, Number.POSITIVE_INFINITY];
   private output?: Output;
@@ -42,14 +68,16 @@ export class Player {
   private run = 0;
   private frame = 0;
 
+  /** Give the `duration` of anything that may be long, so that it is streamed. */
   constructor(
     private readonly url: string,
-    private readonly options: PlayerOptions,
+    signal: AbortSignal,
+    public duration = 0,
   ) {
-    this.duration = options.duration ?? 0;
+    super(signal);
     this.ready = this.load();
-    this.ready.catch((error) => this.fail(error));
-    options.signal.addEventListener("abort", () => this.release(), { once: true });
+    this.ready.catch(() => this.emit("error"));
+    signal.addEventListener("abort", () => this.release(), { once: true });
   }
 
   get position(): number {
@@ -57,7 +85,6 @@ export class Player {
     return clamp(this.output.position(), this.cursor, Math.min(this.span[1], this.duration));
   }
 
-  /** Play from `start` to `end`; with no arguments, from the position to the end of the audio. */
   play(start?: number, end = Number.POSITIVE_INFINITY): void {
     this.halt(false);
     this.span = [start ?? 0, end];
@@ -69,18 +96,13 @@ export class Player {
     this.halt(false);
   }
 
-  toggle(): void {
-    if (this.playing) this.pause();
-    else this.play();
-  }
-
   seek(seconds: number): void {
     const wasPlaying = this.playing;
     this.halt(false);
     this.cursor = clamp(seconds, 0, this.duration);
     this.span = [0, Number.POSITIVE_INFINITY];
     if (wasPlaying && this.cursor < this.duration) this.begin();
-    this.options.onChange?.();
+    this.emit("change");
   }
 
   setRate(rate: number): void {
@@ -97,7 +119,7 @@ export class Player {
     const media = mediaAtHand(this.url) ?? (await loading);
     // Decoding takes its bytes away, so it is given a copy.
     const buffer = await context.decodeAudioData(media.bytes.slice(0));
-    if (this.options.signal.aborted) return;
+    if (this.signal.aborted) return;
     this.media = media;
     this.decoded = new BufferOutput(buffer);
     this.duration ||= buffer.duration;
@@ -111,12 +133,12 @@ export class Player {
   }
 
   private async begin(): Promise<void> {
-    if (this.options.signal.aborted) return;
+    if (this.signal.aborted) return;
     if (sounding !== this) sounding?.pause();
     sounding = this;
     const run = ++this.run;
     this.playing = true;
-    this.options.onChange?.();
+    this.emit("change");
     try {
       // Safari unlocks audio only if this is asked for during the click itself.
       await Promise.all([audioContext().resume(), this.ready]);
@@ -124,13 +146,13 @@ export class Player {
       const end = clamp(this.span[1], this.cursor, this.duration);
       this.output = this.pickOutput();
       const started = this.output.start(this.cursor, end, this.rate, () => this.finish());
-      this.options.onPlay?.(this.cursor);
+      this.emit("play", this.cursor);
       this.animate();
       await started;
-    } catch (error) {
+    } catch {
       if (run !== this.run) return;
       this.halt(false);
-      this.fail(error);
+      this.emit("error");
     }
   }
 
@@ -139,7 +161,7 @@ export class Player {
     // A stream also ends when the line drops, and then only part of the span was heard.
     const finished = this.position > end - 0.25;
     this.halt(finished);
-    if (!finished) this.fail(new Error("The audio stopped early."));
+    if (!finished) this.emit("error");
     else if (this.loop && end > this.span[0]) {
       this.cursor = this.span[0];
       this.begin();
@@ -155,18 +177,13 @@ export class Player {
     this.output = undefined;
     cancelAnimationFrame(this.frame);
     output?.stop();
-    if (this.options.signal.aborted) return;
-    if (output) this.options.onPause?.(start, this.cursor, finished);
-    this.options.onChange?.();
+    if (output) this.emit("pause", start, this.cursor, finished);
+    this.emit("change");
   }
 
   private animate(): void {
     this.frame = requestAnimationFrame(() => this.animate());
-    this.options.onChange?.();
-  }
-
-  private fail(error: unknown): void {
-    if (!this.options.signal.aborted) this.options.onError?.(error);
+    this.emit("change");
   }
 
   private release(): void {

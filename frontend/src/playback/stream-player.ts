@@ -1,57 +1,48 @@
 // Plays any part of a recording of any length. A short span is fetched whole, and can be fetched
 // ahead; longer listening is streamed, an hour's file at a time.
 
-import { clamp } from "../shared/time";
-import type { Span } from "../tasks/search/types";
+import { clamp, type Span } from "../shared/time";
 import { preloadMedia, releaseMedia } from "./media";
-import { Player } from "./player";
-
-export interface DeckListener {
-  onPlay(start: number): void;
-  onPause(start: number, end: number, finished: boolean): void;
-  onChange(): void;
-  onError(): void;
-}
+import { Playback, Player } from "./player";
 
 const HOUR = 3600;
 const LONGEST_CLIP = 30;
 /** Clips begin and end on this grid, so that moving an edge a little needs no new download. */
 const GRID = 2;
 
-interface Reel extends Span {
+/** The part of the recording that is loaded. */
+interface Part extends Span {
   url: string;
   player: Player;
   controller: AbortController;
 }
 
-export class Deck {
-  rate = 1;
+export class StreamPlayer extends Playback {
   private cursor = 0;
   private until = 0;
-  private reel?: Reel;
+  private part?: Part;
   private ahead = new Set<string>();
 
   constructor(
     private readonly api: string,
     readonly duration: number,
-    private readonly listener: DeckListener,
     signal: AbortSignal,
   ) {
+    super(signal);
     signal.addEventListener("abort", () => {
-      this.reel?.controller.abort();
+      this.part?.controller.abort();
       releaseMedia((url) => !url.startsWith(api));
     });
   }
 
   get playing(): boolean {
-    return this.reel?.player.playing ?? false;
+    return this.part?.player.playing ?? false;
   }
 
   get position(): number {
-    return this.reel?.player.playing ? this.reel.onset + this.reel.player.position : this.cursor;
+    return this.part?.player.playing ? this.part.onset + this.part.player.position : this.cursor;
   }
 
-  /** With no arguments, from the position to the end of the recording. */
   play(start?: number, end = this.duration): void {
     this.pause();
     this.cursor = start ?? (this.cursor >= this.duration - 0.01 ? 0 : this.cursor);
@@ -62,7 +53,7 @@ export class Deck {
   }
 
   pause(): void {
-    this.reel?.player.pause();
+    this.part?.player.pause();
   }
 
   seek(seconds: number): void {
@@ -70,11 +61,11 @@ export class Deck {
     this.pause();
     this.cursor = clamp(seconds, 0, this.duration);
     if (wasPlaying && this.cursor < this.duration - 0.01) this.play();
-    this.listener.onChange();
+    this.emit("change");
   }
 
   setRate(rate: number): void {
-    this.reel?.player.setRate(rate);
+    this.part?.player.setRate(rate);
     this.rate = rate;
   }
 
@@ -88,7 +79,7 @@ export class Deck {
 
   private release(): void {
     const ours = (url: string) => url.startsWith(`${this.api}audio/`);
-    releaseMedia((url) => !ours(url) || this.ahead.has(url) || url === this.reel?.url);
+    releaseMedia((url) => !ours(url) || this.ahead.has(url) || url === this.part?.url);
   }
 
   private fileFor({ onset, offset }: Span): Span {
@@ -102,27 +93,23 @@ export class Deck {
     return `${this.api}audio/?start=${onset}&end=${offset}`;
   }
 
-  private load(file: Span): Reel {
+  private load(file: Span): Part {
     const url = this.urlOf(file);
-    if (this.reel?.url === url) return this.reel;
-    this.reel?.controller.abort();
+    if (this.part?.url === url) return this.part;
+    this.part?.controller.abort();
     const controller = new AbortController();
-    const { listener } = this;
-    const player = new Player(url, {
-      signal: controller.signal,
-      duration: file.offset - file.onset,
-      onPlay: (start) => listener.onPlay(file.onset + start),
-      onPause: (start, end, finished) => {
-        this.cursor = file.onset + end;
-        const goesOn = finished && this.until > file.offset + 0.01;
-        listener.onPause(file.onset + start, this.cursor, finished && !goesOn);
-        if (goesOn) queueMicrotask(() => this.play(file.offset, this.until));
-      },
-      onChange: () => listener.onChange(),
-      onError: () => listener.onError(),
+    const player = new Player(url, controller.signal, file.offset - file.onset);
+    player.on("play", (start) => this.emit("play", file.onset + start));
+    player.on("pause", (start, end, finished) => {
+      this.cursor = file.onset + end;
+      const goesOn = finished && this.until > file.offset + 0.01;
+      this.emit("pause", file.onset + start, this.cursor, finished && !goesOn);
+      if (goesOn) queueMicrotask(() => this.play(file.offset, this.until));
     });
-    this.reel = { ...file, url, player, controller };
+    player.on("change", () => this.emit("change"));
+    player.on("error", () => this.emit("error"));
+    this.part = { ...file, url, player, controller };
     this.release();
-    return this.reel;
+    return this.part;
   }
 }

@@ -1,3 +1,9 @@
+/** In seconds. */
+export interface Span {
+  onset: number;
+  offset: number;
+}
+
 /** Seconds as 0:03.25, or 1:02:03.25 from an hour on. */
 export function formatTime(seconds: number, decimals = 2): string {
   const scale = 10 ** decimals;

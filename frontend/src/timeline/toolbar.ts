@@ -1,6 +1,6 @@
 // Playing, seeking and zooming a track: the buttons, their keys, and their lines in the log.
 
-import { Player } from "../playback/player";
+import type { Player } from "../playback/player";
 import { type Child, fill, h, type IconName, icon, setText } from "../shared/dom";
 import type { Text } from "../shared/text";
 import { formatTime, toMillisecond } from "../shared/time";
@@ -49,7 +49,6 @@ export function setEnabled(button: HTMLElement, enabled: boolean): void {
 }
 
 export class Toolbar {
-  readonly player: Player;
   private readonly playButton = h("button", { class: "play", onclick: () => this.player.toggle() });
   private readonly clock = h("span");
   private readonly loopButton: HTMLElement;
@@ -59,25 +58,15 @@ export class Toolbar {
   private shownPlaying?: boolean;
 
   constructor(
-    audio: string,
+    readonly player: Player,
     private readonly track: Track,
     private readonly aids: Aids,
     private readonly host: Host,
     private readonly listener: ToolbarListener = {},
   ) {
-    const { text, signal, log, say } = host;
-    this.player = new Player(audio, {
-      signal,
-      duration: track.duration,
-      onChange: () => this.drawPosition(),
-      onPlay: (start) => log("play", { start: toMillisecond(start), rate: this.player.rate }),
-      onPause: (from, to) => {
-        const [start, end] = [toMillisecond(from), toMillisecond(to)];
-        log("pause", { start, end, rate: this.player.rate });
-        listener.onHeard?.(start, end);
-      },
-      onError: () => say(text("audio_failed")),
-    });
+    const { text } = host;
+    player.on("change", () => this.drawPosition());
+    player.on("pause", (start, end) => listener.onHeard?.(start, end));
     this.loopButton = toolButton("loop", text("loop"), () => this.toggleLoop(), "L");
     this.rateButtons = RATES.map((rate) =>
       h("button", { onclick: () => this.setRate(rate) }, text("rate", { rate })),

@@ -1,30 +1,22 @@
-import { annotate } from "../../tasks/annotate";
-import { feedback } from "../../tasks/annotate/feedback";
-import { search } from "../../tasks/search";
-import type { Screen, Screens } from "../types";
+import type { Screen, Screens, Trial } from "../types";
 import type { Context, View } from "../view";
+import { feedback } from "./feedback";
 import { calibration, screening, volume } from "./listening";
 import { questionnaire } from "./questionnaire";
 import { consent, instructions } from "./reading";
+import { trial } from "./trial";
 
-type Builder<Kind extends keyof Screens> = (screen: Screens[Kind], context: Context) => View;
-
-const BUILDERS: { [Kind in keyof Screens]: Builder<Kind> } = {
+const BUILDERS: { [Kind in keyof Screens]: (screen: Screens[Kind], context: Context) => View } = {
   consent,
   instructions,
   volume,
   screening,
   calibration,
-  annotate,
   feedback,
   questionnaire,
-  search,
 };
 
-export function buildView<Kind extends keyof Screens>(
-  screen: Screen & { kind: Kind } & Screens[Kind],
-  context: Context,
-): View {
-  const build: Builder<Kind> = BUILDERS[screen.kind as Kind];
-  return build(screen, context);
+export function buildView(screen: Screen, context: Context): View {
+  if (!Object.hasOwn(BUILDERS, screen.kind)) return trial(screen as Trial, context);
+  return BUILDERS[screen.kind as keyof Screens](screen as never, context);
 }

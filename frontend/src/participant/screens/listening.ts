@@ -1,8 +1,8 @@
 // The steps made of short sounds: volume, screening and calibration.
 
+import { logListening } from "../../playback/logged-player";
 import { Player } from "../../playback/player";
 import { fill, h, icon } from "../../shared/dom";
-import { toMillisecond } from "../../shared/time";
 import type { Screens } from "../types";
 import { type Context, Unfinished, type View } from "../view";
 import { type Choice, choices, numbered, pointAt } from "./choices";
@@ -11,7 +11,6 @@ const CONFIRMING_SECONDS = 0.3;
 
 /** A play button. `onHeard` is called once the audio clock has really moved. */
 function clip(url: string, name: string, context: Context, onHeard: () => void, item?: number) {
-  const { text, signal, log, say } = context;
   const button = h("button", { class: "clip", type: "button", onclick: () => toggle() });
   let shownPlaying: boolean | undefined;
   const draw = () => {
@@ -23,16 +22,10 @@ function clip(url: string, name: string, context: Context, onHeard: () => void, 
     button.setAttribute("aria-pressed", String(player.playing));
     fill(button, icon(player.playing ? "pause" : "play"), name);
   };
-  const player: Player = new Player(url, {
-    signal,
-    onChange: draw,
-    onPlay: (start) => log("play", { start, item }),
-    onPause: (start, end, finished) => {
-      log("pause", { start, end: toMillisecond(end), rate: 1, item });
-      if (finished) onHeard();
-    },
-    onError: () => say(text("audio_failed")),
-  });
+  const player = new Player(url, context.signal);
+  logListening(player, context, () => ({ item }));
+  player.on("change", draw);
+  player.on("pause", (_start, _end, finished) => finished && onHeard());
   const toggle = () => (player.playing ? player.pause() : player.play(0));
   draw();
   return { button, player };

@@ -1,5 +1,6 @@
 // The annotator: one Annotation, shown by the track, the editor and the list, and changed by
 // gestures, buttons and keys.
+import type { Player } from "../../playback/player";
 import { fill, h, icon, setText } from "../../shared/dom";
 import { formatTime } from "../../shared/time";
 import { Annotation, type Edit, type Label, type Mark, type Region, type Span } from "./annotation";
@@ -54,7 +55,7 @@ export class Annotator {
   constructor(
     readonly task: Task,
     work: Partial<Work>,
-    private readonly host: Host & { onChange(work: Work): void },
+    private readonly host: Host & { player: Player; save(work: Work): void },
   ) {
     const { text, signal } = host;
     const { aids } = task;
@@ -70,7 +71,7 @@ export class Annotator {
     if (task.must_listen) this.track.sheet.append(this.heardStrip);
     this.lanes = new Lanes(this.track, { editable: true, bands: true });
     this.track.onLayout = () => this.lanes.arrange();
-    this.toolbar = new Toolbar(task.audio, this.track, aids, host, {
+    this.toolbar = new Toolbar(host.player, this.track, aids, host, {
       onHeard: (start, end) => this.onHeard(start, end),
       onPosition: (seconds) =>
         this.markedAt !== undefined && this.showSketch(this.markedSpan(seconds)),
@@ -262,7 +263,7 @@ export class Annotator {
 
   private save(): void {
     const { regions, lastId } = this.annotation;
-    this.host.onChange({ regions, lastId, heard: this.heardSpans });
+    this.host.save({ regions, lastId, heard: this.heardSpans });
   }
 
   private announce(event: "selected" | "deleted", region: Region): void {

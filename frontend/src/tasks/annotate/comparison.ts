@@ -1,4 +1,5 @@
 // A person's regions under the true ones, to look at and to play.
+import { loggedPlayer } from "../../playback/logged-player";
 import { h } from "../../shared/dom";
 import { watchKeys } from "../../timeline/keys";
 import { Lanes } from "../../timeline/lanes";
@@ -31,7 +32,12 @@ export class Comparison {
     const { text, signal } = host;
     const track = new Track(compared, text, signal);
     const aids = { ...NO_AIDS, zoom: compared.duration > LONG_SECONDS };
-    this.toolbar = new Toolbar(compared.audio, track, aids, host);
+    this.toolbar = new Toolbar(
+      loggedPlayer(compared.audio, host, compared.duration),
+      track,
+      aids,
+      host,
+    );
     let lastId = 0;
     const side = (marks: Mark[], heading: string, bands: boolean) => ({
       regions: inOrder(marks.map((mark) => ({ ...mark, id: ++lastId }))),

@@ -1,42 +1,32 @@
-import type { Screens } from "../../participant/types";
-import { type Context, trialTitle, Unfinished, type View } from "../../participant/view";
-import { h } from "../../shared/dom";
+// The task of finding every instance of one sound in a long recording.
+import type { MountedTask, TaskContext } from "../task";
 import { mountSearch } from "./mount";
 
 const FINDINGS = ["accept", "reject", "create"];
 
-export function search(screen: Screens["search"], context: Context): View {
-  const { text, elapsed, signal } = context;
+export default async function search(context: TaskContext<{ api: string }>): Promise<MountedTask> {
+  const { root, screen, text, elapsed, signal } = context;
   // Submit is easily taken to mean "this region", and the search cannot be opened again.
   let warned = false;
-  const log: Context["log"] = (type, details) => {
+  const log: TaskContext["log"] = (type, details) => {
     if (FINDINGS.includes(type)) {
       warned = false;
       context.say("");
     }
     context.log(type, details);
   };
-  const body = h("div");
-  let flush = async () => {};
+  const mounted = mountSearch(root, { api: screen.api, text, log, elapsed });
+  signal.addEventListener("abort", () => mounted.destroy());
+  if (!(await mounted.ready)) throw new Error("The search could not be opened.");
   return {
-    title: trialTitle(screen, text),
-    lead: screen.prompt ?? text("find_prompt", { target: screen.target }),
-    body,
-    wide: true,
-    action: text("submit"),
-    mount: async () => {
-      const mounted = mountSearch(body, { api: screen.api, text, log, elapsed });
-      flush = () => mounted.flush();
-      signal.addEventListener("abort", () => mounted.destroy());
-      if (!(await mounted.ready)) throw new Error("The search could not be opened.");
+    check() {
+      if (warned) return;
+      warned = true;
+      return text("confirm_search_end");
     },
-    answer: async (timedOut) => {
-      if (!timedOut && !warned) {
-        warned = true;
-        throw new Unfinished(text("confirm_search_end"));
-      }
-      await flush();
-      return { timed_out: timedOut };
+    async answer() {
+      await mounted.flush();
+      return {};
     },
   };
 }

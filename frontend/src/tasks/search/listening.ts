@@ -1,7 +1,8 @@
 // What is heard: the recording, a region with its context, the suggestions in a row, the example.
+import { logListening } from "../../playback/logged-player";
 import { preloadMedia } from "../../playback/media";
 import { Player } from "../../playback/player";
-import { Deck } from "../../playback/stream-player";
+import { StreamPlayer } from "../../playback/stream-player";
 import { toMillisecond } from "../../shared/time";
 import type { Item, Span } from "./types";
 import type { Workbench } from "./workbench";
@@ -11,7 +12,7 @@ const CONTEXT_SECONDS = 0.5;
 const GAP_MS = 800;
 
 export class Listening {
-  readonly deck: Deck;
+  readonly deck: StreamPlayer;
   example?: Player;
   /** The suggestions are playing one after another, without waiting for answers. */
   touring = false;
@@ -28,19 +29,11 @@ export class Listening {
     private readonly signal: AbortSignal,
   ) {
     const { api, log, text } = bench.options;
-    const onError = () => bench.report(text("audio_failed"));
     const source = () => (this.cued?.suggestion ? { suggestion: this.cued.id } : {});
-    const listener = {
-      onPlay: (start: number) => log("play", { start: toMillisecond(start), ...source() }),
-      onPause: (start: number, end: number, finished: boolean) => {
-        const times = { start: toMillisecond(start), end: toMillisecond(end) };
-        log("pause", { ...times, rate: this.deck.rate, ...source() });
-        if (finished) this.onFinished();
-      },
-      onChange: () => this.showPosition(),
-      onError,
-    };
-    this.deck = new Deck(api, bench.state.duration, listener, signal);
+    this.deck = new StreamPlayer(api, bench.state.duration, signal);
+    logListening(this.deck, { text, log, signal, say: (words) => bench.report(words) }, source);
+    this.deck.on("pause", (_start, _end, finished) => finished && this.onFinished());
+    this.deck.on("change", () => this.showPosition());
     if (bench.state.has_example) preloadMedia(`${api}example/`);
     this.bookmark = `earmark-search:${api}:position`;
     const leave = () => {
@@ -92,15 +85,15 @@ export class Listening {
     const { bench, signal } = this;
     const { api, log, text } = bench.options;
     this.stop();
-    this.example ??= new Player(`${api}example/`, {
-      signal,
-      onPlay: () => {
+    if (!this.example) {
+      this.example = new Player(`${api}example/`, signal);
+      this.example.on("play", () => {
         log("example");
         bench.update();
-      },
-      onPause: () => bench.update(),
-      onError: () => bench.report(text("audio_failed")),
-    });
+      });
+      this.example.on("pause", () => bench.update());
+      this.example.on("error", () => bench.report(text("audio_failed")));
+    }
     if (this.example.playing) this.example.pause();
     else this.example.play(0);
   }

@@ -1,7 +1,7 @@
-import type { Screens } from "../../participant/types";
-import type { Context, View } from "../../participant/view";
 import { h } from "../../shared/dom";
-import { Comparison } from "./comparison";
+import { Comparison } from "../../tasks/annotate/comparison";
+import type { Screens } from "../types";
+import type { Context, View } from "../view";
 
 export function feedback(screen: Screens["feedback"], context: Context): View {
   const { text } = context;

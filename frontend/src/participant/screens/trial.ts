@@ -1,0 +1,57 @@
+// A trial of any task: the page gives it a title, a player and a Submit button.
+import { loggedPlayer } from "../../playback/logged-player";
+import { h } from "../../shared/dom";
+import annotate from "../../tasks/annotate";
+import search from "../../tasks/search";
+import type { MountedTask, Task, TaskContext } from "../../tasks/task";
+import type { Trial } from "../types";
+import { type Context, Unfinished, type View } from "../view";
+
+// Bundled with the page, which saves each participant a round trip.
+const BUNDLED = new Map<string, { task: unknown; prompt: string }>([
+  ["annotate", { task: annotate, prompt: "annotate_prompt" }],
+  ["search", { task: search, prompt: "find_prompt" }],
+]);
+
+export function trial(screen: Trial, context: Context): View {
+  const { text } = context;
+  const { practice, number, of, audio, duration, target = "" } = screen;
+  const bundled = BUNDLED.get(screen.kind);
+  const root = h("div", { class: bundled ? null : "card" });
+  let mounted: MountedTask;
+
+  const mount = async () => {
+    const player = audio ? loggedPlayer(audio, context, duration) : undefined;
+    const given = { ...context, root, screen, player } as TaskContext;
+    if (bundled) {
+      // These draw themselves while the audio is still being decoded.
+      [mounted] = await Promise.all([(bundled.task as Task)(given), player?.ready]);
+    } else {
+      const [module] = await Promise.all([import(String(screen.module)), player?.ready]);
+      context.signal.throwIfAborted();
+      mounted = await (module.default as Task)(given);
+      if (!mounted?.answer) throw new Error(`${screen.module} must return { answer() {…} }.`);
+    }
+  };
+
+  return {
+    title: text(practice ? "practice_title" : "trial_title", { number, of }),
+    lead: screen.prompt ?? (bundled && text(bundled.prompt, { target })),
+    body: root,
+    wide: screen.wide ?? bundled !== undefined,
+    action: text("submit"),
+    mount: () => mount().catch(tellAuthor),
+    answer: (timedOut) => {
+      const unfinished = !timedOut && mounted.check?.();
+      if (unfinished) throw new Unfinished(unfinished);
+      const answer = async () => ({ ...(await mounted.answer()), timed_out: timedOut });
+      return answer().catch(tellAuthor);
+    },
+  };
+}
+
+/** The participant is only asked to try again, so the cause goes to the browser's console. */
+function tellAuthor(error: unknown): never {
+  console.error(error);
+  throw error;
+}
