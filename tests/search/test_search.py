@@ -5,7 +5,7 @@ import soxr
 from earmark.audio import decode
 from earmark.base import EarmarkError
 from earmark.search import METHODS, Index, Search, Span, listener, scores
-from earmark.search.example import readings
+from earmark.search.example import interpretations
 from earmark.search.spectra import frames_of
 from tests.search import sounds
 
@@ -55,7 +55,7 @@ def test_other_rates_stereo_and_digital_silence(track, tmp_path, rate, noise):
 def test_noise_that_the_recording_has_lost_to_a_filter_is_not_the_target(track, tmp_path, rate):
     path = sounds.save(tmp_path / "copy.wav", soxr.resample(track.audio, sounds.RATE, rate), rate)
     samples = decode.read(track.examples["chirp"], sounds.RATE)[0]
-    (reading,) = readings(Search(path, (0, 1)).index, frames_of(samples).spectra)
+    (reading,) = interpretations(Search(path, (0, 1)).index, frames_of(samples).spectra)
     assert not reading.fine[:, -1].any() and reading.fine[:, :-16].any(axis=0).all()
 
 

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from earmark.soundscapes import finish, generate, generate_extras, plan, render
-from earmark.soundscapes.voices import shifted
+from earmark.soundscapes.event_sounds import shifted
 from tests.soundscapes.helpers import (
     RATE,
     TEMPLATE,

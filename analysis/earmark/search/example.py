@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from earmark.search import background, mixtures, spectra
+from earmark.search import mixtures, noise_floor, spectra
 from earmark.search.embedding import interest
 from earmark.search.index import Index
 from earmark.search.patches import FRAMES_PER_PATCH, activity_of
@@ -19,9 +19,9 @@ _OVER_THE_ROOM = 2
 _CLIFF = 10
 
 
-def readings(index: Index, example: Spectra) -> list[Spectra]:
+def interpretations(index: Index, example: Spectra) -> list[Spectra]:
     """The example without its background, under each likely account of that background."""
-    levels = spectra.decode(background.levels(example, FRAMES_PER_PATCH))
+    levels = spectra.decode(noise_floor.levels(example, FRAMES_PER_PATCH))
     own_floor = np.quantile(levels, 0.15, axis=0).astype(np.float32)
     live = _live_bands(index)
     # How much of the recording's own background would fit under the example.
@@ -31,7 +31,7 @@ def readings(index: Index, example: Spectra) -> list[Spectra]:
 
     def less(floor: Floats) -> Spectra:
         floor = np.where(live, floor, np.inf)
-        return background.excess(example, Spectra(floor[:FINE_BANDS], floor[FINE_BANDS:]))
+        return noise_floor.excess(example, Spectra(floor[:FINE_BANDS], floor[FINE_BANDS:]))
 
     found = [less(index.reference)] if _SAME_ROOM[0] < room_gain < _LOUDEST_AS_IT_IS else []
     if not _SAME_ROOM[0] < room_gain < _SAME_ROOM[1]:
@@ -55,7 +55,7 @@ def _live_bands(index: Index) -> NDArray[np.bool_]:
     """All bands but those above the highest that the recording carries."""
     firsts = np.argsort(index.activity)[-_GLIMPSES:] * FRAMES_PER_PATCH
     glimpses = joined(index.spectra(first, first + FRAMES_PER_PATCH) for first in firsts)
-    carried = spectra.decode(background.levels(glimpses)).max(0) >= index.reference
+    carried = spectra.decode(noise_floor.levels(glimpses)).max(0) >= index.reference
     parts = np.split(carried, [FINE_BANDS])
     return np.concatenate([np.cumsum(part[::-1])[::-1] >= part.any() for part in parts])
 

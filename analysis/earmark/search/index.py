@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.base import EarmarkError
-from earmark.search import background, patches, spectra
+from earmark.search import noise_floor, patches, spectra
 from earmark.search.embedding import DIMENSIONS, Embedding
 from earmark.search.spectra import FRAME_SECONDS, QUICK_PER_FRAME, Floats, Spectra
 
@@ -27,7 +27,7 @@ class Index:
         self.duration = duration
         self._fine = table("fine", np.uint8, spectra.FINE_BANDS)
         self._quick = table("quick", np.uint8, spectra.QUICK_BANDS)
-        self._floor = table("floor", np.uint8, background.BANDS)
+        self._floor = table("floor", np.uint8, noise_floor.BANDS)
         self._peaks: Floats = table("peaks", np.float32)
         self._embedding = Embedding(table("embedding", np.float32, DIMENSIONS))
         self.frames = len(self._fine)
@@ -61,7 +61,7 @@ class Index:
 
     def floor(self, first: int, last: int) -> Spectra:
         """The steady background under these frames."""
-        return background.under(self._floor, first, min(last, self.frames))
+        return noise_floor.under(self._floor, first, min(last, self.frames))
 
     def embed(self, sound: Spectra, floor: Spectra) -> tuple[Floats, Floats]:
         """The `patches` and `activity` that this sound would have in the recording."""

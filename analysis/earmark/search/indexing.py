@@ -13,14 +13,14 @@ import numpy as np
 
 from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
-from earmark.search import background, patches, spectra
+from earmark.search import noise_floor, patches, spectra
 from earmark.search.embedding import Embedding, interest
 from earmark.search.index import SILENCE, VERSION, Index, read_spectra
 from earmark.search.patches import FRAMES_PER_PATCH
 from earmark.search.spectra import RATE, Floats
 
 SHORTEST_RECORDING = 1.0
-_CHUNK = 64 * background.FRAMES_PER_STEP
+_CHUNK = 64 * noise_floor.FRAMES_PER_STEP
 _BLOCK_SECONDS = 10
 _ROWS = 8192
 _LOUDEST = 100  # A float file may pass full scale, but the stored spectra saturate.
@@ -124,9 +124,9 @@ def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) 
 def _write_floor(folder: Path, frames: int, report: Share) -> tuple[spectra.Codes, Floats]:
     levels = []
     for first in range(0, frames, _CHUNK):
-        levels.append(background.levels(read_spectra(folder, first, first + _CHUNK)))
+        levels.append(noise_floor.levels(read_spectra(folder, first, first + _CHUNK)))
         report(first / frames)
-    floor, reference = background.follow(np.concatenate(levels))
+    floor, reference = noise_floor.follow(np.concatenate(levels))
     floor.tofile(folder / "floor")
     reference.tofile(folder / "reference")
     return floor, reference
@@ -140,7 +140,7 @@ def _write_patches(
         for first in range(0, frames, _CHUNK):
             start = max(first - patches.CONTEXT, 0)
             sound = read_spectra(folder, start, first + _CHUNK + patches.CONTEXT)
-            under = background.under(floor, start, start + len(sound.fine))
+            under = noise_floor.under(floor, start, start + len(sound.fine))
             described, activity = patches.describe(sound, under, reference)
             skipped = (first - start) // FRAMES_PER_PATCH
             own = slice(skipped, skipped + _CHUNK // FRAMES_PER_PATCH)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.search import background
+from earmark.search import noise_floor
 from earmark.search.index import Index
 from earmark.search.patches import CONTEXT, FRAMES_PER_PATCH
 from earmark.search.spectra import FINE_BANDS, QUICK_PER_FRAME, Floats, Spectra, joined, pooled
@@ -57,7 +57,7 @@ def mixed(index: Index, sound: Spectra, places: Ids, rng: np.random.Generator) -
 def over_reference(index: Index, sound: Spectra) -> tuple[Floats, Floats]:
     """Patches and activity of `sound`, which has no background, over the usual one."""
     length = len(sound.fine) + 2 * CONTEXT
-    floor = background.as_spectra(np.tile(index.reference, (length, 1)))
+    floor = noise_floor.as_spectra(np.tile(index.reference, (length, 1)))
     scene = Spectra(floor.fine.copy(), floor.quick.copy())
     for rows, added in zip(scene.cut(CONTEXT, length - CONTEXT), sound, strict=True):
         rows += added

@@ -15,7 +15,7 @@ from earmark.search.patches import PATCH_SECONDS
 from earmark.search.scores import SCORED_IN_FULL, Scores, edges_of
 from earmark.search.spans import Answer, Span, Suggestion, covered, gap_around, without
 from earmark.search.spectra import FRAME_SECONDS, Floats, Spectra
-from earmark.search.training import Teacher
+from earmark.search.training import TrainingSetBuilder
 
 PROBE_SECONDS = 1.0
 _SHORTEST_SUGGESTION = 0.3
@@ -37,7 +37,11 @@ class Candidates(NamedTuple):
 
 class Ranker:
     def __init__(self, index: Index, example: Spectra | Span) -> None:
-        self._index, self._teacher, self._edges = index, Teacher(index, example), edges_of(index)
+        self._index, self._training, self._edges = (
+            index,
+            TrainingSetBuilder(index, example),
+            edges_of(index),
+        )
         self._example_length = (
             example.length if isinstance(example, Span) else len(example.fine) * FRAME_SECONDS
         )
@@ -81,17 +85,17 @@ class Ranker:
         return self._survey(tuple(answers), tuple(taken))[1]
 
     def _fit(self, answers: tuple[Answer, ...]) -> Model:
-        return Model(self._teacher.training_set(answers))
+        return Model(self._training.training_set(answers))
 
     def _score(
         self, answers: tuple[Answer, ...], taken: tuple[Span, ...]
     ) -> tuple[Scores, Candidates]:
-        events = self._teacher.events(answers)
+        events = self._training.events(answers)
         scores = Scores(self._index, self._model(answers), events, self._edges)
         return scores, self._candidates(scores, answers, list(taken))
 
     def _lengths(self, answers: Sequence[Answer]) -> list[float]:
-        return [self._example_length, *(event.length for event in self._teacher.events(answers))]
+        return [self._example_length, *(event.length for event in self._training.events(answers))]
 
     def _candidates(
         self, scores: Scores, answers: Sequence[Answer], taken: list[Span]
@@ -114,7 +118,7 @@ class Ranker:
         reach = min(1.5 * max(lengths) + 4, _LONGEST_REACH)
         window = max(gap.start, time - reach), min(gap.end, time + reach)
         ids = np.arange(*np.searchsorted(self._index.times, window))
-        quiet = min(float(np.median(scores.at(self._teacher.quiet))), score / 2)
+        quiet = min(float(np.median(scores.at(self._training.quiet))), score / 2)
         likeness = (scores.at(ids) - quiet) / max(score - quiet, 0.1)
         event = boundaries.fit(self._index, ids, likeness, time, lengths)
         return event.at_least(_SHORTEST_GAP, gap)

@@ -11,8 +11,8 @@ from earmark.base import EarmarkError
 from earmark.base.blas import one_blas_thread
 from earmark.search.index import SILENCE, Index
 from earmark.search.indexing import index_of
+from earmark.search.ised import IsedRanker
 from earmark.search.outlook import Outlook, outlook
-from earmark.search.paper import PaperRanker
 from earmark.search.ranker import Ranker
 from earmark.search.spans import Answer, Span, Suggestion
 from earmark.search.spectra import FRAME_SECONDS, RATE, Floats, Frames, Spectra, frames_of
@@ -45,7 +45,7 @@ class Search:
         self.method = method
         self._answers: list[Answer] = []
         self._example: Span | None = None
-        self._ranker: Ranker | PaperRanker
+        self._ranker: Ranker | IsedRanker
         if isinstance(example, str | os.PathLike):
             frames, seconds = _read_example(Path(example))
             mfcc = frames.mfcc
@@ -54,7 +54,7 @@ class Search:
             sound = self._example = self._span(example, "The example")
             mfcc, seconds = self._cut_example(sound), sound.length
         if method == "ised":
-            self._ranker = PaperRanker(self.index, mfcc, seconds)
+            self._ranker = IsedRanker(self.index, mfcc, seconds)
         else:
             self._ranker = Ranker(self.index, sound)
 

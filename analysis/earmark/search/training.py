@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.search import background, mixtures
+from earmark.search import mixtures, noise_floor
 from earmark.search.embedding import interest
-from earmark.search.example import readings
+from earmark.search.example import interpretations
 from earmark.search.index import Index
 from earmark.search.mixtures import Ids, audible, spread
 from earmark.search.patches import PATCH_SECONDS
@@ -32,7 +32,7 @@ class TrainingSet(NamedTuple):
     unheard: Floats  # A sample of the recording: mostly not targets.
 
 
-class Teacher:
+class TrainingSetBuilder:
     def __init__(self, index: Index, example: Spectra | Span) -> None:
         self._index = index
         self._shares = np.cumsum(interest(index.activity))
@@ -43,9 +43,11 @@ class Teacher:
         self._mixed = lru_cache(4 * _MOST_EVENTS_MIXED)(self._mix)
         self._region = [example] if isinstance(example, Span) else []
         if isinstance(example, Span):
-            self._readings = [self._mix(example, _MIXTURES_OF_EXAMPLE)]
+            self._interpretations = [self._mix(example, _MIXTURES_OF_EXAMPLE)]
         else:
-            self._readings = [self._imported(sound) for sound in readings(index, example)]
+            self._interpretations = [
+                self._imported(sound) for sound in interpretations(index, example)
+            ]
 
     def events(self, answers: Sequence[Answer]) -> list[Span]:
         """Every target known to be in the recording."""
@@ -80,15 +82,15 @@ class Teacher:
         return np.arange(min(first, last), min(max(end, first + 1), last + 1))
 
     def _examples(self, marked: list[Floats]) -> list[Floats]:
-        """Every reading of the example, until the targets found show which one was right."""
-        if not marked or len(self._readings) == 1:
-            return self._readings
+        """Every interpretation of the example, until the targets found show which one was right."""
+        if not marked or len(self._interpretations) == 1:
+            return self._interpretations
         found = np.concatenate(marked)
 
-        def distance(reading: Floats) -> float:
-            return float(((reading**2).sum(1) - 2 * found @ reading.T).min(1).mean())
+        def distance(patches: Floats) -> float:
+            return float(((patches**2).sum(1) - 2 * found @ patches.T).min(1).mean())
 
-        return [min(self._readings, key=distance)]
+        return [min(self._interpretations, key=distance)]
 
     def _places(self, shares: NDArray[np.float64]) -> Ids:
         return np.minimum(np.searchsorted(self._shares, shares), len(self._shares) - 1)
@@ -96,7 +98,7 @@ class Teacher:
     def _mix(self, event: Span, count: int = _MIXTURES_PER_EVENT) -> Floats:
         first = min(int(event.start / FRAME_SECONDS), self._index.frames - 1)
         last = min(int(event.end / FRAME_SECONDS) + 1, first + 1024)
-        sound = background.excess(self._index.spectra(first, last), self._index.floor(first, last))
+        sound = noise_floor.excess(self._index.spectra(first, last), self._index.floor(first, last))
         rng = np.random.default_rng([first, last, count])
         return mixtures.mixed(self._index, sound, self._places(rng.random(count)), rng)
 

@@ -15,9 +15,9 @@ from earmark.audio import decode, loudness
 from earmark.audio.decode import Samples
 from earmark.design.stimuli import NOISES, Soundscapes
 from earmark.soundscapes.bank import SILENT_DB, frame_powers, silent
+from earmark.soundscapes.event_sounds import SETTLING
 from earmark.soundscapes.layouts import Credit, Folder
 from earmark.soundscapes.threads import check_all
-from earmark.soundscapes.voices import SETTLING
 
 BLOCK_SECONDS = 10
 _HELD_SAMPLES = 1 << 22

@@ -17,12 +17,12 @@ from earmark.formats.tables import write_table
 from earmark.soundscapes.page import Picture, write_page
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
 from earmark.soundscapes.recordings import Archive
+from earmark.soundscapes.scene_files import SceneWriter
 from earmark.soundscapes.scenes import Plan, Rendered, Scene, events_of
-from earmark.soundscapes.studio import Studio
 from earmark.soundscapes.threads import default_workers, in_threads
 from earmark.soundscapes.writing import require_space, staged
 
-Renderer = Studio | Archive
+Renderer = SceneWriter | Archive
 
 
 def generate(
@@ -42,7 +42,7 @@ def generate(
     with staged(Path(out)) as stage:
         planned = _plan(study, renderer, workers)
         scenes = planned["scenes"]
-        if isinstance(renderer, Studio):
+        if isinstance(renderer, SceneWriter):
             tracks = (2 + 3 * stems * (len(scene["events"]) + 1) for scene in scenes)
             require_space(stage, sum(tracks) * scenes[0]["duration"] * renderer.rate)
             if sources:
@@ -76,7 +76,7 @@ def generate_extras(
             planned = renderer.plan(kind, count, workers, gain_db)
         else:
             cells = extra_cells(study, kind, count, duration, target)
-            renderer = Studio(study.model_copy(update={"soundscapes": cells[0].settings}))
+            renderer = SceneWriter(study.model_copy(update={"soundscapes": cells[0].settings}))
             planned = Planner(study, renderer, kind, workers).plan(cells, gain_db)
         rendered = _render(renderer, planned["scenes"], stage, False, False, workers, None)
         finish(planned, rendered, stage, page=False)
@@ -135,7 +135,7 @@ def _event_rows(planned: Plan, rendered: dict[str, Rendered]) -> Iterator[tuple[
 
 
 def _renderer(study: StudyFile) -> Renderer:
-    return Archive(study) if study.recordings else Studio(study)
+    return Archive(study) if study.recordings else SceneWriter(study)
 
 
 def _plan(study: StudyFile, renderer: Renderer, workers: int) -> Plan:
@@ -186,8 +186,8 @@ def _render(
     return rendered
 
 
-def _write_sources(studio: Studio, scenes: list[Scene], out: Path, workers: int) -> None:
+def _write_sources(writer: SceneWriter, scenes: list[Scene], out: Path, workers: int) -> None:
     used = {("background", "background", scene["file"]) for scene in scenes}
     for scene in scenes:
         used |= {("foreground", e.label, e.excerpt.file) for e in scene["events"] if e.excerpt}
-    list(in_threads(lambda source: studio.write_source(out, *source), used, workers))
+    list(in_threads(lambda source: writer.write_source(out, *source), used, workers))

@@ -1,4 +1,4 @@
-"""Steering the times of a scene's events until its polyphony and Gini are as asked."""
+"""Moving the times of a scene's events until its polyphony and Gini are as asked."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -12,12 +12,12 @@ from earmark.design import StudyFile
 from earmark.design.stimuli import MOST_EVENTS, STIMULUS_FACTORS, Soundscapes
 from earmark.soundscapes import complexity
 from earmark.soundscapes.bank import FRAMES_A_SECOND, open_bank
-from earmark.soundscapes.casting import Dealer, Part
+from earmark.soundscapes.cell_filling import CellFiller
+from earmark.soundscapes.clip_assignment import ClipAssigner, ClipPart
 from earmark.soundscapes.mixer import Mixer
 from earmark.soundscapes.scaper_adapter import Sampler
+from earmark.soundscapes.scene_files import SceneWriter
 from earmark.soundscapes.scenes import Event, Excerpt, Plan, Scene, describe
-from earmark.soundscapes.steering import CellFiller
-from earmark.soundscapes.studio import Studio
 from earmark.soundscapes.threads import in_threads
 
 Role = Literal["main", "practice", "check"]
@@ -29,13 +29,13 @@ TRACK_SECONDS = 60
 """A practice scene that is longer than this is a track with every class."""
 
 
-class Cell(NamedTuple):
+class CellSettings(NamedTuple):
     levels: dict[str, str]
     settings: Soundscapes
     target: str | None
 
 
-def main_cells(study: StudyFile) -> list[Cell]:
+def main_cells(study: StudyFile) -> list[CellSettings]:
     assert study.soundscapes
     cells = []
     for cell in study.stimulus_cells():
@@ -43,13 +43,13 @@ def main_cells(study: StudyFile) -> list[Cell]:
         if "event_count" in values and study.soundscapes.events_per_class:
             raise EarmarkError("The factor event_count and events_per_class exclude each other.")
         target = cell.values["task"].target if "task" in cell.values else None
-        cells.append(Cell(cell.levels, study.soundscapes.model_copy(update=values), target))
+        cells.append(CellSettings(cell.levels, study.soundscapes.model_copy(update=values), target))
     return cells
 
 
 def extra_cells(
     study: StudyFile, role: Role, count: int, duration: float | None, target: str | None
-) -> list[Cell]:
+) -> list[CellSettings]:
     """Scenes outside the design. Practice is like the study, and a check is easy."""
     base = study.soundscapes
     assert base
@@ -75,22 +75,22 @@ def extra_cells(
         update |= {
             "event_count": ("between", max(2, round(0.3 * duration)), max(3, round(0.4 * duration)))
         }
-    return [Cell({}, base.model_copy(update=update), target)]
+    return [CellSettings({}, base.model_copy(update=update), target)]
 
 
 class Planner:
-    def __init__(self, study: StudyFile, studio: Studio, role: Role, workers: int) -> None:
-        self.study, self.studio, self.role, self.workers = study, studio, role, workers
+    def __init__(self, study: StudyFile, writer: SceneWriter, role: Role, workers: int) -> None:
+        self.study, self.writer, self.role, self.workers = study, writer, role, workers
         self.seed = [study.seed, ("main", "practice", "check").index(role)]
         self.rng = np.random.default_rng(self.seed)
         self.bank = open_bank(study)
 
-    def plan(self, cells: list[Cell], most_gain_db: float) -> Plan:
+    def plan(self, cells: list[CellSettings], most_gain_db: float) -> Plan:
         self._check(cells)
         self.bank.inspect(self.bank.labels, self.workers)
-        self.durations, credits = self.studio.backgrounds.inspect(self.workers)
-        dealer = Dealer(self.bank, self.rng)
-        scenes = [scene for item in enumerate(cells) for scene in self._scenes(dealer, *item)]
+        self.durations, credits = self.writer.backgrounds.inspect(self.workers)
+        assigner = ClipAssigner(self.bank, self.rng)
+        scenes = [scene for item in enumerate(cells) for scene in self._scenes(assigner, *item)]
         self._name(scenes)
         gain_db = self._level(scenes, most_gain_db)
 
@@ -106,7 +106,7 @@ class Planner:
         title = self.study.title or self.study.name
         return Plan(title=title, info=info, cells=[cell.levels for cell in cells], scenes=scenes)
 
-    def _check(self, cells: list[Cell]) -> None:
+    def _check(self, cells: list[CellSettings]) -> None:
         settings = cells[0].settings
         scenes = settings.per_cell * len(cells)
         per_class = (settings.events_per_class or 0) * len(self.bank.labels)
@@ -125,25 +125,27 @@ class Planner:
                     f"The target class {target!r} needs two clips: one is kept as the example."
                 )
 
-    def _scenes(self, dealer: Dealer, number: int, cell: Cell) -> Iterator[Scene]:
+    def _scenes(self, assigner: ClipAssigner, number: int, cell: CellSettings) -> Iterator[Scene]:
         settings = cell.settings
         protected = self.bank.known(settings.protected_labels)
         total = int(settings.duration * FRAMES_A_SECOND + 1e-6)
         sampler = Sampler(settings, protected, [*self.seed, number])
-        dealer.start_cell(sampler, total, cell.target and self.bank.known([cell.target])[0])
+        assigner.start_cell(sampler, total, cell.target and self.bank.known([cell.target])[0])
         levels = ", ".join(f"{factor} = {level}" for factor, level in cell.levels.items())
         name = f"The cell ({levels})" if levels else f"The set of {self.role} scenes"
         files = cycle(self.rng.permutation(list(self.durations)).tolist())
-        for draft in CellFiller(name, settings, dealer, self.rng, protected).fill():
+        for draft in CellFiller(name, settings, assigner, self.rng, protected).fill():
             timed = sorted(zip(draft.onsets, draft.parts, strict=True), key=lambda pair: pair[0])
             scene = self._scene(cell, timed, total, next(files))
-            if dealer.held_out:
-                part = dealer.part(dealer.held_out)
+            if assigner.held_out:
+                part = assigner.part(assigner.held_out)
                 frames = max(part.length + 10, FRAMES_A_SECOND // 2)
                 scene["example"] = self._scene(cell, [(5, part)], frames, scene["file"])
             yield scene
 
-    def _scene(self, cell: Cell, timed: list[tuple[int, Part]], total: int, file: str) -> Scene:
+    def _scene(
+        self, cell: CellSettings, timed: list[tuple[int, ClipPart]], total: int, file: str
+    ) -> Scene:
         onsets, lengths = [onset for onset, _ in timed], [part.length for _, part in timed]
         polyphony, gini = complexity.measure(onsets, lengths, total)
         spare = max(0, self.durations[file] - total / FRAMES_A_SECOND)
@@ -170,7 +172,7 @@ class Planner:
 
     def _level(self, scenes: list[Scene], most_gain_db: float) -> float:
         def survey(scene: Scene) -> float:
-            mixer = Mixer(scene, self.studio.voices, self.studio.backgrounds)
+            mixer = Mixer(scene, self.writer.sounds, self.writer.backgrounds)
             scene["file_lufs"], peak = mixer.survey()
             return peak
 
@@ -178,7 +180,7 @@ class Planner:
         peak = max(in_threads(survey, everything, min(self.workers, len(everything))))
         gain_db = float(min(most_gain_db, math.floor(20 * math.log10(CEILING / peak))))
         snrs = [event.snr or 0 for scene in everything for event in scene["events"]]
-        quietest = self.studio.settings.ref_db + gain_db + min(0, *snrs)
+        quietest = self.writer.settings.ref_db + gain_db + min(0, *snrs)
         if quietest < QUIETEST_LUFS:
             raise EarmarkError(
                 f"With snr from {min(snrs):.0f} to {max(snrs):.0f} dB and nothing clipping, the "
@@ -194,7 +196,7 @@ def _with_examples(scenes: list[Scene]) -> list[Scene]:
     return scenes + [scene["example"] for scene in scenes if "example" in scene]
 
 
-def _event(onset: int, part: Part) -> Event:
+def _event(onset: int, part: ClipPart) -> Event:
     clip, drawn = part.clip, part.drawn
     excerpt = Excerpt(
         clip.file,

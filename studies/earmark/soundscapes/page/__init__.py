@@ -54,7 +54,7 @@ class Mark(NamedTuple):
 
 
 @dataclass
-class Cell:
+class CellSummary:
     levels: dict[str, str]
     rendered: dict[str, Rendered]
     scenes: list[Scene] = field(default_factory=list)
@@ -95,7 +95,7 @@ class Plot(NamedTuple):
     cells: list[dict[str, Any]]
 
 
-def _plots(cells: list[Cell]) -> Iterator[Plot]:
+def _plots(cells: list[CellSummary]) -> Iterator[Plot]:
     titles = {"polyphony": "Max polyphony", "gini": "Gini polyphony"}
     for measure, title in (titles | {"eslr_f": "ESLR_F (dB)", "eslr_l": "ESLR_L (dB)"}).items():
         values = [cell.values(measure) for cell in cells]
@@ -130,8 +130,8 @@ def _clock(seconds: float) -> str:
 
 
 def write_page(plan: Plan, rendered: dict[str, Rendered], out: Path) -> None:
-    by_levels: dict[tuple[str, ...], Cell] = {
-        tuple(c.values()): Cell(c, rendered) for c in plan["cells"]
+    by_levels: dict[tuple[str, ...], CellSummary] = {
+        tuple(c.values()): CellSummary(c, rendered) for c in plan["cells"]
     }
     for scene in plan["scenes"]:
         by_levels[tuple(scene["levels"].values())].scenes.append(scene)

@@ -7,21 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.audio.encode import to_pcm16
-from earmark.soundscapes.synth import creatures, things
-from earmark.soundscapes.synth.parts import RATE as RATE
+from earmark.soundscapes.synth import machine_sounds, voiced_sounds
+from earmark.soundscapes.synth.signals import RATE as RATE
 
 TAKES = 24
 RECIPES = {
-    "bell": things.bell,
-    "birdsong": creatures.birdsong,
-    "dog": creatures.dog,
-    "engine": things.engine,
-    "horn": things.horn,
-    "jackhammer": things.jackhammer,
-    "knock": things.knock,
-    "phone": things.phone,
-    "siren": things.siren,
-    "speech": creatures.speech,
+    "bell": machine_sounds.bell,
+    "birdsong": voiced_sounds.birdsong,
+    "dog": voiced_sounds.dog,
+    "engine": machine_sounds.engine,
+    "horn": machine_sounds.horn,
+    "jackhammer": machine_sounds.jackhammer,
+    "knock": machine_sounds.knock,
+    "phone": machine_sounds.phone,
+    "siren": machine_sounds.siren,
+    "speech": voiced_sounds.speech,
 }
 
 

@@ -13,25 +13,25 @@ from earmark.design import StudyFile
 from earmark.soundscapes import scaper_adapter
 from earmark.soundscapes.backgrounds import Backgrounds
 from earmark.soundscapes.bank import Sources
+from earmark.soundscapes.event_sounds import EventSounds
 from earmark.soundscapes.mixer import Mixer
 from earmark.soundscapes.scenes import Excerpt, Rendered, Scene, events_of
-from earmark.soundscapes.voices import Voices
 from earmark.soundscapes.writing import Listener, wav_writer, write_wav
 
 FOREGROUND = "sources/foreground"
 BACKGROUND = "sources/background"
 
 
-class Studio:
+class SceneWriter:
     def __init__(self, study: StudyFile) -> None:
         self.sources = Sources.of(study)
         assert study.soundscapes
         self.settings, self.rate = study.soundscapes, study.soundscapes.sample_rate
-        self.voices = Voices(self.sources, self.settings)
+        self.sounds = EventSounds(self.sources, self.settings)
         self.backgrounds = Backgrounds(study.folder, self.settings, study.seed)
 
     def render(self, scene: Scene, out: Path, stems: bool, listen: Listener) -> Rendered:
-        mixer, name = Mixer(scene, self.voices, self.backgrounds), scene["id"]
+        mixer, name = Mixer(scene, self.sounds, self.backgrounds), scene["id"]
         folder = out / f"{name}_events"
         with ExitStack() as files:
             write_mix = files.enter_context(
@@ -46,10 +46,10 @@ class Studio:
                 listen(mix, self.rate)
                 if stems:
                     write_background(background * mixer.background_gain)
-        for number, cue in enumerate(mixer.cues if stems else (), 1):
-            write_wav(folder / f"{number}.wav", mixer.stem(cue), self.rate, mixer.length, bits=24)
+        for number, event in enumerate(mixer.events if stems else (), 1):
+            write_wav(folder / f"{number}.wav", mixer.stem(event), self.rate, mixer.length, bits=24)
         if "example" in scene:
-            example = Mixer(scene["example"], self.voices, self.backgrounds)
+            example = Mixer(scene["example"], self.sounds, self.backgrounds)
             blocks = (mix for mix, _ in example.blocks())
             write_wav(out / f"{name}_example.wav", blocks, self.rate, example.length)
         ratios = mixer.eslr()

@@ -23,7 +23,7 @@ SETTLING = 0.06
 
 
 @dataclass(frozen=True)
-class Voice:
+class EventSound:
     """An event at 0 LUFS. Its truth covers the first `span` samples; reverb may ring on."""
 
     samples: Samples
@@ -34,25 +34,25 @@ class Voice:
     """A bound on its magnitude in each 100 ms, wherever within the first 100 ms it starts."""
 
 
-class Voices:
-    """Makes voices, and keeps as many as fit in a fixed amount of memory."""
+class EventSounds:
+    """Makes sounds, and keeps as many as fit in a fixed amount of memory."""
 
     def __init__(self, sources: Sources, settings: Soundscapes) -> None:
         self.sources, self.settings = sources, settings
-        self._kept: dict[Excerpt, Voice] = {}
+        self._kept: dict[Excerpt, EventSound] = {}
         # The clips come round in a cycle, so dropping the oldest would drop each before its turn.
         self._room = (220 if settings.duration <= 120 else 70) * 2**20
 
-    def __getitem__(self, excerpt: Excerpt) -> Voice:
-        voice = self._kept.get(excerpt)
-        if voice is None:
-            voice = self._make(excerpt)
-            if self._room > 2 * voice.samples.nbytes:
-                self._room -= 2 * voice.samples.nbytes
-                self._kept[excerpt] = voice
-        return voice
+    def __getitem__(self, excerpt: Excerpt) -> EventSound:
+        sound = self._kept.get(excerpt)
+        if sound is None:
+            sound = self._make(excerpt)
+            if self._room > 2 * sound.samples.nbytes:
+                self._room -= 2 * sound.samples.nbytes
+                self._kept[excerpt] = sound
+        return sound
 
-    def _make(self, excerpt: Excerpt) -> Voice:
+    def _make(self, excerpt: Excerpt) -> EventSound:
         settings, rate = self.settings, self.settings.sample_rate
         whole, _ = self.sources.read(excerpt.file, rate)
         start = int(excerpt.source_time * rate)
@@ -77,7 +77,7 @@ class Voices:
         weighted *= gain
         peaks = np.maximum.reduceat(np.abs(samples), np.arange(0, len(samples), rate // 10))
         peaks = np.maximum(np.append(peaks, 0), np.append(0, peaks)).astype(np.float32)
-        return Voice(samples, weighted, span, powers * gain**2, peaks)
+        return EventSound(samples, weighted, span, powers * gain**2, peaks)
 
 
 def span_powers(samples: Samples, weighted: Samples, rate: int) -> NDArray[np.float64]:

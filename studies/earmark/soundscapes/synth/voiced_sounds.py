@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from earmark.soundscapes.synth.parts import (
+from earmark.soundscapes.synth.signals import (
     RATE,
     Wave,
     arranged,

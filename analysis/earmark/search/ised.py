@@ -47,7 +47,7 @@ def relevance(segments: Floats, positives: Floats, negatives: Floats) -> Floats:
     return scores
 
 
-class PaperRanker:
+class IsedRanker:
     """Ranks segments of the example's length by relevance, which serves as their confidence."""
 
     def __init__(self, index: Index, example_mfcc: Floats, seconds: float) -> None:

@@ -1,4 +1,4 @@
-"""Dealing classes and clips to scenes evenly, and cutting each to an event."""
+"""Assigning classes and clips to scenes evenly, and cutting each to an event."""
 
 import math
 from collections import deque
@@ -14,8 +14,8 @@ SHORTEST = 3
 BLIP = 10
 
 
-class Part(NamedTuple):
-    """A clip's part in a scene: from frame `first` of its sound, `length` frames once stretched."""
+class ClipPart(NamedTuple):
+    """Part of a clip: from frame `first` of its sound, `length` frames once stretched."""
 
     clip: Clip
     first: int
@@ -23,7 +23,7 @@ class Part(NamedTuple):
     drawn: Drawn
 
 
-def cut(clip: Clip, drawn: Drawn, most: int) -> Part:
+def cut(clip: Clip, drawn: Drawn, most: int) -> ClipPart:
     """The drawn excerpt without silence at its own ends, and at most `most` frames long."""
     stretch = drawn.time_stretch or 1
     frames = max(1, min(round(drawn.event_duration * FRAMES_A_SECOND), int(most / stretch)))
@@ -34,7 +34,7 @@ def cut(clip: Clip, drawn: Drawn, most: int) -> Part:
     length = max(SHORTEST, int(frames * stretch))
     while length > SHORTEST and _on_an_edge(length):
         length -= 1
-    return Part(clip, first, length, drawn)
+    return ClipPart(clip, first, length, drawn)
 
 
 def _on_an_edge(length: int) -> bool:
@@ -42,8 +42,8 @@ def _on_an_edge(length: int) -> bool:
     return 50 % length == 0 or length * math.ceil(50 / length) % 10 == 5
 
 
-class Dealer:
-    """Deals classes in shuffled rounds, and each class's clips in one shuffled cycle.
+class ClipAssigner:
+    """Assigns classes in shuffled rounds, and each class's clips in one shuffled cycle.
 
     So within a cell, the counts of any two classes differ by at most one, and likewise those of
     any two clips of a class. The cycles run on from cell to cell, so the whole bank is used.
@@ -66,7 +66,7 @@ class Dealer:
     def _shuffled(self, items: Sequence[Clip]) -> list[Clip]:
         return [items[index] for index in self.rng.permutation(len(items))]
 
-    def deal(self, present: Collection[str], used: Collection[Clip], label: str = "") -> Part:
+    def assign(self, present: Collection[str], used: Collection[Clip], label: str = "") -> ClipPart:
         """The next event: if possible, of no class in `present` and no clip in `used`."""
         if not label:
             label = self._next_label(present)
@@ -87,12 +87,12 @@ class Dealer:
         self.labels.remove(label)
         return label
 
-    def take_back(self, part: Part) -> None:
-        """Undo the latest `deal`."""
+    def take_back(self, part: ClipPart) -> None:
+        """Undo the latest `assign`."""
         self.labels.insert(0, part.clip.label)
         self.cycles[part.clip.label].rotate(1)
 
-    def part(self, clip: Clip) -> Part:
+    def part(self, clip: Clip) -> ClipPart:
         # An excerpt that starts just before a pause is a mere blip, so draw again.
         for _ in range(5):
             part = cut(clip, self.sampler.event(clip), self.total)
@@ -100,12 +100,12 @@ class Dealer:
                 break
         return part
 
-    def retake(self, part: Part) -> Part:
+    def retake(self, part: ClipPart) -> ClipPart:
         """Another take of the same class, at the same SNR."""
         takes = [clip for clip in self.cycles[part.clip.label] if clip is not self.held_out]
         other = self.part(takes[self.rng.integers(len(takes))])
         return other._replace(drawn=other.drawn._replace(snr=part.drawn.snr))
 
 
-def lengths(parts: Sequence[Part]) -> list[int]:
+def lengths(parts: Sequence[ClipPart]) -> list[int]:
     return [part.length for part in parts]

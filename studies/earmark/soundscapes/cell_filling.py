@@ -1,6 +1,6 @@
 """Filling one cell of the design: which events each scene has, and when.
 
-Events are dealt evenly. A scene that then cannot reach its target trades events with the cell's
+Clips are assigned evenly. A scene that then cannot reach its target trades events with the cell's
 other scenes, failing that takes other clips of the same classes, and last has its events cut
 shorter. None of these changes how often a class occurs in the cell.
 """
@@ -15,7 +15,7 @@ from numpy.random import Generator
 from earmark.base import EarmarkError
 from earmark.design.stimuli import Distribution, Soundscapes
 from earmark.soundscapes.bank import FRAMES_A_SECOND
-from earmark.soundscapes.casting import Dealer, Part, cut, lengths
+from earmark.soundscapes.clip_assignment import ClipAssigner, ClipPart, cut, lengths
 from earmark.soundscapes.complexity import Frames
 from earmark.soundscapes.placement import Placer, Target
 
@@ -27,9 +27,9 @@ ATTEMPTS = 24
 
 
 @dataclass
-class Draft:
+class SceneDraft:
     target: Target
-    parts: list[Part] = field(default_factory=list)
+    parts: list[ClipPart] = field(default_factory=list)
     onsets: list[int] = field(default_factory=list)
 
     def shortfall(self) -> float:
@@ -38,19 +38,24 @@ class Draft:
 
 class CellFiller:
     def __init__(
-        self, name: str, settings: Soundscapes, dealer: Dealer, rng: Generator, protected: list[str]
+        self,
+        name: str,
+        settings: Soundscapes,
+        assigner: ClipAssigner,
+        rng: Generator,
+        protected: list[str],
     ) -> None:
-        self.name, self.settings, self.dealer, self.rng = name, settings, dealer, rng
+        self.name, self.settings, self.assigner, self.rng = name, settings, assigner, rng
         self.protected = protected
-        self.total = dealer.total
-        self.needed = dealer.held_out.label if dealer.held_out else ""
-        clips = sum(map(len, dealer.cycles.values())) - bool(dealer.held_out)
+        self.total = assigner.total
+        self.needed = assigner.held_out.label if assigner.held_out else ""
+        clips = sum(map(len, assigner.cycles.values())) - bool(assigner.held_out)
         self.most_events = min(
-            len(dealer.cycles) if not settings.allow_repeated_label else 10**5,
+            len(assigner.cycles) if not settings.allow_repeated_label else 10**5,
             clips if not settings.allow_repeated_source else 10**5,
         )
 
-    def fill(self) -> list[Draft]:
+    def fill(self) -> list[SceneDraft]:
         drafts = [self._draft(index, []) for index in range(self.settings.per_cell)]
         waiting = [(index, draft) for index, draft in enumerate(drafts) if not draft.onsets]
         for position, (index, draft) in enumerate(waiting):
@@ -62,21 +67,23 @@ class CellFiller:
                     draft.target, draft.onsets = fresh.target, fresh.onsets
                     draft.parts = fresh.parts
                 elif attempt:
-                    self._shake(draft, partners, retake=attempt > 3)
-                if draft.onsets or self._mend_and_place(draft, partners, min(0.05, 0.01 * attempt)):
+                    self._change_one(draft, partners, retake=attempt > 3)
+                if draft.onsets or self._repair_and_place(
+                    draft, partners, min(0.05, 0.01 * attempt)
+                ):
                     break
             else:
                 raise self._refusal(draft)
         return drafts
 
-    def _draft(self, turn: int, parts: list[Part]) -> Draft:
-        """Draw a scene's target, and deal onto `parts` until it has its number of events."""
+    def _draft(self, turn: int, parts: list[ClipPart]) -> SceneDraft:
+        """Draw a scene's target, and add to `parts` until it has its number of events."""
         settings = self.settings
         for draw in range(200):
             polyphony = self._whole("max_polyphony", settings.max_polyphony, turn + draw)
             count = self._whole("event_count", settings.event_count, None)
             if settings.events_per_class:
-                count = settings.events_per_class * len(self.dealer.cycles)
+                count = settings.events_per_class * len(self.assigner.cycles)
             if (polyphony or 1) <= (count or self.most_events) <= self.most_events:
                 break
         else:
@@ -90,11 +97,11 @@ class CellFiller:
                 f"a scene needs {count or polyphony} events, and allow_repeated_{rule}: false "
                 f"leaves the bank only {self.most_events}. Allow repeats, or ask for fewer."
             )
-        draft = Draft(Target(self.total, polyphony, *self._gini_range()), parts)
+        draft = SceneDraft(Target(self.total, polyphony, *self._gini_range()), parts)
         if count:
             self._resize(draft, count)
         else:
-            self._settle(draft)
+            self._choose_count(draft)
         return draft
 
     def _whole(self, name: str, distribution: Distribution | None, turn: int | None) -> int | None:
@@ -106,31 +113,31 @@ class CellFiller:
             case ("between" | "uniform", low, high):
                 return int(self.rng.integers(low, high + 1))
         assert distribution
-        return round(self.dealer.sampler.value(name, distribution))
+        return round(self.assigner.sampler.value(name, distribution))
 
     def _gini_range(self) -> tuple[float, float]:
         wanted = self.settings.gini_polyphony or ("between", 0, 1)
         if wanted[0] != "between":
-            value = self.dealer.sampler.value("gini_polyphony", wanted)
+            value = self.assigner.sampler.value("gini_polyphony", wanted)
             low, high = wanted[-2:] if wanted[0] in ("uniform", "truncnorm") else (0, 1)
             return max(low, value - GINI_TOLERANCE), min(high, value + GINI_TOLERANCE)
         _, low, high = wanted
         margin = min(GINI_MARGIN, (high - low) / 4)
         return low + margin * (low > 0), high - margin * (high < 1)
 
-    def _resize(self, draft: Draft, count: int) -> None:
+    def _resize(self, draft: SceneDraft, count: int) -> None:
         parts = draft.parts
         while len(parts) > count:
-            self.dealer.take_back(parts.pop())
+            self.assigner.take_back(parts.pop())
         present, used = {part.clip.label for part in parts}, {part.clip for part in parts}
         while len(parts) < count:
             # A search track always holds its target; whole rounds see to that by themselves.
             first = not parts and not self.settings.events_per_class
-            parts.append(self.dealer.deal(present, used, self.needed if first else ""))
+            parts.append(self.assigner.assign(present, used, self.needed if first else ""))
             present.add(parts[-1].clip.label)
             used.add(parts[-1].clip)
 
-    def _settle(self, draft: Draft) -> None:
+    def _choose_count(self, draft: SceneDraft) -> None:
         """Choose the number of events too, starting from two to five in 10 s, and place them."""
         target = draft.target
         count = round(self.rng.uniform(0.15, 0.55) * self.settings.duration)
@@ -146,7 +153,7 @@ class CellFiller:
         if draft.shortfall() > 0 and len(draft.parts) < self.most_events:
             self._resize(draft, len(draft.parts) + 1)
 
-    def _find_count(self, draft: Draft, count: int, target: Target) -> None:
+    def _find_count(self, draft: SceneDraft, count: int, target: Target) -> None:
         least = target.polyphony or 1
         step, direction, passed = max(1, count // 4), 0.0, False
         for _ in range(60):
@@ -160,7 +167,7 @@ class CellFiller:
             direction = shortfall
             count = len(draft.parts) + (step if shortfall > 0 else -step)
 
-    def _faults(self, draft: Draft) -> float:
+    def _faults(self, draft: SceneDraft) -> float:
         """0 if the scene's events keep the repeat rules and may be able to reach its target."""
         parts, faults = draft.parts, abs(draft.shortfall())
         if not self.settings.allow_repeated_label:
@@ -169,15 +176,17 @@ class CellFiller:
             faults += len(parts) - len({part.clip for part in parts})
         return faults
 
-    def _mend_and_place(self, draft: Draft, partners: list[Draft], slack: float) -> bool:
+    def _repair_and_place(
+        self, draft: SceneDraft, partners: list[SceneDraft], slack: float
+    ) -> bool:
         """`slack` asks for events that could pass the target by a margin, to ease their placing."""
         target = draft.target
         draft.target = target.narrowed(slack)
-        self._mend(draft, partners)
+        self._repair(draft, partners)
         draft.target = target
         return not self._faults(draft) and self._place(draft)
 
-    def _mend(self, draft: Draft, partners: list[Draft]) -> None:
+    def _repair(self, draft: SceneDraft, partners: list[SceneDraft]) -> None:
         count, faults = len(draft.parts), self._faults(draft)
         tries = min(60 + 10 * count, 500_000 // count)
         trading = tries // 4 if partners else 0
@@ -191,13 +200,15 @@ class CellFiller:
             elif may_cut and turn > tries // 2 and draft.shortfall() < 0:
                 self._cut_longest(draft)
             else:
-                draft.parts[at] = self.dealer.retake(draft.parts[at])
+                draft.parts[at] = self.assigner.retake(draft.parts[at])
             if (now := self._faults(draft)) < faults or turn < trading:
                 faults = now
             else:
                 draft.parts = before
 
-    def _trade(self, draft: Draft, at: int, partners: list[Draft], only_if_better: bool) -> None:
+    def _trade(
+        self, draft: SceneDraft, at: int, partners: list[SceneDraft], only_if_better: bool
+    ) -> None:
         partner = partners[self.rng.integers(len(partners))]
         there = int(self.rng.integers(len(partner.parts)))
         mine, theirs = draft.parts[at], partner.parts[there]
@@ -209,7 +220,7 @@ class CellFiller:
         if only_if_better and self._faults(draft) + self._faults(partner) >= before:
             draft.parts[at], partner.parts[there] = mine, theirs
 
-    def _cut_longest(self, draft: Draft) -> None:
+    def _cut_longest(self, draft: SceneDraft) -> None:
         free = [part.length for part in draft.parts if part.clip.label not in self.protected]
         # Below half a second a sound is hard to name.
         most = max(FRAMES_A_SECOND // 2, int(self.rng.uniform(0.75, 1) * max(free, default=0)))
@@ -220,10 +231,10 @@ class CellFiller:
             for part in draft.parts
         ]
 
-    def _shake(self, draft: Draft, partners: list[Draft], retake: bool) -> None:
+    def _change_one(self, draft: SceneDraft, partners: list[SceneDraft], retake: bool) -> None:
         at = int(self.rng.integers(len(draft.parts)))
         if retake or not partners:
-            draft.parts[at] = self.dealer.retake(draft.parts[at])
+            draft.parts[at] = self.assigner.retake(draft.parts[at])
         else:
             self._trade(draft, at, partners, only_if_better=False)
 
@@ -231,11 +242,11 @@ class CellFiller:
     def _own_times(self) -> Frames:
         assert self.settings.event_time
         times = [
-            self.dealer.sampler.value("event_time", self.settings.event_time) for _ in range(2000)
+            self.assigner.sampler.value("event_time", self.settings.event_time) for _ in range(2000)
         ]
         return np.rint(np.multiply(times, FRAMES_A_SECOND)).astype(np.int64)
 
-    def _place(self, draft: Draft) -> bool:
+    def _place(self, draft: SceneDraft) -> bool:
         own = self.settings.event_time is not None
         draw = (lambda count: self.rng.choice(self._own_times, count)) if own else None
         labels = [part.clip.label for part in draft.parts]
@@ -252,7 +263,7 @@ class CellFiller:
     def _error(self, reason: str) -> EarmarkError:
         return EarmarkError(f"{self.name} cannot be filled: {reason}")
 
-    def _refusal(self, draft: Draft) -> EarmarkError:
+    def _refusal(self, draft: SceneDraft) -> EarmarkError:
         settings, target, shortfall = self.settings, draft.target, draft.shortfall()
         clip, uses = Counter(part.clip for part in draft.parts).most_common(1)[0]
         if uses > 1 and not settings.allow_repeated_source:
