@@ -65,7 +65,9 @@ def test_a_site_behind_https(tmp_path):
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
         assert "Set-Cookie" not in page.headers
         joined = ask("/api/join/pilot/", "POST", {"key": secrets.token_hex(16)})
-        assert joined.status == 200 and "max-age" in joined.headers["Strict-Transport-Security"]
+        assert joined.status == 200 and joined.headers["Cache-Control"] == "no-store"
+        for reply in (page, joined):
+            assert reply.headers["Strict-Transport-Security"] == "max-age=31536000"
         for path in ("/s/pilot/", "/api/participant/"):
             plain = ask(path, **{"X-Forwarded-Proto": "http"})
             assert plain.headers["Location"] == f"https://lab.example{path}"

@@ -1,4 +1,4 @@
-"""Shared commits, hand-made SQL and stored files."""
+"""Shared commits, plain SQL and stored files."""
 
 import os
 import threading
@@ -11,9 +11,12 @@ from django.db import IntegrityError, OperationalError, connection
 from django.forms import model_to_dict
 from django.test import RequestFactory
 
-from earmark.db import commits, rows
+from earmark.collect import statements
+from earmark.collect.models import Participant, Response
+from earmark.db import commits
 from earmark.jobs.models import Job
 from earmark.storage import files
+from tests.collect.conftest import Person, build
 from tests.services import wait_until
 
 
@@ -62,15 +65,20 @@ def test_no_write_is_acknowledged_that_a_later_one_rolled_back():
     assert in_one_batch(adding("d")) == [None]
 
 
-def test_hand_made_sql_agrees_with_the_orm(db):
-    job = Job(key="it's 100%s", arguments={"é": [1.5, None]}, done=2**40)
-    rows.insert(job)
-    assert not rows.update(Job, {"id": job.id, "state": "done"}, {"total": 1})
-    assert rows.update(Job, {"id": job.id, "state": "waiting"}, {"result": {"a": 1}})
-    job.result = {"a": 1}
-    for found in (rows.first(Job, '"key" = %s', job.key), Job.objects.get()):
-        assert model_to_dict(found) == model_to_dict(job)
-    assert rows.first(Job, "id = %s", job.id + 1) is None
+def test_plain_sql_agrees_with_the_orm(db):
+    person = Person(build("[annotate]")).row
+    changes = {"reason": "it's 100%s", "draft": {"é": [1.5, None]}, "log_bytes": 2**40}
+    assert not statements.update_person({"id": person.id, "turn": 1}, {"cursor": 9})
+    assert statements.update_person({"id": person.id, "turn": 0}, changes)
+    found, expected = statements.find_person(person.pseudonym), Participant.objects.get()
+    assert model_to_dict(expected) == model_to_dict(person) | changes
+    assert repr(model_to_dict(found)) == repr(model_to_dict(expected))
+    assert statements.find_person("nobody") is None
+    given = Response(participant=person, turn=0, attempt=1, seconds=0.1, answer=changes)
+    statements.insert(given)
+    assert model_to_dict(Response.objects.get(), exclude=["id"]) == model_to_dict(
+        given, exclude=["id"]
+    )
 
 
 def test_a_file_reaches_the_disk_before_it_takes_its_name(monkeypatch):

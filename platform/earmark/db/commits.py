@@ -3,18 +3,28 @@
 SQLite commits one transaction at a time, and each waits for the disk. So a process's small writes
 go to one thread, which runs all that are waiting in one transaction, each in a savepoint of its
 own. No caller goes on until the commit has reached the disk. PostgreSQL does the like by itself.
+
+A write waits LOCK_WAIT_SECONDS for a lock. Once one has given up, the next do not wait for the same
+holder again: they would take up every thread of the server.
 """
 
 import threading
+import time
 from collections.abc import Callable
 from functools import partial, wraps
 from queue import SimpleQueue
 from typing import Any, ParamSpec, TypeVar, cast
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, transaction
+
+from earmark.db.locks import limit_wait
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
+
+# SQLite's own waiting backs off to 100 ms between tries, and so loses to any busier process.
+RETRY_SECONDS = 0.001
 
 
 class _Write:
@@ -30,6 +40,7 @@ class _Write:
 
 _waiting = SimpleQueue[_Write]()
 _started = threading.Lock()
+_failed_at = float("-inf")
 
 
 def atomic(function: Callable[Given, Result]) -> Callable[Given, Result]:
@@ -43,10 +54,11 @@ def atomic(function: Callable[Given, Result]) -> Callable[Given, Result]:
 
 
 def run(work: Callable[[], Result]) -> Result:
-    connection = connections[DEFAULT_DB_ALIAS]
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+    if not transaction.get_autocommit():
         with transaction.atomic():
             return work()
+    if connections[DEFAULT_DB_ALIAS].vendor != "sqlite":
+        return _run_on_postgresql(work)
     if _started.acquire(blocking=False):
         threading.Thread(target=_write_for_ever, daemon=True).start()
     _waiting.put(write := _Write(work))
@@ -56,28 +68,67 @@ def run(work: Callable[[], Result]) -> Result:
         return cast(Result, write.result)
 
 
+def _run_on_postgresql(work: Callable[[], Result]) -> Result:
+    global _failed_at
+    try:
+        with transaction.atomic():
+            if time.monotonic() < _failed_at + settings.LOCK_WAIT_SECONDS:
+                with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+                    cursor.execute("SET LOCAL lock_timeout = '50ms'")
+            return work()
+    except OperationalError:
+        _failed_at = time.monotonic()
+        raise
+
+
 def _write_for_ever() -> None:
     while True:
         batch = [_waiting.get()]
-        try:
-            with transaction.atomic():
-                batch += [_waiting.get() for _ in range(_waiting.qsize())]
-                for write in batch:
-                    _try(write)
-        except Exception as error:
+        deadline = time.monotonic() + settings.LOCK_WAIT_SECONDS
+        while error := _commit(batch):
+            if time.monotonic() > deadline:
+                _finish(batch + _take_waiting(), error)
+                batch = []
+            time.sleep(RETRY_SECONDS if batch else 0.02)
+        _finish(batch)
+
+
+def _take_waiting() -> list[_Write]:
+    return [_waiting.get() for _ in range(_waiting.qsize())]
+
+
+def _finish(batch: list[_Write], error: Exception | None = None) -> None:
+    for write in batch:
+        write.error = error or write.error
+        write.unfinished.release()
+
+
+def _commit(batch: list[_Write]) -> Exception | None:
+    """Adds all that are waiting to `batch`, and runs it. Gives the error if it cannot begin."""
+    begun = False
+    try:
+        limit_wait(connections[DEFAULT_DB_ALIAS], 0)
+        with transaction.atomic():
+            begun = True
+            batch += _take_waiting()
             for write in batch:
-                write.error = error
+                _try(write)
+    except Exception as error:
+        if not begun:
+            return error
         for write in batch:
-            write.unfinished.release()
+            write.error = error
+    return None
 
 
 def _try(write: _Write) -> None:
     try:
         with transaction.atomic():
             write.result = write.work()
+    except OperationalError:
+        raise
     except Exception as error:
         # On a full disk SQLite drops the whole transaction, with the writes before this one.
-        connection = connections[DEFAULT_DB_ALIAS]
-        if connection.needs_rollback or not connection.connection.in_transaction:
-            raise OperationalError(str(error)) from error
+        if transaction.get_rollback():
+            raise
         write.error = error

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.core.management import call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from earmark.base import EarmarkError
@@ -31,9 +30,10 @@ def _one_at_a_time() -> Iterator[None]:
 def migrate() -> None:
     try:
         with _one_at_a_time():
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            try:
+                call_command("migrate", "--check", verbosity=0, skip_checks=True)
+            except SystemExit:
                 call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
-        name, reason = connection.settings_dict["NAME"], " ".join(str(error).split())
+        name, reason = settings.DATABASES["default"]["NAME"], " ".join(str(error).split())
         raise EarmarkError(f"Cannot use the database {name}: {reason}") from error

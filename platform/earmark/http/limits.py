@@ -43,6 +43,10 @@ SIDE_WRITES = Allowance("saves", 600, 10)
 
 def client_of(request: HttpRequest) -> int:
     """A number for the request's network, salted anew whenever the process starts."""
+    return hash(network_of(request))
+
+
+def network_of(request: HttpRequest) -> str:
     address: str = request.META.get("REMOTE_ADDR", "")
     if settings.PROXIES and (chain := request.META.get("HTTP_X_FORWARDED_FOR")):
         # Entries before those that our own proxies added are whatever the client sent.
@@ -52,4 +56,4 @@ def client_of(request: HttpRequest) -> int:
             six = ipaddress.IPv6Address(address)
             # One household has a whole /64.
             address = str(six.ipv4_mapped or int(six) >> 64)
-    return hash(address)
+    return address

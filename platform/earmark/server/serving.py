@@ -4,7 +4,6 @@ import gc
 import logging
 import multiprocessing
 import os
-import resource
 import socket
 import threading
 from collections.abc import Callable
@@ -32,25 +31,15 @@ def check_free(host: str, port: int) -> None:
         raise EarmarkError(f"Cannot listen on {host}:{port}: {reason}. Try --port.") from None
 
 
-def _allow_many_connections() -> None:
-    """A crowd needs more open files than the usual 256 or 1024."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < 10_240:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (hard if 0 < hard < 10_240 else 10_240, hard)
-            )
-
-
-def _take_turns() -> None:
-    """On Linux a woken thread would otherwise oust its waker, only to wait for the interpreter."""
+def _use_batch_scheduling() -> None:
+    """Else Linux switches to each thread as it is woken, and it only waits for the interpreter."""
     with suppress(AttributeError, OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _application(target: str) -> Callable[..., Any]:
     leave_with_parent()
-    _take_turns()
+    _use_batch_scheduling()
     from earmark.server.wsgi import application
 
     # What is loaded by now stays for good, so the collector need not pause to look at it.
@@ -96,7 +85,6 @@ def serve(host: str, port: int, processes: int, with_worker: bool = True) -> Non
     if host not in ("127.0.0.1", "::1", "localhost") and not settings.PUBLIC_URL:
         logger.warning("Other machines are refused until EARMARK_URL gives this site's address.")
     connections.close_all()
-    _allow_many_connections()
     worker = _EmbeddedWorker()
     if with_worker:
         worker.start()

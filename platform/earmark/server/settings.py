@@ -67,7 +67,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 86_400
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # HSTS for subdomains, or preloaded, would bind hosts that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # How many proxies in front of the site add to X-Forwarded-For.
 PROXIES = _number("EARMARK_PROXIES", int(PUBLIC_URL.startswith("https://")))
 
@@ -99,13 +100,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-# These take the shorter way in of `shortcut.py`.
 PARTICIPANT_PATHS = ("/api/participant/", "/api/media/", "/api/join/")
-PARTICIPANT_MIDDLEWARE = [
-    "django.middleware.security.SecurityMiddleware",
-    "django.middleware.common.CommonMiddleware",
-    "earmark.http.middleware.Guard",
-]
 ROOT_URLCONF = "earmark.server.urls"
 TEMPLATES = [
     {
@@ -123,13 +118,14 @@ TEMPLATES = [
 
 DATABASES: dict[str, Any] = {
     "default": {
-        "ENGINE": "earmark.server.sqlite3",
+        "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "earmark.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # secure_delete: a withdrawn person's answers must not linger in free pages.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
             "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=8000000",
+            "transaction_mode": "IMMEDIATE",
             "timeout": 30,
         },
     }
@@ -142,6 +138,8 @@ if database_url := _cluster_setting("EARMARK_DATABASE_URL", "psycopg"):
         database_url, conn_max_age=None, conn_health_checks=True
     )
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+# How long a request waits for a lock before it gives 503.
+LOCK_WAIT_SECONDS = 5
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
@@ -166,6 +164,14 @@ WHITENOISE_IMMUTABLE_FILE_TEST = r"/chunk-\w+\.js$"
 USE_I18N = False
 TIME_ZONE = "UTC"
 LOGIN_URL = "/console/login/"
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
 MAX_UPLOAD_BYTES = 50 * 10**9
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
+from wsgiref.simple_server import WSGIRequestHandler, make_server
 
-from django.core.handlers.wsgi import WSGIHandler
-from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from pydantic import BaseModel, Field
 
 from earmark.authoring import study_jobs
@@ -77,14 +78,17 @@ class _QuietHandler(WSGIRequestHandler):
 @contextmanager
 def _own_server() -> Iterator[str]:
     """The real API on loopback: a worker may have no way to reach the web processes."""
-    site = WSGIHandler()
+    site = get_wsgi_application()
 
     def application(environ: dict[str, Any], start_response: Any) -> Any:
         return site(environ | {"HTTP_X_FORWARDED_PROTO": "https"}, start_response)
 
-    with ThreadedWSGIServer(("127.0.0.1", 0), _QuietHandler) as server:
-        server.set_app(application)
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    def serve() -> None:
+        server.serve_forever(0.05)
+        connection.close()
+
+    with make_server("127.0.0.1", 0, application, handler_class=_QuietHandler) as server:
+        threading.Thread(target=serve, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:

@@ -12,7 +12,7 @@ from earmark.collect import allocation
 from earmark.collect.flow import Visit, screens_before_slot
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import BrowserKey, Mode, Participant, Slot, Study
-from earmark.db import commits, rows
+from earmark.db import commits
 from earmark.design.slots import Plan
 from earmark.http.api import Refusal
 
@@ -57,9 +57,8 @@ def _digest(study: Frozen, key: str) -> str:
 
 def returning(study: Frozen, key: str) -> Visit | None:
     """The person whom this browser's key was first given to."""
-    holder = "id = (SELECT participant_id FROM collect_browserkey WHERE digest = %s)"
-    person = rows.first(Participant, holder, _digest(study, key))
-    return Visit(study, person) if person else None
+    known = BrowserKey.objects.filter(digest=_digest(study, key)).first()
+    return Visit(study, known.participant) if known else None
 
 
 def identity_of(study: Frozen, service: str, worker_id: str) -> str:
@@ -73,13 +72,14 @@ def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
     state = allocation.lock(study.id)
     digest = _digest(study, key)
     identity = identity_of(study, arrival.service, arrival.worker_id or digest)
-    known = "study_id = %s AND mode = %s AND identity = %s"
-    person = rows.first(Participant, known, study.id, arrival.mode, identity)
+    people = Participant.objects.filter(study_id=study.id, mode=arrival.mode, identity=identity)
+    person = people.first()
     if person and person.reference != arrival.reference:
         raise Refusal("already_took_part", "You have already taken part in this study.")
     visit = Visit(study, person) if person else _newcomer(study, identity, arrival, state)
-    if not rows.value(BrowserKey, "digest", "digest = %s", digest):
-        rows.insert(BrowserKey(digest=digest, participant_id=visit.person.id))
+    BrowserKey.objects.bulk_create(
+        [BrowserKey(digest=digest, participant=visit.person)], ignore_conflicts=True
+    )
     return visit
 
 
@@ -103,7 +103,7 @@ def _newcomer(study: Frozen, identity: str, arrival: Arrival, state: str) -> Vis
             allocation.place(person, slot)
     visit = Visit(study, person)
     person.step = visit.places[0].step_name
-    rows.insert(person)
+    person.save()
     return visit
 
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 from earmark.base import EarmarkError
 from earmark.collect.frozen import Frozen, frozen_study
 from earmark.collect.models import Mode, Participant, Slot, Study
-from earmark.db import rows
 from earmark.http.api import Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
@@ -26,29 +25,27 @@ def lock(study_id: int) -> str:
 
     On SQLite the transaction itself is the lock, since it begins as a writer.
     """
-    state: str | None = rows.value(Study, "state", "id = %s", study_id, lock=True)
-    if state is None:
-        raise Study.DoesNotExist("This study has just been deleted.")
-    return state
+    states = Study.objects.select_for_update(no_key=True).values_list("state", flat=True)
+    return states.get(id=study_id)
 
 
 def free_slot(study: Frozen, mode: str, state: str) -> Slot:
     """The next slot to be taken, or a refusal that says why there is none. Needs the lock."""
     if mode == Mode.LIVE and state in CLOSED_DOORS:
         raise Refusal(*CLOSED_DOORS[state])
-    free = ("study_id = %s AND mode = %s AND NOT taken ORDER BY number", study.id, mode)
-    if slot := rows.first(Slot, *free):
+    free = Slot.objects.filter(study_id=study.id, mode=mode, taken=False).order_by("number")
+    if slot := free.first():
         return slot
     # The worker does this twice a minute, but nobody is turned away for want of it.
     lapse(_idle(study).filter(mode=mode, standing=Standing.COUNTED))
-    if slot := rows.first(Slot, *free):
+    if slot := free.first():
         return slot
     raise Refusal("full", "Every place in this study is taken.")
 
 
 def place(person: Participant, slot: Slot) -> None:
     """Give a slot to a person, who is then saved by the caller. Needs the lock."""
-    rows.update(Slot, {"id": slot.id}, {"taken": True})
+    Slot.objects.filter(id=slot.id).update(taken=True)
     person.slot, person.plan = slot, slot.plan
     person.standing, person.reason = Standing.COUNTED, ""
 

@@ -1,6 +1,6 @@
 """The participant's API."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
@@ -8,13 +8,14 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from earmark.collect import allocation, erasure, saving
 from earmark.collect.flow import Visit
-from earmark.collect.screens.base import Json
 from earmark.collect.state import media_name, state_of, visit_of
-from earmark.http.api import ErrorBody, Refusal
-from earmark.http.direct import DirectAPI, body_of
+from earmark.http.api import ErrorBody, Refusal, validated
 from earmark.storage import files
 
 
@@ -41,10 +42,11 @@ REFUSALS = dict.fromkeys((400, 401, 409, 413, 429, 503), ErrorBody)
 
 
 class ParticipantToken(BaseAuthentication):
-    @staticmethod
-    def visit(request: HttpRequest) -> Visit:
+    """A participant is no Django user: the request's `auth` is their `Visit`."""
+
+    def authenticate(self, request: Request) -> tuple[None, Visit]:
         if visit := visit_of(request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")):
-            return visit
+            return None, visit
         detail = "This token is not a participant's. Open the study's link."
         raise Refusal("authentication_failed", detail, 401)
 
@@ -58,46 +60,58 @@ class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no
 
 
 @extend_schema(tags=["participant"])
-class ParticipantAPI(DirectAPI):
+class UncachedAPI(APIView):
+    http_method_names = ["get", "head", "post", "put", "delete"]
+    permission_classes = []
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response["Cache-Control"] = "no-store"
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class ParticipantAPI(UncachedAPI):
     authentication_classes = [ParticipantToken]
+
+    @property
+    def visit(self) -> Visit:
+        return cast(Visit, self.request.auth)
 
 
 class ParticipantView(ParticipantAPI):
     @extend_schema(responses={200: State, **REFUSALS})
-    def get(self, request: HttpRequest) -> Json:
+    def get(self, request: Request) -> Response:
         """The screen that this person is on."""
-        return state_of(ParticipantToken.visit(request))
+        return Response(state_of(self.visit))
 
     @extend_schema(responses={200: State, **REFUSALS})
-    def delete(self, request: HttpRequest) -> Json:
+    def delete(self, request: Request) -> Response:
         """Withdraw, which erases everything that this person gave."""
-        visit = ParticipantToken.visit(request)
-        erasure.withdraw(visit.person)
-        return state_of(visit)
+        erasure.withdraw(self.visit.person)
+        return Response(state_of(self.visit))
 
 
 class AnswerView(ParticipantAPI):
     @extend_schema(request=saving.Submission, responses={200: State, **REFUSALS})
-    def put(self, request: HttpRequest, turn: int) -> Json:
+    def put(self, request: Request, turn: int) -> Response:
         """Answer a screen. Sending the same `key` again changes nothing."""
-        visit = ParticipantToken.visit(request)
-        saving.save_answer(visit, turn, body_of(request, saving.Submission))
-        return state_of(visit)
+        saving.save_answer(self.visit, turn, validated(saving.Submission, request.data))
+        return Response(state_of(self.visit))
 
 
 class DraftView(ParticipantAPI):
     @extend_schema(request=saving.Draft, responses={200: DraftSaved, **REFUSALS})
-    def put(self, request: HttpRequest, turn: int) -> Json:
+    def put(self, request: Request, turn: int) -> Response:
         """Keep unfinished work, and renew the hold on the slot."""
-        visit = ParticipantToken.visit(request)
-        return {"revision": saving.save_draft(visit, turn, body_of(request, saving.Draft))}
+        given = validated(saving.Draft, request.data)
+        return Response({"revision": saving.save_draft(self.visit, turn, given)})
 
 
 class LeaveView(ParticipantAPI):
     @extend_schema(request=None, responses={204: None, **REFUSALS})
-    def post(self, request: HttpRequest) -> None:
+    def post(self, request: Request) -> Response:
         """Give up the slot now, rather than when it lapses. The answers stay."""
-        allocation.give_up(ParticipantToken.visit(request).person, "left")
+        allocation.give_up(self.visit.person, "left")
+        return Response(status=204)
 
 
 @require_safe

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from django.db import transaction
+from django.db.models.signals import pre_save
 from django.utils import timezone
 from pydantic import ConfigDict, Field, with_config
 from pydantic_core import to_json
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
-from earmark.collect import allocation
+from earmark.collect import allocation, statements
 from earmark.collect.flow import Place, Visit, screens_before_slot
 from earmark.collect.models import LogBatch, Participant, Response
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json, Verdict
 from earmark.collect.state import is_under_way, state_of
-from earmark.db import commits, rows
+from earmark.db import commits
 from earmark.http import limits
 from earmark.http.api import Body, Refusal
 
@@ -96,7 +96,7 @@ def _store_draft(person: Participant, given: Draft) -> None:
     log, changes["log_bytes"] = _within_limit(person, given.log)
     _update(person, row, changes)
     if log:
-        rows.insert(LogBatch(participant_id=person.id, turn=person.turn, events=log))
+        statements.insert(LogBatch(participant_id=person.id, turn=person.turn, events=log))
 
 
 def _until_not_overtaken(visit: Visit, attempt: Callable[[], None]) -> None:
@@ -121,14 +121,18 @@ def _check_current(visit: Visit, turn: int, given: Work, log: list[Any]) -> None
         return
     if log and turn <= person.turn:
         limits.SIDE_WRITES.spend(person.id)
-        log, log_bytes = _within_limit(person, log)
-        with transaction.atomic():
-            still_here = Participant.objects.filter(id=person.id).exclude(
-                progress__in=[Progress.WITHDRAWN, Progress.DECLINED]
-            )
-            if log and still_here.update(log_bytes=log_bytes):
-                LogBatch.objects.create(participant=person, turn=turn, events=log)
+        _store_log(person, turn, log)
     raise Refusal(code, detail, state=state_of(visit))
+
+
+@commits.atomic
+def _store_log(person: Participant, turn: int, log: list[Any]) -> None:
+    log, log_bytes = _within_limit(person, log)
+    still_here = Participant.objects.filter(id=person.id).exclude(
+        progress__in=[Progress.WITHDRAWN, Progress.DECLINED]
+    )
+    if log and still_here.update(log_bytes=log_bytes):
+        LogBatch.objects.create(participant=person, turn=turn, events=log)
 
 
 def _within_limit(person: Participant, log: list[Any]) -> tuple[list[Any], int]:
@@ -148,7 +152,7 @@ def _unchanged(person: Participant) -> Json:
 
 
 def _update(person: Participant, row: Json, changes: Json) -> None:
-    if not rows.update(Participant, row, changes | {"seen_at": timezone.now()}):
+    if not statements.update_person(row, changes | {"seen_at": timezone.now()}):
         raise Overtaken
     for name, value in changes.items():
         setattr(person, name, value)
@@ -197,14 +201,15 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
             visit.lay_out()
             changes = {n: getattr(person, n) for n in ("slot_id", "plan", "standing", "reason")}
         _update(person, row, changes | {"log_bytes": log_bytes} | _advance(visit, place, verdict))
-        rows.insert(response)
+        pre_save.send(Response, instance=response, raw=False)
+        statements.insert(response)
         if verdict.ending:
             allocation.release(person, Standing.RELEASED, verdict.reason)
 
     try:
         commits.run(write)
     except Refusal as no_room:
-        rows.update(Participant, row, {"reason": no_room.code})
+        statements.update_person(row, {"reason": no_room.code})
         raise
 
 

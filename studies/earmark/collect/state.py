@@ -10,7 +10,7 @@ from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json
-from earmark.db import rows
+from earmark.collect.statements import find_person
 
 Progress, Standing = Participant.Progress, Participant.Standing
 
@@ -39,7 +39,7 @@ def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
         study = frozen_revision(revision)
     except (signing.BadSignature, Study.DoesNotExist):
         return None
-    person = rows.first(Participant, "pseudonym = %s", pseudonym)
+    person = find_person(pseudonym)
     return (Visit(study, person), [int(number) for number in numbers]) if person else None
 
 

@@ -10,26 +10,26 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from earmark.collect import admission
-from earmark.collect.api import REFUSALS, State
+from earmark.collect.api import REFUSALS, State, UncachedAPI
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Study
-from earmark.collect.screens.base import Json
 from earmark.collect.state import state_of, token_of
-from earmark.db import rows
 from earmark.design import StudyFile
 from earmark.design.strings import default_strings
 from earmark.http import limits
-from earmark.http.api import Body, ErrorBody
-from earmark.http.direct import DirectAPI, body_of
+from earmark.http.api import Body, ErrorBody, validated
 from earmark.recruit import arrivals
 from earmark.recruit.services.lab import STATION
 
 
 def _built(name: str) -> Frozen:
-    if revision := rows.value(Study, "revision", "name = %s AND state != 'draft'", name):
-        return frozen_revision(revision)
+    for state, revision in Study.objects.filter(name=name).values_list("state", "revision"):
+        if state != Study.State.DRAFT:
+            return frozen_revision(revision)
     raise Http404("There is no study at this link.")
 
 
@@ -76,16 +76,14 @@ class Joined(BaseModel):
     state: State
 
 
-class JoinView(DirectAPI):
-    @extend_schema(
-        tags=["participant"], request=Join, responses={200: Joined, 404: ErrorBody, **REFUSALS}
-    )
-    def post(self, request: HttpRequest, name: str) -> Json:
+class JoinView(UncachedAPI):
+    @extend_schema(request=Join, responses={200: Joined, 404: ErrorBody, **REFUSALS})
+    def post(self, request: Request, name: str) -> Response:
         """Join a study. The same `key` always leads to the same person."""
-        study, given = _built(name), body_of(request, Join)
+        study, given = _built(name), validated(Join, request.data)
         visit = admission.returning(study, given.key)
         if not visit:
             if not admission.is_simulated(study, given.params):
                 limits.ARRIVALS.spend(limits.client_of(request))
             visit = arrivals.admit(study, given.key, given.params)
-        return {"token": token_of(visit), "state": state_of(visit)}
+        return Response({"token": token_of(visit), "state": state_of(visit)})

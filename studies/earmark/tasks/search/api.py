@@ -137,7 +137,7 @@ class ExampleView(SearchAPI):
         """The example clip."""
         if not self.session.example:
             raise Http404("This search has no example clip.")
-        response = files.send(request._request, self.session.example)
+        response = files.send(request, self.session.example)
         del response["Content-Disposition"]
         return response
 
