@@ -7,7 +7,7 @@ from earmark.audio import encode
 from tests.services import wait_until
 
 MAKE = (
-    "from earmark.console import accounts as a; "
+    "from earmark.accounts import accounts as a; "
     "print(a.new_token(a.create_user('admin', administrator=True), 'tests')[1])"
 )
 

@@ -1,4 +1,8 @@
-"""Schemathesis sends each call of the API what its description allows, and what it does not."""
+"""Schemathesis sends each call of the API what its description allows, and what it does not.
+
+Hypothesis also draws constants from whichever of our modules are loaded, so the calls differ with
+the tests that ran before. Nothing that this test relies on may be within reach of a drawn call.
+"""
 
 import os
 import secrets
@@ -31,6 +35,9 @@ class Scene:
     def __init__(self, site):
         self.site, self.admin = site, Administrator(site)
         site.add_study("live", STUDY.format("live"))
+        # Drawn calls may close or delete "live", so newcomers join a study that they cannot name.
+        self.always_open = f"open-{secrets.token_hex(4)}"
+        site.add_study(self.always_open, STUDY.format(self.always_open))
         site.add_study("unopened", STUDY.format("unopened"), open=False)
         self.admin.call("POST", "/api/users/", json={"name": "colleague"})
         self.admin.call("POST", "/api/account/tokens/", json={"name": "spare"})
@@ -41,13 +48,13 @@ class Scene:
         example = {"key": "k", "region": "r", "verdict": "target", "onset": 0, "offset": 0.5}
         self.admin.call("POST", f"/api/searches/{self.search}/labels/", json={"labels": [example]})
         self.search_id = self.admin.call("GET", "/api/account/searches/")["searches"][0]["id"]
-        self.finisher = self.person()
+        self.finisher = self.person("live")
         for turn in (0, 1):
             self.finisher.answer(turn, {"regions": [], "heard": 1}, 5, [])
 
-    def person(self):
+    def person(self, study):
         client = Client(urllib3.PoolManager(), self.site.url, Tally())
-        client.join("live", {})
+        client.join(study, {})
         return client
 
     def real_parts(self):
@@ -65,9 +72,15 @@ class Scene:
         }
 
 
+def harm(operation):
+    """What closes or erases comes late, and what may delete the token in use comes last."""
+    deletes, path = operation.method == "delete", operation.path
+    return deletes, deletes and "/tokens/" in path, path.endswith(LATE), -len(path)
+
+
 def try_out(operation, mode, scene, statuses, faults):
     as_participant = operation.path.startswith("/api/participant/")
-    headers = (scene.person() if as_participant else scene.admin).headers
+    headers = (scene.person(scene.always_open) if as_participant else scene.admin).headers
     headers = {"Authorization": headers["Authorization"]}
     real = scene.real_parts()
 
@@ -105,8 +118,7 @@ def test_no_call_ends_in_a_server_error(tmp_path):
         scene = Scene(site)
         schema = schemathesis.openapi.from_dict(scene.admin.call("GET", "/api/openapi.json"))
         operations = [result.ok() for result in schema.get_all_operations()]
-        # What closes or erases comes last.
-        operations.sort(key=lambda o: (o.method == "delete", o.path.endswith(LATE), -len(o.path)))
+        operations.sort(key=harm)
         for operation in operations:
             for mode in GenerationMode:
                 try_out(operation, mode, scene, statuses, faults)
