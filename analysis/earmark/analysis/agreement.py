@@ -51,8 +51,10 @@ def event_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
     # Segments that nobody marked are agreements too. An unknown length ends at the last region.
     last = pd.Series(votes.pieces.stop).groupby(pools["stimulus"].to_numpy()[votes.pool]).max()
     length = np.fmax(segment_span(0, pools["duration"])[1], pools["stimulus"].map(last)).fillna(0)
-    silent = length * votes.classes - np.bincount(votes.pool, votes.pieces.length, size)
-    totals[:, 2] += (silent * pools["people"] * (pools["people"] > 1)).to_numpy()
+    in_pieces = np.bincount(
+        votes.pool, votes.pieces.length * votes.people * (votes.people > 1), size
+    )
+    totals[:, 2] += (length * pools["votes"]).to_numpy() - in_pieces
     return _by_cell(data, pools, totals, seed)
 
 

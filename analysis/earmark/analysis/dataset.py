@@ -1,5 +1,6 @@
 """`Dataset`: a live study, an export and an import, as the same tidy tables."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,6 +13,7 @@ import pandas as pd
 
 from earmark.analysis.columns import OF_TASK, SCHEMA, factor_column
 from earmark.analysis.info import StudyInfo
+from earmark.analysis.offers import Offers, never_used, offered_labels
 from earmark.analysis.schema import conform
 from earmark.analysis.stats import positions
 from earmark.base import EarmarkError
@@ -39,7 +41,7 @@ class Dataset:
         *,
         participants: pd.DataFrame,
         trials: pd.DataFrame,
-        annotations: pd.DataFrame,
+        annotations: pd.DataFrame | None = None,
         stimuli: pd.DataFrame | None = None,
         events: pd.DataFrame | None = None,
         answers: pd.DataFrame | None = None,
@@ -74,6 +76,8 @@ class Dataset:
         self.extra = {name: conform(name, table) for name, table in (extra or {}).items()}
         self._fill_in()
         self._check()
+        if "labels" not in trials and "task" in self.info.factors:
+            self._infer_offers()
 
     @classmethod
     def load(
@@ -152,6 +156,11 @@ class Dataset:
         return list(dict.fromkeys([*self.info.labels, *sorted(seen)]))
 
     @cached_property
+    def offers(self) -> Offers:
+        """Which of `labels` each row of `analysed` asked for."""
+        return Offers(self.analysed, self.labels)
+
+    @cached_property
     def with_truth(self) -> set[str]:
         """The stimuli whose events are known."""
         return set((self.stimuli if self.info.has_truth else self.events)["stimulus"])
@@ -197,6 +206,28 @@ class Dataset:
             within=levels(self.info.within, trials[trials["role"] == "main"]),
         )
 
+    def _infer_offers(self) -> None:
+        """Exports once left out the labels that each level of `task` offered."""
+        trials = self.main_trials()
+        unused = never_used(trials, self.regions_of(trials), self.events)
+        offered = {
+            level: json.dumps([label for label in self.labels if label not in labels])
+            for level, labels in unused.items()
+        }
+        of_person = self.participants.set_index("participant")
+        levels = (
+            self.trials["task"]
+            if "task" in self.info.within
+            else self.trials["participant"].map(of_person["task"])
+        )
+        self.trials["labels"] = levels.map(lambda level: offered.get(level, "")).astype(object)
+        notes = [
+            "The data does not say which labels each trial offered. Nobody with the task "
+            f"“{level}” ever gave {', '.join(labels)}, so that task is scored without."
+            for level, labels in unused.items()
+        ]
+        self.info = replace(self.info, notes=[*self.info.notes, *notes])
+
     def _check(self) -> None:
         def refuse(name: str, wrong: "pd.Series[bool]", why: str) -> None:
             if wrong.any():
@@ -217,6 +248,8 @@ class Dataset:
         refuse("trials", ~trials["participant"].isin(people), "no such participant is listed")
         twice = trials.duplicated(TRIAL_KEY) & (trials["role"] == "main")
         refuse("trials", twice, "this trial is listed twice")
+        for text in trials["labels"].unique():
+            offered_labels(text)
         listed = trials[TRIAL_KEY].drop_duplicates().assign(listed=True)
         found = self.annotations[TRIAL_KEY].merge(listed, on=TRIAL_KEY, how="left")["listed"]
         refuse("annotations", found.isna(), "no such trial is listed")

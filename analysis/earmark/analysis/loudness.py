@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import matched_regions, sole_events
+from earmark.analysis.offers import Offers
 from earmark.analysis.regression import huber, jackknife_covariance
 from earmark.analysis.segments import segment_span
 from earmark.analysis.stats import (
@@ -17,6 +18,7 @@ from earmark.analysis.stats import (
     holm,
     need,
     percentile_interval,
+    positions,
     ratio,
     resampling_weights,
 )
@@ -34,13 +36,14 @@ def paper_cells(data: Dataset) -> dict[str, str]:
 def event_quality(data: Dataset, only: dict[str, str] | None = None) -> pd.DataFrame:
     """A row a true event: its segment recall and precision, and mean deviations (truth - answer).
 
-    A matched answer gives its segments, an answer without the class counts as a miss, and any
-    other answer is left out. `only` keeps to some levels, by default `paper_cells`.
+    A matched answer gives its segments, an answer that was asked for the class and lacks it is a
+    miss, and any other is left out. `only` keeps to some levels, by default `paper_cells`.
     """
     trials, regions = data.analysed, matched_regions(data)
     for name, level in (paper_cells(data) if only is None else only).items():
         trials, regions = trials[trials[name] == level], regions[regions[name] == level]
     key = ["stimulus", "label"]
+    regions = regions[regions["asked"]]
     unclear = regions[~regions["matched"]].groupby(key)["trial"].nunique().rename("unclear")
     kept = regions[regions["matched"]]
     first, stop = segment_span(kept["onset"], kept["offset"])
@@ -63,7 +66,13 @@ def event_quality(data: Dataset, only: dict[str, str] | None = None) -> pd.DataF
         .join(measured, on=key)
         .join(unclear, on=key)
     )
-    heard = events["stimulus"].map(trials["stimulus"].value_counts()) - events["unclear"].fillna(0)
+    events = events[events["stimulus"].isin(trials["stimulus"])]
+    scene, names = pd.factorize(trials["stimulus"])
+    row, asked = Offers(trials, data.labels).counts(scene)
+    heard = asked[
+        row[positions(events["stimulus"], names)], positions(events["label"], data.labels)
+    ]
+    heard = heard - events["unclear"].fillna(0)
     first, stop = segment_span(events["onset"], events["offset"])
     events = events.assign(
         answers=heard,

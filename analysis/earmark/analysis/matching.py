@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.stats import need
+from earmark.analysis.stats import need, positions
 
 TOLERANCE = 1.0
 _KNOWN: WeakKeyDictionary[Dataset, pd.DataFrame] = WeakKeyDictionary()
@@ -36,7 +36,8 @@ def matched_regions(data: Dataset) -> pd.DataFrame:
             data.with_truth
         )
         alone = ~table.duplicated(["trial", "label"], keep=False)
-        _KNOWN[data] = table.assign(matched=aligned & alone)
+        asked = data.offers.asked(table["trial"].to_numpy(), positions(table["label"], data.labels))
+        _KNOWN[data] = table.assign(asked=asked, matched=aligned & alone & asked)
     return _KNOWN[data].copy()
 
 

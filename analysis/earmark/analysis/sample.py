@@ -1,6 +1,7 @@
 """Who came, who left and who is analysed."""
 
 from itertools import product
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ EXITS = {
     "surplus": "Finished after their place was refilled",
     "excluded": "Excluded",
 }
-_DROPPED = ["lapsed", "withdrawn"]
+MAX_LISTED_CELLS = 1000
 
 
 def flow(data: Dataset) -> pd.DataFrame:
@@ -30,41 +31,56 @@ def flow(data: Dataset) -> pd.DataFrame:
         gone = people[people["status"] == status] if status != "completed" else people[:0]
         rules = gone["reason"]
         if status == "lapsed":
-            rules = rules.where(gone["step"] == "", "at " + gone["step"])
+            at = ("at " + gone["step"]).where(gone["step"] != "", "")
+            rules = (at + ": " + rules).str.strip(": ")
         for rule, count in sorted(rules.value_counts().items()):
-            rows.append((EXITS.get(status, status), str(rule), count, rows[-1][3] - count))
+            # A surplus person with a reason lost their place in some other way.
+            stage = "Left without a place" if status == "surplus" and rule else EXITS.get(status)
+            rows.append((stage or status, str(rule), count, rows[-1][3] - count))
     rows.append(("Analysed", "", len(data.people), len(data.people)))
     return pd.DataFrame(rows, columns=["stage", "rule", "people", "remaining"])
 
 
 def balance(data: Dataset) -> pd.DataFrame:
-    """For each between-subjects cell, how many were placed in it and what became of them."""
+    """For each between-subjects cell, how many were placed in it and what became of them all.
+
+    Empty cells are listed too, unless there are more cells than any design has.
+    """
     factors = data.info.between
     need(factors, "The study has no between-subjects factor.")
-    counts = _outcomes(data.participants).groupby(list(factors)).sum(numeric_only=True)
-    cells = pd.DataFrame(list(product(*factors.values())), columns=list(factors))
-    table = cells.merge(counts.reset_index(), how="left").fillna(0)
-    table = table.astype(dict.fromkeys(counts.columns, int))
+    people, keys = data.participants, list(factors)
+    placed = (people[keys] != "").any(axis=1) | people["status"].isin(["completed", "surplus"])
+    table = _outcomes(people[placed]).groupby([people[key] for key in keys]).sum()
+    if prod(map(len, factors.values())) <= MAX_LISTED_CELLS:
+        cells = pd.DataFrame(product(*factors.values()), columns=keys).set_index(keys)
+        table = table.reindex(cells.index.union(table.index), fill_value=0)
+    table = data.in_order(table.reset_index())
     planned = data.info.participants_per_cell
-    return table.assign(planned=planned) if planned else table
+    return table.assign(planned=planned * (table[keys] != "").all(axis=1)) if planned else table
 
 
 def _outcomes(people: pd.DataFrame) -> pd.DataFrame:
+    """`placed` is the sum of the other columns."""
     status = people["status"]
-    return people.select_dtypes(object).assign(
-        placed=1,
-        dropped_out=status.isin(_DROPPED).astype(int),
-        excluded=status.isin(["excluded", "screened_out"]).astype(int),
-        analysed=(status == "completed").astype(int),
-    )
+    outcomes = {
+        "active": status == "active",
+        "dropped_out": status.isin(["lapsed", "withdrawn", "declined"]),
+        "excluded": status.isin(["excluded", "screened_out"]),
+        "analysed": status == "completed",
+    }
+    table = pd.DataFrame(outcomes).astype(int)
+    table.insert(3, "surplus", 1 - table.sum(axis=1))
+    table.insert(0, "placed", 1)
+    return table
 
 
 def dropout(data: Dataset, seed: int = 0) -> pd.DataFrame:
     """Drop-out at each level among people no longer active, with Fisher's test of each factor."""
-    people = _outcomes(data.participants[data.participants["status"] != "active"])
+    people = data.participants[data.participants["status"] != "active"]
+    outcomes = _outcomes(people)[["placed", "dropped_out"]]
     tables, tests = [], []
     for name, levels in data.info.between.items():
-        counts = people.groupby(name)[["placed", "dropped_out"]].sum()
+        counts = outcomes.groupby(people[name]).sum()
         counts = counts.loc[[level for level in levels if level in counts.index]]
         if counts["dropped_out"].sum():
             left = counts["dropped_out"].to_numpy()

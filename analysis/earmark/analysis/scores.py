@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.intervals import expand, nearby_pairs
+from earmark.analysis.offers import Offers
 from earmark.analysis.segments import SEGMENT, Runs, depths, f_score, runs_of, segment_counts
 from earmark.analysis.stats import Floats, Ints, need, positions, ratio
 
@@ -41,10 +42,12 @@ class Scoring:
     segment: float = SEGMENT
     collar: float = COLLAR
     offset_share: float = OFFSET_SHARE
+    of: pd.DataFrame | None = None
+    """Other trials to score, in place of the analysed ones."""
 
     @cached_property
     def _trials(self) -> pd.DataFrame:
-        trials = self.data.analysed
+        trials = self.data.analysed if self.of is None else self.of
         need(len(trials), "No completed participant has an annotation trial.")
         trials = trials[trials["stimulus"].isin(self.data.with_truth)].reset_index(drop=True)
         need(len(trials), "The recordings have no truth to score against.")
@@ -53,19 +56,21 @@ class Scoring:
     @cached_property
     def given(self) -> pd.DataFrame:
         """The scored regions, with `trial` (a row of `trials`) and `code` (a place in labels)."""
-        whole = len(self._trials) == len(self.data.analysed)
+        whole = self.of is None and len(self._trials) == len(self.data.analysed)
         regions = self.data.regions if whole else self.data.regions_of(self._trials)
         return regions.assign(code=positions(regions["label"], self.data.labels))
 
     @cached_property
     def truth(self) -> pd.DataFrame:
-        """Each trial's copy of its true events; `row` is the event's row in the dataset."""
+        """Each trial's copy of the true events that it asked for; `row` is a row of `events`."""
         events, names = self.data.events, pd.Index(self.data.stimuli["stimulus"])
         scene, met = (positions(table["stimulus"], names) for table in (events, self._trials))
         counts = np.bincount(scene, minlength=len(names))
         trial, place = expand((np.cumsum(counts) - counts)[met], counts[met])
         row = np.argsort(scene, kind="stable")[place]
         code = positions(events["label"], self.data.labels)
+        asked = Offers(self._trials, self.data.labels).asked(trial, code[row])
+        trial, row = trial[asked], row[asked]
         times = {column: events[column].to_numpy()[row] for column in ("onset", "offset")}
         return pd.DataFrame({"trial": trial, "row": row, "code": code[row], **times})
 

@@ -7,42 +7,49 @@ import pandas as pd
 import scipy
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.segments import SEGMENT, Runs, depths, runs_of
+from earmark.analysis.offers import Offers
+from earmark.analysis.segments import SEGMENT, Runs, depths, f_score, runs_of
 from earmark.analysis.stats import codes_of, need, positions, ratio
 
 
 class Votes:
     """Votes for each class along each pool: one scene under one combination of `by`.
 
-    `pools` has a row a pool. `pieces` are keyed by pool and class; `active` of the pool's people
-    marked each, and `true` says whether the truth did. A person's first answer in a pool counts.
+    `pools` has a row a pool, with the `votes` on one segment over the classes that two people or
+    more were asked about. `pieces` are keyed by pool and class: `people` were asked about each,
+    `active` of them marked it, and `true` says whether the truth did. Of a person's answers in a
+    pool, the first that asked for a class counts.
     """
 
     def __init__(self, data: Dataset, by: Sequence[str] = ()) -> None:
         key = ["stimulus", *by]
         trials = data.analysed.sort_values("position", kind="stable")
-        trials = trials.drop_duplicates(["participant", *key])
         need(len(trials), "No completed participant has an annotation trial.")
         pool, labels = codes_of(trials, key), data.labels
         self.classes = size = max(len(labels), 1)
         self.pools = trials.drop_duplicates(key)[[*key, "duration"]].reset_index(drop=True)
-        self.pools["people"] = np.bincount(pool)
+        self.pools["people"] = trials["participant"].groupby(pool).nunique().to_numpy()
+        offers = Offers(trials, labels)
+        offers.drop_repeats(codes_of(trials, ["participant", *key]))
+        row, asked = offers.counts(pool)
+        self.pools["votes"] = np.where(asked > 1, asked, 0).sum(axis=1)[row]
+
         regions = data.regions_of(trials)
-        own = regions["trial"].to_numpy() * size + positions(regions["label"], labels)
-        marked = depths(runs_of(regions, own, SEGMENT))[0]
+        trial, code = regions["trial"].to_numpy(), positions(regions["label"], labels)
+        marked = depths(runs_of(regions, trial * size + code).take(offers.asked(trial, code)))[0]
         pooled = pool[marked.key // size] * size + marked.key % size
-        events = (
-            self.pools[["stimulus"]].reset_index(names="pool").merge(data.events, on="stimulus")
-        )
-        true = events["pool"].to_numpy() * size + positions(events["label"], labels)
-        self.pieces, depth = depths(marked._replace(key=pooled), runs_of(events, true, SEGMENT))
+        events = self.pools[["stimulus"]].reset_index(names="pool")
+        events = events.merge(data.events[["stimulus", "onset", "offset", "label"]])
+        where, code = events["pool"].to_numpy(), positions(events["label"], labels)
+        true = runs_of(events, where * size + code).take(asked[row[where], code] > 0)
+        self.pieces, depth = depths(marked._replace(key=pooled), true)
         self.active, self.true = depth[0], depth[1] > 0
         self.pool = self.pieces.key // size
-        self.people = self.pools["people"].to_numpy()[self.pool]
+        self.people = asked[row[self.pool], self.pieces.key % size]
 
 
 def consensus(data: Dataset, share: float = 0.5) -> pd.DataFrame:
-    """The regions that at least `share` of a scene's annotators marked; a tie is active."""
+    """The regions that `share` or more of those asked about them marked; a tie is active."""
     votes = Votes(data)
     won = votes.active >= np.maximum(share * votes.people - 1e-9, 1)
     runs: Runs = votes.pieces.take(won)
@@ -59,7 +66,7 @@ def consensus(data: Dataset, share: float = 0.5) -> pd.DataFrame:
         "offset": np.maximum(onset, np.fmin(offset, pools["duration"].to_numpy())),
         "label": np.array(data.labels, dtype=object)[first.key % votes.classes],
         "support": support,
-        "annotators": pools["people"].to_numpy(),
+        "annotators": votes.people[won][starts],
     }
     return pd.DataFrame(table).sort_values(["stimulus", "onset"], ignore_index=True)
 
@@ -89,7 +96,7 @@ def vote_curve(data: Dataset) -> pd.DataFrame:
             "annotators": sizes,
             "precision": ratio(hits, given),
             "recall": ratio(hits, actual),
-            "f": ratio(2 * hits, actual + given),
+            "f": f_score(hits, actual, given),
             "minutes_per_scene": sizes * trials["seconds"].mean() / 60,
             "cost_per_scene": sizes * pay * trials["participant"].nunique() / len(trials),
         }

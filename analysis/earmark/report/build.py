@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+from collections import Counter
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
@@ -15,13 +16,13 @@ import pandas as pd
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.folders import staged
-from earmark.base import Progress
+from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.formats.tables import write_table
 from earmark.report import charts, listening, methods, tables, wording
 from earmark.report.latex import latex
 from earmark.report.parts import Figure, Section, Study, Table
-from earmark.report.sections import SECTIONS
+from earmark.report.sections import builders
 
 HEADLINE = (
     "participants", "trials", "annotations", "segment_precision", "segment_recall", "segment_f",
@@ -29,6 +30,7 @@ HEADLINE = (
     "loudness_recall_rho",
 )  # fmt: skip
 _SIGNATURE = "earmark-report"
+_RESULT_KEYS = ("format", "study", "seed", "headline", "findings", "methods")
 
 
 def build_report(
@@ -44,7 +46,8 @@ def build_report(
     `painter` is a pool of processes that draws the figures while the statistics go on.
     """
     tell = progress or (lambda done, total: None)
-    study, steps = Study(dataset, seed), 2 * len(SECTIONS)
+    study, builds = Study(dataset, seed), builders(dataset)
+    steps = 2 * len(builds)
     render = partial(charts.render, notice=study.notice)
     with (
         staged(Path(out), "results.json", _SIGNATURE) as folder,
@@ -52,20 +55,21 @@ def build_report(
         one_blas_thread(),
     ):
         sounds = background.submit(listening.sounds, dataset, listening.scenes(dataset))
-        sections, drawings = [], []
-        for done, build in enumerate(SECTIONS):
+        drawings = []
+        for done, build in enumerate(builds):
             tell(done, steps)
             if section := build(study):
-                sections.append(section)
+                _add(study, section)
                 figures = [block for block in section.blocks if isinstance(block, Figure)]
                 drawings.append(painter.map(render, figures) if painter else map(render, figures))
+        sections = list(study.sections.values())
         for name in ("figures", "tables"):
             (folder / name).mkdir()
         for section in sections:
             _write_tables(section, folder / "tables", study.notice)
         results = _results(study, sections)
         (folder / "results.json").write_text(json.dumps(results, allow_nan=False, indent=1))
-        for done, drawn in enumerate(drawings, len(SECTIONS)):
+        for done, drawn in enumerate(drawings, len(builds)):
             tell(done, steps)
             for name, content in (file for formats in drawn for file in formats.items()):
                 (folder / "figures" / name).write_bytes(content)
@@ -73,6 +77,22 @@ def build_report(
         (folder / "report.html").write_bytes(page.encode(errors="replace"))
     tell(steps, steps)
     return results
+
+
+def _add(study: Study, section: Section) -> None:
+    """A task's section may not overwrite the results or the files of another."""
+    if section.id in (*study.sections, *_RESULT_KEYS):
+        raise EarmarkError(f"The report already has a part {section.id!r}. Use another id.")
+    study.sections[section.id] = section
+    names = Counter(name for added in study.sections.values() for name in _file_names(added))
+    for name, uses in names.items():
+        if uses > 1 or name.count("/") > 1:
+            raise EarmarkError(f"The section {section.id!r} cannot write {name}. Use another name.")
+
+
+def _file_names(section: Section) -> list[str]:
+    named = (block for block in section.blocks if isinstance(block, Table | Figure))
+    return [*(f"{b.kind}s/{b.name}" for b in named), *(f"tables/{name}" for name in section.files)]
 
 
 def _write_tables(section: Section, folder: Path, notice: str) -> None:

@@ -5,6 +5,9 @@ from importlib.metadata import version
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, listed, spoken
 
+MAX_NAMED_CLASSES = 50
+_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "krippendorff", "matplotlib")
+
 
 def paragraphs(study: Study, sections: list[Section]) -> list[str]:
     info = study.data.info
@@ -17,15 +20,21 @@ def paragraphs(study: Study, sections: list[Section]) -> list[str]:
         design.append(f"It planned {count(info.participants_per_cell, 'person', 'people')} a cell.")
     if info.order and info.order != "unknown":
         design.append(f"The order of trials was: {info.order.replace('-', ' ')}.")
-    if study.data.labels:
-        design.append(f"The classes were {listed(map(spoken, study.data.labels))}.")
+    if len(labels := study.data.labels) > MAX_NAMED_CLASSES:
+        design.append(f"There were {len(labels):,} classes.")
+    elif labels:
+        design.append(f"The classes were {listed(map(spoken, labels))}.")
+    if not study.data.offers.asks.all():
+        design.append(
+            "Each trial was scored, and counted in votes, only on the classes it offered."
+        )
     if info.simulated:
         design.append("The participants were simulated.")
     if info.synthetic:
         design.append("The sounds were synthetic.")
     design.append("Only the main trials of people who completed the study were analysed.")
 
-    libraries = [f"{name} {version(name)}" for name in ("numpy", "pandas", "scipy", "matplotlib")]
+    libraries = [f"{name} {version(name)}" for name in _LIBRARIES]
     made = [f"The analysis used Earmark {version('earmark')} with {listed(libraries)}."]
     made.append(f"Its resampling and folds used seed {study.seed}.")
     if info.seed is not None:

@@ -25,6 +25,8 @@ class Study:
 
     data: Dataset
     seed: int = 0
+    sections: dict[str, "Section"] = field(default_factory=dict)
+    """Those built so far, by id."""
 
     @cached_property
     def scoring(self) -> Scoring:
@@ -37,11 +39,6 @@ class Study:
         return (
             "Simulated participants. " * info.simulated + "Synthetic sounds." * info.synthetic
         ).strip()
-
-    @property
-    def only_searches(self) -> bool:
-        kinds = self.data.trials["task_type"][self.data.trials["role"] == "main"]
-        return len(kinds) > 0 and not (kinds == "annotate").any()
 
 
 @dataclass

@@ -11,14 +11,16 @@ addEventListener("afterprint", () => {
   for (const details of folded) details.open = false;
 });
 
-function scenePlayer({ scenes, labels, sounds }) {
+function scenePlayer({ scenes, labels, unasked, sounds }) {
   const [select, audio, canvas] = ["scene", "sound", "regions"].map(byId);
   const [TRUTH, GAP, AXIS] = [14, 10, 20];
   let layout;
 
   function draw() {
     const scene = scenes[select.selectedIndex];
-    const all = [...(scene.truth ?? []), ...scene.answers.flatMap((answer) => answer[2])];
+    const asked = (answer, code) => !unasked[answer[3]].includes(code);
+    const truth = (scene.truth ?? []).filter((event) => scene.answers.some((answer) => asked(answer, event[2])));
+    const all = [...truth, ...scene.answers.flatMap((answer) => answer[2])];
     const count = (code) => all.filter((region) => region[2] === code).length;
     const classes = [...new Set(all.map((region) => region[2]))].sort((a, b) => count(b) - count(a));
     const duration = all.reduce((end, region) => Math.max(end, region[1]), scene.duration) || 1;
@@ -28,7 +30,7 @@ function scenePlayer({ scenes, labels, sounds }) {
     const bands = classes.map((code) => {
       const has = (regions) => regions.some((region) => region[2] === code);
       const everyone = !scene.truth || has(scene.truth);
-      const answers = scene.answers.filter((answer) => everyone || has(answer[2]));
+      const answers = scene.answers.filter((answer) => (everyone && asked(answer, code)) || has(answer[2]));
       const top = bottom;
       bottom += TRUTH + 3 + line * answers.length + GAP;
       return { code, answers, top, bottom };
@@ -53,7 +55,7 @@ function scenePlayer({ scenes, labels, sounds }) {
       pen.fillRect(left, top, width - left, bottom - top - GAP);
       pen.fillStyle = "#1b2430";
       pen.fillText(labels[code][0], 0, top + 11, left - 8);
-      mark(scene.truth ?? [], top, TRUTH);
+      mark(truth, top, TRUTH);
       pen.fillStyle = labels[code][1];
       answers.forEach((answer, row) => mark(answer[2], top + TRUTH + 3 + row * line, line));
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from earmark.analysis.dataset import Dataset
 from earmark.report.parts import Section, Study
 from earmark.report.sections import (
     agreement,
@@ -15,14 +16,25 @@ from earmark.report.sections import (
     search,
 )
 
-SECTIONS: list[Callable[[Study], Section | None]] = [
-    sample.build,
-    search.build,
+Build = Callable[[Study], Section | None]
+
+SECTIONS: list[Build] = [sample.build, comparisons.build]
+"""In every report. A task's own sections follow the first of these."""
+
+ANNOTATE: list[Build] = [
     quality.build,
-    comparisons.build,
+    comparisons.of_regions,
     agreement.build,
     proximity.build,
     loudness.build,
     next_study.build,
     scenes.build,
 ]
+SEARCH: list[Build] = [search.build, comparisons.of_questionnaires]
+
+
+def builders(data: Dataset) -> list[Build]:
+    """`SECTIONS`, with those of each installed task that the trials name."""
+    names = sorted(set(data.trials["task_type"].unique()) & {"annotate", "search"})
+    own = [build for name in names for build in {"annotate": ANNOTATE, "search": SEARCH}[name]]
+    return list(dict.fromkeys([*SECTIONS[:1], *own, *SECTIONS]))

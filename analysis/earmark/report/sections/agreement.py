@@ -6,9 +6,7 @@ from earmark.report.parts import Section, Study
 from earmark.report.wording import interval, number, percent
 
 
-def build(study: Study) -> Section | None:
-    if study.only_searches:
-        return None
+def build(study: Study) -> Section:
     section = Section("agreement", "Agreement")
     section.text(
         "Krippendorff’s alpha is 1 for perfect agreement and 0 for chance. Raw agreement is the "

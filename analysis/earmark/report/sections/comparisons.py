@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis import comparisons, questionnaires
+from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import Unsupported, need
 from earmark.report.charts import RULE, forest, short
 from earmark.report.parts import Section, Study
@@ -14,7 +15,12 @@ from earmark.report.wording import interval, listed, number, p_value, spoken
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+Measures = dict[str, pd.DataFrame]
+"""Each outcome, with the trials that have it as a column."""
+
+SEGMENT_SCORES = ("segment_f", "segment_precision", "segment_recall")
 OUTCOMES = {
+    "score": "Score",
     "segment_f": "Segment F",
     "segment_precision": "Precision",
     "segment_recall": "Recall",
@@ -25,15 +31,36 @@ _TERM_COLUMNS = ["people", "scenes", "F", "df1", "df2", "effect", "low", "high",
 _PAIR_COLUMNS = ["factor", "a", "b", "people", "estimate", "low", "high", "d", "p", "p_holm"]
 
 
-def build(study: Study) -> Section:
+def build(study: Study) -> Section | None:
+    """For a task with no comparisons of its own: on the score that it gave, and on time."""
+    kinds = study.data.trials["task_type"].unique()
+    trials = pd.concat([study.data.main_trials(kind) for kind in kinds] or [study.data.analysed])
+    outcomes = ["score", "log_seconds"] if trials["score"].notna().any() else ["log_seconds"]
+    return _section(study, dict.fromkeys(outcomes, trials.reset_index(drop=True)))
+
+
+def of_regions(study: Study) -> Section | None:
+    trials, measures = study.data.analysed, {}
+    if trials["stimulus"].isin(study.data.with_truth).any():
+        measures = dict.fromkeys(SEGMENT_SCORES, study.scoring.trials)
+    return _section(study, measures | {"log_seconds": trials})
+
+
+def of_questionnaires(study: Study) -> Section | None:
+    return _section(study, {})
+
+
+def _section(study: Study, measures: Measures) -> Section | None:
+    if "comparisons" in study.sections:
+        return None
     section, info = Section("comparisons", "Comparisons"), study.data.info
     with section.part():
         need(info.factors, "The study has no factor, so there are no conditions to compare.")
-        if not study.only_searches:
+        if measures:
             with section.part("Factorial model"):
-                _factorial(section, study)
+                _factorial(section, info, measures)
             with section.part("Rank tests"):
-                _ranks(section, study)
+                _ranks(section, info, measures)
         with section.part("Questionnaires"):
             _questionnaires(section, study)
         section.method(
@@ -45,17 +72,14 @@ def build(study: Study) -> Section:
     return section
 
 
-def _for_each_outcome(study: Study, analysis: Callable[..., pd.DataFrame]) -> pd.DataFrame:
-    trials = study.data.analysed
-    need(len(trials), "No completed participant has an annotation trial.")
-    sources = {}
-    if trials["stimulus"].isin(study.data.with_truth).any():
-        sources = dict.fromkeys(list(OUTCOMES)[:3], study.scoring.trials)
-    sources["log_seconds"] = trials
+def _for_each_outcome(
+    info: StudyInfo, measures: Measures, analysis: Callable[..., pd.DataFrame]
+) -> pd.DataFrame:
+    need(len(measures["log_seconds"]), "No completed participant has a trial.")
     tables, reasons = [], []
-    for outcome, source in sources.items():
+    for outcome, trials in measures.items():
         try:
-            tables.append(analysis(source, outcome, study.data.info))
+            tables.append(analysis(trials, outcome, info))
             tables[-1].insert(0, "outcome", outcome)
         except Unsupported as reason:
             reasons.append(str(reason))
@@ -72,21 +96,26 @@ def _tables(
         section.table(f"{name}_{outcome}", rows, title, names, columns=columns, folded=index > 0)
 
 
-def _factorial(section: Section, study: Study) -> None:
+def _factorial(section: Section, info: StudyInfo, measures: Measures) -> None:
     terms, means, pairs = (
-        _for_each_outcome(study, analysis)
+        _for_each_outcome(info, measures, analysis)
         for analysis in (comparisons.factorial, comparisons.marginal_means, comparisons.contrasts)
     )
+    pooled = "segment_f" in measures
     section.text(
         "These are the default tests. They treat both people and scenes as samples, so a result "
-        "should hold for new people hearing new scenes. Each trial counts equally, so the means "
-        "differ a little from the pooled scores under Quality."
+        "should hold for new people hearing new scenes. Each trial counts equally"
+        + (
+            ", so the means differ a little from the pooled scores under Quality."
+            if pooled
+            else "."
+        )
     )
     if not terms["scenes_vary"].all():
         section.text(
             "Some cell has only one scene, so here the results hold for these scenes only."
         )
-    varied = sum(study.data.analysed[name].nunique() > 1 for name in study.data.info.factors)
+    varied = sum(measures["log_seconds"][name].nunique() > 1 for name in info.factors)
     if varied > 1 and not terms["term"].str.contains(" × ").any():
         section.text(
             "Some cell has fewer than two people, so each factor is tested alone, with no "
@@ -109,7 +138,7 @@ def _factorial(section: Section, study: Study) -> None:
     section.table(
         "marginal_means", means, "The means in the figure; time is in log seconds.", folded=True
     )
-    for outcome in OUTCOMES:
+    for outcome in measures:
         _findings(section, outcome, *(t[t["outcome"] == outcome] for t in (terms, pairs)))
     section.method(
         "Conditions were compared on each trial’s score and log time in a factorial model of cell "
@@ -120,7 +149,7 @@ def _factorial(section: Section, study: Study) -> None:
 
 
 def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.DataFrame) -> None:
-    """F and time get every main effect and the clear interactions; the others get one sentence."""
+    """The score and time get every main effect and the clear interactions; others, one sentence."""
     measure = "Time on task" if outcome == "log_seconds" else OUTCOMES[outcome]
     clear, unclear, interactions = {}, [], []
     for term in terms.dropna(subset="p").to_dict("records"):
@@ -132,7 +161,7 @@ def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.Dat
             clear[name] = _gap(outcome, own.iloc[-1])
         else:
             interactions.append(name)
-    if outcome not in ("segment_f", "log_seconds"):
+    if outcome not in ("score", "segment_f", "log_seconds"):
         if clear:
             section.finding(f"{measure} depended on {listed(clear)}.")
         return
@@ -148,7 +177,7 @@ def _gap(outcome: str, pair: "pd.Series[Any]") -> str:
     a, b, gap, low, high = pair[["a", "b", "estimate", "low", "high"]]
     if gap < 0:
         a, b, gap, low, high = b, a, -gap, -high, -low
-    if outcome == "segment_f":
+    if outcome != "log_seconds":
         return f"“{a}” scored {number(gap)} above “{b}” ({interval(low, high)})"
     times, least, most = np.exp([gap, low, high])
     return f"“{a}” took {number(times, 2)} times as long as “{b}” ({interval(least, most, 2)})"
@@ -164,7 +193,9 @@ def _draw(figure: "Figure", means: pd.DataFrame) -> None:
         values = rows.merge(means[means["outcome"] == outcome], how="left")
         values = values[["estimate", "low", "high"]]
         timed = outcome == "log_seconds"
-        forest(axes, names, values.apply(np.exp) if timed else values.clip(0, 1), "estimate")
+        if values["estimate"].dropna().between(0, 1).all() and not timed:
+            values = values.clip(0, 1)
+        forest(axes, names, values.apply(np.exp) if timed else values, "estimate")
         axes.set_xlabel("Time (s)" if timed else OUTCOMES[outcome])
         axes.locator_params(axis="x", nbins=3)
         for y in breaks:
@@ -173,17 +204,16 @@ def _draw(figure: "Figure", means: pd.DataFrame) -> None:
             axes.set_yticks([])
 
 
-def _ranks(section: Section, study: Study) -> None:
-    tests = _for_each_outcome(study, comparisons.rank_tests)
+def _ranks(section: Section, info: StudyInfo, measures: Measures) -> None:
+    tests = _for_each_outcome(info, measures, comparisons.rank_tests)
     section.text(
         "Each person gives one mean a level. Where levels have scenes of their own, the factorial "
         "model is fitted to the trials’ ranks instead (crossed ranks). A positive r means that A "
         "is higher."
     )
     _tables(section, "ranks", tests, "rank tests.", ["factor", *_RANK_COLUMNS], effect="r")
-    info = study.data.info
     if any(len(v) > 2 and name not in info.stimulus_factors for name, v in info.factors.items()):
-        omnibus = _for_each_outcome(study, comparisons.omnibus_rank_tests)
+        omnibus = _for_each_outcome(info, measures, comparisons.omnibus_rank_tests)
         section.table(
             "omnibus_ranks", omnibus, "Rank tests over all of a factor’s levels.", folded=True
         )

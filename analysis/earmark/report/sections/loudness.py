@@ -16,9 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def build(study: Study) -> Section | None:
-    if study.only_searches:
-        return None
+def build(study: Study) -> Section:
     data, section = study.data, Section("loudness", "Loudness")
     with section.part():
         events = data.in_order(loudness.event_quality(data))

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 MAX_LISTED = 100
 
 
-def build(study: Study) -> Section | None:
-    if study.only_searches:
-        return None
+def build(study: Study) -> Section:
     section = Section("next_study", "For the next study")
     with section.part("How many annotators a scene needs"):
         _curve(section, study)
@@ -25,7 +23,7 @@ def build(study: Study) -> Section | None:
         need(study.data.analysed["participant"].nunique() > 1, "A vote takes two people.")
         agreed = votes.consensus(study.data)
         section.text(
-            f"At least half of a scene’s annotators, over all conditions, marked "
+            f"At least half of a scene’s annotators who were offered the label marked "
             f"{count(len(agreed), 'region')}."
         )
         section.file("consensus", agreed, "The consensus labels")
@@ -89,10 +87,10 @@ def _standouts(section: Section, study: Study) -> None:
     table = annotators.standouts(study.scoring if known else annotators.against_consensus(data))
     flagged = table[table["flags"] != ""]
     section.text(
-        f"{len(flagged):,} of {len(table):,} people raise a flag. Each is set against the median "
-        f"of those who had the same scenes, scored on the {'truth' if known else 'consensus'}; "
-        f"“far” and “much” mean {annotators.OUTLYING} robust standard deviations. They remain in "
-        "every figure of this report."
+        f"{len(flagged):,} of {len(table):,} people raise a flag or stand out. Each is set against "
+        "the median of those who had the same scenes and labels, scored on the "
+        f"{'truth' if known else 'consensus'}; “far” means {annotators.OUTLYING} robust standard "
+        "deviations. They remain in every figure of this report."
     )
     if len(flagged):
         headings = {"mean_f": "Mean F", "f_against_peers": "F less peers’"}

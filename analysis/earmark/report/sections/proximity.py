@@ -21,9 +21,7 @@ _MARKERS = "osD^v"
 MAX_DRAWN_CLASSES = 12
 
 
-def build(study: Study) -> Section | None:
-    if study.only_searches:
-        return None
+def build(study: Study) -> Section:
     data, section = study.data, Section("proximity", "Proximity")
     with section.part():
         shares = proximity.filter_shares(data)

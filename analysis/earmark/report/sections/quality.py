@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 MAX_DRAWN_CLASSES = 20
 
 
-def build(study: Study) -> Section | None:
-    if study.only_searches:
-        return None
+def build(study: Study) -> Section:
     section, scoring = Section("quality", "Quality"), study.scoring
     with section.part():
         _overall(section, scoring)

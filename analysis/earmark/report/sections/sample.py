@@ -1,6 +1,7 @@
-from earmark.analysis import questionnaires, sample
+from earmark.analysis import annotators, questionnaires, sample
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.stats import need
+from earmark.base.task_types import installed_tasks
 from earmark.report.parts import Section, Study, Text
 from earmark.report.wording import count, p_value, spoken
 
@@ -17,12 +18,17 @@ def build(study: Study) -> Section:
     if len(data.people):
         everyone = len(data.people) == len(data.participants)
         who = arrived if everyone else f"Of {arrived} who arrived, {len(data.people):,}"
-        section.finding(
-            f"{who} completed the study and marked {count(sizes['annotations'], 'region')} in "
-            f"{count(sizes['trials'], 'trial')}."
-        )
+        marked = f"marked {count(sizes['annotations'], 'region')} in"
+        did = marked if sizes["annotations"] else "answered"
+        section.finding(f"{who} completed the study and {did} {count(sizes['trials'], 'trial')}.")
     else:
         section.finding(f"Nobody has completed the study yet; {arrived} arrived.")
+
+    for name in sorted(set(data.trials["task_type"].unique()) - set(installed_tasks())):
+        section.finding(
+            f"The task “{name}” is not installed, so its own sections are missing. Install its "
+            "package and build the report again."
+        )
 
     with section.part("From arrival to analysis"):
         flow = sample.flow(data)
@@ -35,7 +41,9 @@ def build(study: Study) -> Section:
         section.text(
             f"Each of the {len(cells)} cells has {spread}{count(most, 'person', 'people')}."
         )
-        section.table("balance", cells, "People in each cell.", folded=len(cells) > 6)
+        shown = [c for c in cells.columns if c not in ("active", "surplus") or cells[c].any()]
+        caption = "People in each cell."
+        section.table("balance", cells, caption, columns=shown, folded=len(cells) > 6)
         if (cells.get("planned", 0) > cells["analysed"]).any():
             short = int((cells["planned"] > cells["analysed"]).sum())
             section.finding(
@@ -50,9 +58,23 @@ def build(study: Study) -> Section:
                 f"Drop-out depended on {spoken(row['factor'])} ({p_value(row['p_holm'])}), so the "
                 "people left at its levels may differ."
             )
+    with section.part("Flags"):
+        _flags(section, data)
     with section.part("Demographics and questionnaires"):
         _questionnaires(section, data)
     return section
+
+
+def _flags(section: Section, data: Dataset) -> None:
+    need(len(data.people), "Nobody has completed the study.")
+    people = annotators.flagged(data)
+    raised = people[people.map(len) > 0].map("; ".join).reset_index(name="flags")
+    section.text(
+        f"Flagged for speeding, not listening or a failed check: {len(raised):,} of "
+        f"{count(len(people), 'person', 'people')}. A flag excludes nobody."
+    )
+    if len(raised):
+        section.table("flagged", raised, "Flagged people.", folded=len(raised) > 10)
 
 
 def _questionnaires(section: Section, data: Dataset) -> None:

@@ -1,6 +1,8 @@
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
+
 from earmark.analysis.stats import need
 from earmark.report import listening
 from earmark.report.charts import colour
@@ -8,9 +10,7 @@ from earmark.report.parts import Section, Study, Text
 from earmark.report.wording import spoken
 
 
-def build(study: Study) -> Section | None:
-    if study.only_searches:
-        return None
+def build(study: Study) -> Section:
     data, section = study.data, Section("scenes", "Scenes")
     with section.part():
         names = listening.scenes(data)
@@ -32,7 +32,8 @@ def build(study: Study) -> Section | None:
         for trial, scene, person, *levels in trials[
             ["stimulus", "participant", *varying]
         ].itertuples():
-            answers[scene].append([person, ", ".join(levels), marks[trial]])
+            offer = int(data.offers.number[trial])
+            answers[scene].append([person, ", ".join(levels), marks[trial], offer])
         about = data.stimuli.set_index("stimulus").fillna({"duration": 0})
         scenes = [
             {
@@ -45,5 +46,9 @@ def build(study: Study) -> Section | None:
             for name in names
         ]
         labels = [[spoken(label), colour(index)] for label, index in code.items()]
-        section.blocks.append(Text("player", {"scenes": scenes, "labels": labels}))
+        unasked = [np.flatnonzero(~asks).tolist() for asks in data.offers.asks]
+        if any(unasked):
+            section.text("A class has a line only for each person who was offered it.")
+        content = {"scenes": scenes, "labels": labels, "unasked": unasked}
+        section.blocks.append(Text("player", content))
     return section

@@ -34,10 +34,8 @@ MEASURES = {"time_to_80": "Time to 80%", "recall": "Share found"}
 MOST_PANELS = 6
 
 
-def build(study: Study) -> Section | None:
+def build(study: Study) -> Section:
     data = study.data
-    if not (data.trials["task_type"] == "search").any():
-        return None
     section = Section("search", "Sound search")
     with section.part():
         need(len(data.main_trials("search")), "No completed participant has a search.")
