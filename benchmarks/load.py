@@ -42,7 +42,8 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
 from earmark.simulation.client import Client, Tally  # noqa: E402
-from earmark.simulation.listener import Listener  # noqa: E402
+from earmark.simulation.replies import reply_to  # noqa: E402
+from earmark.tasks.simulated import SimulatedPerson  # noqa: E402
 from tests.site import Site, free_port  # noqa: E402
 
 CLIENTS, CELLS, PEOPLE_A_CELL = 16, 18, 56
@@ -161,7 +162,7 @@ class Browser:
 
 async def take_part(port, waits, rng):
     await asyncio.sleep(rng.uniform(0, ARRIVAL_SECONDS))
-    browser, listener, fetched = Browser(port, waits), Listener(rng, None), set()
+    browser, listener, fetched = Browser(port, waits), SimulatedPerson(rng, None), set()
     page = await browser.fetch("page", "/s/crowd/")
     for path in re.findall(r'"(/static/[^"]+)"', page.decode()):
         await browser.fetch("script", path)
@@ -176,7 +177,7 @@ async def take_part(port, waits, rng):
                 fetched.add(url)
                 await browser.fetch("media", url)
         truth = [{"onset": 2 * n, "offset": 2 * n + 1.5, "label": None} for n in range(3)]
-        answer = listener.reply(screen, {"truth": truth}).answer
+        answer = reply_to(screen, {"truth": truth}, listener).answer
         seconds = rng.uniform(0.5, 1.5) * (TRIAL_SECONDS if screen["kind"] == "annotate" else 5)
         for revision in itertools.count(1):
             await asyncio.sleep(rng.uniform(0.5, 1.5) * DRAFT_SECONDS)

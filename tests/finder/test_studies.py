@@ -7,7 +7,7 @@ from earmark.analysis import Dataset
 from earmark.analysis.export import write_export
 from earmark.analysis.searches import score_searches
 from earmark.collect.export import dataset_of
-from earmark.collect.screens.search import SearchScreen
+from earmark.collect.screens.trials import TrialScreen
 from earmark.design import load_study
 from earmark.design.slots import Counterbalance
 from earmark.design.templating import template_folder
@@ -78,14 +78,14 @@ def test_a_trial_stores_the_persons_regions_and_closes(study):
 
 def test_a_label_that_arrives_during_the_submit_is_in_the_answer(study, monkeypatch):
     person, page = searching(study)
-    judge = SearchScreen.judge
+    judge = TrialScreen.judge
 
     def judge_then_label(*arguments):
         verdict = judge(*arguments)
         assert page.label("last", "target", 8, 9).status_code == 200
         return verdict
 
-    monkeypatch.setattr(SearchScreen, "judge", judge_then_label)
+    monkeypatch.setattr(TrialScreen, "judge", judge_then_label)
     person.send({})
     assert list(dataset_of(study).annotations["onset"]) == [8]
 

@@ -30,6 +30,7 @@ def checklist(study: Study) -> list[Check]:
     return [
         *_readiness(study),
         _places(study),
+        _hearings(study),
         Check("Expected time", f"{max(1, round(time.seconds / 60))} min a person", time.source),
         *checks(study, time.seconds),
         _address(study),
@@ -68,6 +69,13 @@ def _places(study: Study) -> Check:
     size = f"{cells} cells, with {design.participants_per_cell} in each." if cells > 1 else ""
     note = f"{size} {study.advice}"
     return Check("Places", str(design.places), note.strip(), "warning" if study.advice else "fine")
+
+
+def _hearings(study: Study) -> Check:
+    hearings = built(study).hearings
+    if hearings.unheard:
+        return Check("Listeners a stimulus", f"0 to {hearings.most}", str(hearings), "warning")
+    return Check("Listeners a stimulus", hearings.people)
 
 
 def _address(study: Study) -> Check:

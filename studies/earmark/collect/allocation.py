@@ -75,7 +75,7 @@ def _reopen(slot_id: int) -> None:
     waiting = Participant.objects.filter(slot_id=slot_id, standing=Standing.SURPLUS)
     heir = waiting.filter(progress=Progress.COMPLETED).first() or waiting.first()
     if heir:
-        waiting.filter(id=heir.id).update(standing=Standing.COUNTED)
+        waiting.filter(id=heir.id).update(standing=Standing.COUNTED, reason="")
     else:
         Slot.objects.filter(id=slot_id).update(taken=False)
 
@@ -132,4 +132,6 @@ def reinstate(person: Participant) -> None:
     person.refresh_from_db()
     if person.standing == Standing.EXCLUDED:
         readmit(person)
+        if person.status == Standing.SURPLUS:
+            person.reason = "reinstated after their place was refilled"
         person.save(update_fields=["standing", "reason"])

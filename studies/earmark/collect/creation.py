@@ -1,6 +1,5 @@
 """Builds a study from its file: stimuli, what browsers need of them, and the places."""
 
-import hashlib
 import itertools
 import json
 import secrets
@@ -15,25 +14,22 @@ from typing import Final
 from django.db import transaction
 
 from earmark import soundscapes
-from earmark.analysis.export import read_typed
-from earmark.audio import decode, encode, pictures
+from earmark.audio import pictures
 from earmark.base import EarmarkError, Progress
+from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out
 from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
 from earmark.collect.orphan_files import removed_unless_saved
 from earmark.collect.screens.base import Json
-from earmark.collect.search_tracks import prepare_tracks
+from earmark.collect.stimulus_sets import read_stimuli
 from earmark.design import StudyFile
 from earmark.design.reading import stays_inside
-from earmark.design.section import unknown
 from earmark.design.slots import Counterbalance, Plan
-from earmark.design.steps import Annotate, Practice, Search, TextStep
+from earmark.design.steps import Practice, TextStep
 from earmark.storage import files
 
-MAX_SCENE_SECONDS = 1800
 MAX_ASSET_BYTES = 200_000_000
-PEAKS = 4000
 EXTRA_ROLES: Final = ("practice", "check")
 
 
@@ -57,7 +53,7 @@ def create_study(
             shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
         with ThreadPoolExecutor(1) as meanwhile:
             particulars = meanwhile.submit(_particulars, design, stimuli, work, about["gain_db"])
-            prepare_for_browsers(design, here, work)
+            load_task(design.task.kind).prepare(design, here, work)
         about |= particulars.result()
         about["versions"]["earmark"] = version("earmark")
         files.publish(work, built.prefix)
@@ -70,18 +66,11 @@ def _make_main(
 ) -> list[Stimulus]:
     if shared_generation.is_worthwhile(design):
         plan = soundscapes.plan(design)
-        _check_labels(design, plan["info"]["labels"])
+        design.check_labels(plan["info"]["labels"])
         return shared_generation.make_stimuli(design, plan, prefix, work, progress)
     plan = soundscapes.generate(design, work / "stimuli", progress=progress, page=False)
-    _check_labels(design, plan["info"]["labels"])
+    design.check_labels(plan["info"]["labels"])
     return read_stimuli(design, work / "stimuli", Stimulus.Role.MAIN)
-
-
-def prepare_for_browsers(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
-    if not isinstance(design.task, Annotate):
-        prepare_tracks(design, stimuli, work)
-    elif stimuli:
-        _make_media(design, stimuli, work)
 
 
 def _existing(name: str, replace: bool) -> Study | None:
@@ -105,7 +94,7 @@ def _save(
         old.stimuli.all().delete()
         built.id, built.created_at = old.id, old.created_at
         transaction.on_commit(lambda: files.remove(old.prefix))
-    built.title, built.texts = design.title or "", design.texts
+    built.title, built.texts, built.design = design.title or "", design.texts, design.resolved()
     built.state, built.places = Study.State.READY, len(plans)
     built.save()
     for stimulus in stimuli:
@@ -136,47 +125,6 @@ def _copy_assets(design: StudyFile, folder: Path) -> None:
         shutil.copyfile(source, folder / name)
 
 
-def _check_labels(design: StudyFile, found: list[str]) -> None:
-    labels = [*found, *design.labels]
-    if not labels:
-        raise EarmarkError("These recordings have no truth, so list the `labels` to offer.")
-    for name, task in design.factors.get("task", {}).items():
-        for label in [*(task.labels or ()), *([task.target] if task.target else [])]:
-            if label not in labels:
-                raise EarmarkError(f"The task {name}: {unknown('label', label, labels)}")
-
-
-def _records(path: Path, name: str, kinds: dict[str, str]) -> list[Json]:
-    table = read_typed(path, name, kinds)
-    rows: list[Json] = table.astype(object).where(table.notna(), None).to_dict("records")  # type: ignore[assignment]
-    return rows
-
-
-def read_stimuli(design: StudyFile, folder: Path, role: str) -> list[Stimulus]:
-    events = defaultdict(list)
-    for event in _records(folder / "events.csv", "events", {}):
-        events[event.pop("stimulus")].append(event)
-    stimuli = []
-    levels = dict.fromkeys(design.stimulus_factors, "text")
-    for row in _records(folder / "stimuli.csv", "stimuli", levels):
-        key = row.pop("stimulus")
-        audio = decode.probe(folder / f"{key}.wav")
-        with (folder / f"{key}.wav").open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        stimuli.append(
-            Stimulus(
-                key=key,
-                role=role,
-                duration=audio.duration,
-                rate=audio.rate,
-                sha256=sha256,
-                columns=row,
-                events=events[key],
-            )
-        )
-    return stimuli
-
-
 def _make_extras(
     design: StudyFile, plans: list[Plan], work: Path, gain_db: float
 ) -> list[Stimulus]:
@@ -189,7 +137,7 @@ def _make_extras(
         if not count:
             continue
         duration = practices[0].duration if role == "practice" else None
-        if isinstance(design.task, Search):
+        if load_task(design.task.kind).repeats_practice:
             count = max(step.trials for step in practices)
         folder = work / role
         soundscapes.generate_extras(design, folder, role, count, duration, gain_db=gain_db)
@@ -199,34 +147,6 @@ def _make_extras(
                 file.rename(work / "stimuli" / file.name)
         shutil.rmtree(folder)
     return stimuli
-
-
-def _make_media(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
-    """Audio and pictures come from the same samples, so they cannot drift apart."""
-    assert isinstance(design.task, Annotate)
-    shown = set(design.factors.get("visualization", {}).values()) or {design.task.visualization}
-    longest = max(stimuli, key=lambda stimulus: stimulus.duration)
-    if longest.duration > MAX_SCENE_SECONDS:
-        raise EarmarkError(
-            f"{longest.key} lasts {longest.duration:.0f} s, and `annotate` takes up to "
-            f"{MAX_SCENE_SECONDS} s. Cut it shorter, or use a `search` step."
-        )
-    (work / "media").mkdir()
-
-    def make(stimulus: Stimulus) -> None:
-        samples, rate = decode.read(work / "stimuli" / f"{stimulus.key}.wav")
-        made = {".flac": encode.to_bytes(samples, rate)}
-        widen = min(8, max(1, round(stimulus.duration / 20)))
-        if "waveform" in shown:
-            peaks = pictures.peaks(samples, PEAKS * widen).astype(float)
-            made[".json"] = json.dumps(peaks.round(4).tolist(), separators=(",", ":")).encode()
-        if "spectrogram" in shown:
-            made[".webp"] = pictures.spectrogram(samples, rate, width=1600 * widen)
-        for ending, content in made.items():
-            (work / "media" / f"{stimulus.key}{ending}").write_bytes(content)
-
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(make, stimuli))
 
 
 def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path, gain_db: float) -> Json:

@@ -6,18 +6,10 @@ from django.db.models import QuerySet
 from earmark.collect import allocation
 from earmark.collect.models import Participant, Study
 from earmark.collect.signals import erased, erasing
-from earmark.tasks.search.models import Session
-
-
-def _erase_elsewhere(people: QuerySet[Participant]) -> None:
-    from earmark.tasks.search import sessions
-
-    sessions.erase(Session.objects.filter(participant__in=people.values("pseudonym")))
-    erasing.send(Participant, people=people)
 
 
 def delete_people(people: QuerySet[Participant]) -> None:
-    _erase_elsewhere(people)
+    erasing.send(Participant, people=people)
     people.delete()
 
 
@@ -34,5 +26,5 @@ def withdraw(person: Participant) -> None:
     allocation.release(person, Participant.Standing.RELEASED, "")
     person.responses.all().delete()
     person.logs.all().delete()
-    _erase_elsewhere(this_person)
+    erasing.send(Participant, people=this_person)
     erased.send(Study, study_id=person.study_id, mode=person.mode)

@@ -11,10 +11,12 @@ import pandas as pd
 from django.db import connection
 
 from earmark.analysis import Dataset, StudyInfo
+from earmark.analysis.columns import SCHEMA, factor_column
+from earmark.analysis.flags import FLAG_NAMES
 from earmark.base import EarmarkError
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
-from earmark.collect.models import LogBatch, Mode, Participant, Response, Study
+from earmark.collect.models import LogBatch, Mode, Participant, Response, Stimulus, Study
 from earmark.collect.screens.base import Json
 from earmark.design.steps import Questionnaire
 from earmark.storage import files
@@ -29,28 +31,31 @@ _in_order = json.JSONEncoder(sort_keys=True).encode
 def dataset_of(
     study: Study, *, rehearsal: bool = False, worker_ids: bool = False, interactions: bool = True
 ) -> Dataset:
-    """Without `interactions`, the log is read only for searches, whose analysis needs it."""
+    """Without `interactions`, the log is read only where the task's analysis needs it."""
     if study.state == Study.State.DRAFT:
         raise EarmarkError(f"{study.name} has no stimuli yet, and so no data.")
     frozen = frozen_revision(study.revision)
     with snapshot():
         found = study.participants.filter(mode=Mode.REHEARSAL if rehearsal else Mode.LIVE)
-        tables = _Tables(frozen, {person.id: person for person in found.order_by("id")})
-        with_log = interactions or frozen.design.task.kind == "search"
+        people = {person.id: person for person in found.order_by("id")}
+        tables = _Tables(frozen, people, {s.key: s for s in study.stimuli.order_by("id")})
+        with_log = interactions or frozen.task.needs_log
         responses = Response.objects.filter(participant__in=found).order_by("participant", "turn")
-        for response in responses.values(*OF_RESPONSE, *["log"][:with_log]).iterator():
+        columns = (*OF_RESPONSE, "log") if with_log else OF_RESPONSE
+        for response in responses.values(*columns).iterator():
             tables.add_response(response)
         if with_log:
             batches = LogBatch.objects.filter(participant__in=found).order_by("id")
             for batch in batches.values_list("participant_id", "turn", "events").iterator():
                 tables.add_log(*batch)
     tables.add_people(worker_ids)
-    tables.add_stimuli(study)
+    tables.add_stimuli()
     frames: dict[str, Any] = {name: pd.DataFrame(rows) for name, rows in tables.rows.items()}
     return Dataset(
         _info(frozen, simulated=any(person.simulated for person in tables.people.values())),
         audio=lambda stimulus: files.local_file(f"{study.prefix}/stimuli/{stimulus}.wav"),
         interactions=tables.interactions(),
+        extra={name: frames.pop(name) for name in list(frames) if name not in SCHEMA},
         **frames,
     )
 
@@ -100,8 +105,10 @@ def _info(study: Frozen, simulated: bool) -> StudyInfo:
 
 
 class _Tables:
-    def __init__(self, study: Frozen, people: dict[int, Participant]) -> None:
-        self.study, self.people = study, people
+    def __init__(
+        self, study: Frozen, people: dict[int, Participant], stimuli: dict[str, Stimulus]
+    ) -> None:
+        self.study, self.people, self.stimuli = study, people, stimuli
         self.rows: dict[str, list[Json]] = defaultdict(list)
         self.rows |= {"participants": [], "trials": [], "annotations": []}
         self.seconds: dict[int, float] = defaultdict(float)
@@ -116,14 +123,15 @@ class _Tables:
         self.add_log(person.id, response["turn"], response.get("log", ()))
         who = {"participant": person.pseudonym}
         block = response["block"]
+        levels = person.plan["blocks"][block - 1]["levels"] if block else {}
         condition = {
             "block": block,
-            **(person.plan["blocks"][block - 1]["levels"] if block else {}),
+            **{factor_column(factor): level for factor, level in levels.items()},
         }
         match response["kind"]:
             case "consent":
                 self.consent[person.id] = answer["version"]
-            case "annotate" | "search":
+            case self.study.design.task.kind:
                 self._add_trial(person, response, condition)
             case "questionnaire":
                 self.rows["answers"] += [
@@ -141,27 +149,32 @@ class _Tables:
                 ]
 
     def _add_trial(self, person: Participant, response: Json, condition: Json) -> None:
-        answer = response["answer"]
-        trial: Json = {"participant": person.pseudonym}
-        trial |= {name: response[name] for name in ("stimulus", "position", "role", "attempt")}
-        if response["role"] != "main":
+        answer, seconds, task = response["answer"], response["seconds"], self.study.task
+        stimulus = self.stimuli[response["stimulus"]]
+        trial = self.study.trial(person, response["block"], stimulus, response["turn"])
+        key: Json = {"participant": person.pseudonym}
+        key |= {name: response[name] for name in ("stimulus", "position", "role", "attempt")}
+        if trial.role != "main":
             # A practice or check scene may come again, so each showing has a number of its own.
-            trial["attempt"] = self._showing(person, response)
+            key["attempt"] = self._showing(person, response)
+        asks_all = trial.labels.keys() == set(self.study.labels)
         self.rows["trials"].append(
-            trial
-            | {"seconds": response["seconds"], "task_type": response["kind"]}
-            | {name: answer.get(name) for name in ("target", "heard", "timed_out")}
-            | ({"suggestions": answer["suggestions"]} if "suggestions" in answer else {})
+            key
+            | {"seconds": seconds, "task_type": response["kind"]}
+            | {name: answer.get(name) for name in ("heard", "timed_out")}
+            | {"labels": "" if asks_all else json.dumps(list(trial.labels), ensure_ascii=False)}
+            | {"score": self.study.score(trial, answer)}
+            | {"flags": " ".join(FLAG_NAMES[task.flags(trial, answer, seconds)])}
+            | task.columns(answer)
             | condition
         )
-        trial["origin"] = "simulated" if person.simulated else "person"
-        self.rows["annotations"] += [trial | region for region in answer["regions"]]
-        cut_short = [
-            {"page": "", "n": n, "t": response["seconds"], "type": "unlabelled_region"}
-            | {"start": region["onset"], "end": region["offset"]}
-            for n, region in enumerate(answer.get("unlabelled", ()))
-        ]
-        self.add_log(person.id, response["turn"], cut_short)
+        key["origin"] = "simulated" if person.simulated else "person"
+        for table, rows in task.rows(trial, answer).items():
+            if table == "interactions":
+                events = [{"page": "", "n": n, "t": seconds} | row for n, row in enumerate(rows)]
+                self.add_log(person.id, response["turn"], events)
+            else:
+                self.rows[table] += [key | row for row in rows]
 
     def _showing(self, person: Participant, response: Json) -> int:
         earlier = (self.contexts.get((person.id, turn)) for turn in range(response["turn"]))
@@ -211,8 +224,8 @@ class _Tables:
                 row |= {"code": person.code if person.progress == "completed" else ""}
             self.rows["participants"].append(row)
 
-    def add_stimuli(self, study: Study) -> None:
-        for stimulus in study.stimuli.order_by("id"):
+    def add_stimuli(self) -> None:
+        for stimulus in self.stimuli.values():
             known = {"stimulus": stimulus.key, "role": stimulus.role, "sha256": stimulus.sha256}
             self.rows["stimuli"].append(stimulus.columns | known)
             self.rows["events"] += [event | {"stimulus": stimulus.key} for event in stimulus.events]

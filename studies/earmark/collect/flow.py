@@ -14,7 +14,6 @@ from earmark.collect.models import Participant
 from earmark.design import StudyFile
 from earmark.design.slots import Levels, Plan
 from earmark.design.steps import (
-    Annotate,
     Consent,
     EachBlock,
     Instructions,
@@ -23,6 +22,7 @@ from earmark.design.steps import (
     Step,
     Task,
 )
+from earmark.tasks.base import Trial
 
 
 class Place(NamedTuple):
@@ -83,11 +83,11 @@ def lay_out(
         if isinstance(step, Practice):
             for number in range(1, step.trials + 1):
                 add_trial(first, "practice", "", number, step.trials)
-                if step.feedback and isinstance(design.task, Annotate):
+                if step.feedback and design.task.has_feedback:
                     places.append(places[-1]._replace(kind="feedback"))
         elif isinstance(step, Task):
             trials = [("main", stimulus) for stimulus in part["stimuli"]]
-            for check in range(step.checks if isinstance(step, Annotate) else 0):
+            for check in range(step.checks):
                 at = random.Random(f"{seed} {block} {check}").randint(1, len(trials))
                 trials.insert(at, ("check", ""))
             for number, (role, stimulus) in enumerate(trials, 1):
@@ -116,7 +116,6 @@ class Visit:
         plan = self.person.plan or self.study.sample_plan
         self.places = _remembered(self.study, to_json(plan), self.person.seed)
 
-    def level(self, place: Place, factor: str) -> Any:
-        """What the person's level of a factor stands for here, or None without that factor."""
-        levels = self.study.design.factors.get(factor)
-        return levels[place.levels[factor]] if levels else None
+    def trial(self, place: Place) -> Trial[Any]:
+        stimulus = self.study.stimulus(place.stimulus)
+        return self.study.trial(self.person, place.block, stimulus, self.person.turn)

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from earmark.collect.models import Slot, Stimulus, Study
-from earmark.design import StudyFile, parse_study
-from earmark.design.slots import Plan
-from earmark.design.study import label_text
+from earmark.base.task_types import load_task
+from earmark.collect.models import Mode, Participant, Slot, Stimulus, Study
+from earmark.design import StudyFile
+from earmark.design.slots import Hearings, Plan, count_hearings
+from earmark.design.steps import Task
+from earmark.design.study import label_text, read_resolved
+from earmark.tasks.base import Json, TaskType, Trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,15 @@ class Frozen:
     prefix: str
     design: StudyFile
     about: dict[str, Any]
+
+    @cached_property
+    def task(self) -> TaskType[Any, Any]:
+        task: TaskType[Any, Any] = load_task(self.design.task.kind)
+        return task
+
+    @cached_property
+    def is_scored(self) -> bool:
+        return bool(self.about["has_truth"]) and self.task.has_score
 
     @cached_property
     def labels(self) -> list[str]:
@@ -32,8 +44,40 @@ class Frozen:
         plan: Plan = Slot.objects.filter(study_id=self.id).values_list("plan", flat=True)[0]
         return plan
 
+    @cached_property
+    def hearings(self) -> Hearings:
+        places = Slot.objects.filter(study_id=self.id, mode=Mode.LIVE)
+        stimuli = Stimulus.objects.filter(study_id=self.id, role=Stimulus.Role.MAIN)
+        return count_hearings(places.values_list("plan", flat=True).iterator(), stimuli.count())
+
     def stimulus(self, key: str) -> Stimulus:
         return _stimulus(self, key)
+
+    def trial(
+        self, person: Participant, block: int | None, stimulus: Stimulus, turn: int
+    ) -> Trial[Any]:
+        plan = person.plan or self.sample_plan
+        part = plan["blocks"][(block or 1) - 1]
+        condition = _condition(self, (*plan["cell"].items(), *part["levels"].items()))
+        return Trial(
+            *condition, stimulus, stimulus.role, part["stimuli"], self, person.pseudonym, turn
+        )
+
+    def score(self, trial: Trial[Any], answer: Json) -> float | None:
+        """The score that was stored with an answer. Older searches have none stored."""
+        if "score" in answer or not self.is_scored:
+            return answer.get("score")
+        return self.task.score(trial, answer)
+
+
+@lru_cache(maxsize=4096)
+def _condition(
+    study: Frozen, levels: tuple[tuple[str, str], ...]
+) -> tuple[Task, Json, dict[str, str]]:
+    factors = {factor: study.design.factors[factor][level] for factor, level in levels}
+    asked = study.task.asked_labels(factors, study.labels)
+    labels = {label: study.label_text(label) for label in asked}
+    return study.design.task_under(dict(levels)), factors, labels
 
 
 @lru_cache(maxsize=4096)
@@ -44,7 +88,7 @@ def _stimulus(study: Frozen, key: str) -> Stimulus:
 @lru_cache(maxsize=64)
 def frozen_revision(revision: str) -> Frozen:
     study = Study.objects.get(revision=revision)
-    return Frozen(study.id, revision, study.prefix, parse_study(study.texts), study.about)
+    return Frozen(study.id, revision, study.prefix, read_resolved(study.design), study.about)
 
 
 def frozen_study(study_id: int) -> Frozen:

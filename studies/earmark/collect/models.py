@@ -45,6 +45,9 @@ class Study(models.Model):
     revision = models.CharField(max_length=24, unique=True, default=new_revision)
     # The study file and the texts that it names, as they were when the stimuli were made.
     texts = models.JSONField(default=dict)
+    # The same with every default resolved, so that no upgrade changes it. It is JSON, kept as text
+    # since PostgreSQL would sort the levels of a factor.
+    design = models.TextField(blank=True, default="")
     # Labels, credits, library versions, and the sounds made for screening.
     about = models.JSONField(default=dict)
     advice = models.TextField(blank=True)

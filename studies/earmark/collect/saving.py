@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from django.db.models.signals import pre_save
 from django.utils import timezone
 from pydantic import ConfigDict, Field, with_config
 from pydantic_core import to_json
@@ -201,7 +200,7 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
             visit.lay_out()
             changes = {n: getattr(person, n) for n in ("slot_id", "plan", "standing", "reason")}
         _update(person, row, changes | {"log_bytes": log_bytes} | _advance(visit, place, verdict))
-        pre_save.send(Response, instance=response, raw=False)
+        response.answer = SCREENS[place.kind].complete(visit, response)
         statements.insert(response)
         if verdict.ending:
             allocation.release(person, Standing.RELEASED, verdict.reason)

@@ -10,7 +10,9 @@ from django.conf import settings
 
 from earmark import soundscapes
 from earmark.base import Progress
+from earmark.base.task_types import load_task
 from earmark.collect.models import Stimulus
+from earmark.collect.stimulus_sets import read_stimuli
 from earmark.design import StudyFile, parse_study
 from earmark.design.stimuli import NOISES
 from earmark.jobs.parts import spread
@@ -54,8 +56,6 @@ def make_stimuli(
 
 
 def make_part(progress: Progress, texts: dict[str, str], plan: Plan, prefix: str) -> Any:
-    from earmark.collect.creation import prepare_for_browsers, read_stimuli
-
     with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
         work = Path(scratch)
         design = _with_sources_here(parse_study(texts, work), plan["scenes"], f"{prefix}/sources")
@@ -65,7 +65,7 @@ def make_part(progress: Progress, texts: dict[str, str], plan: Plan, prefix: str
         stimuli = read_stimuli(design, out, Stimulus.Role.MAIN)
         for table in ("stimuli.csv", "events.csv", "set.json"):
             (out / table).unlink()
-        prepare_for_browsers(design, stimuli, work)
+        load_task(design.task.kind).prepare(design, stimuli, work)
         files.publish(work, prefix)
     rows = [{name: getattr(stimulus, name) for name in FIELDS} for stimulus in stimuli]
     return {"rendered": rendered, "stimuli": rows}

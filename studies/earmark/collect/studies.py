@@ -38,7 +38,7 @@ def with_counts() -> Any:
         participants__progress="completed",
         participants__standing="counted",
     )
-    studies = Study.objects.defer("texts", "about").order_by("name")
+    studies = Study.objects.defer("texts", "design", "about").order_by("name")
     return studies.annotate(completed=Count("participants", filter=done))
 
 

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from earmark.collect import api
+from earmark.collect.task_modules import task_module
 
 urlpatterns = [
     path("api/participant/answers/<int:turn>/", api.AnswerView.as_view()),
@@ -8,4 +9,5 @@ urlpatterns = [
     path("api/participant/leave/", api.LeaveView.as_view()),
     path("api/participant/", api.ParticipantView.as_view()),
     path("api/media/<str:ticket>/<int:part>", api.media),
+    path("api/tasks/<str:name>.js", task_module),
 ]

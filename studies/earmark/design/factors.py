@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from earmark.design.section import Keyword, Section, Text, fault, fold, unknown
-from earmark.design.steps import Aids, Visualization
 from earmark.design.stimuli import STIMULUS_FACTORS
 
 MAX_LEVELS = 100
@@ -21,6 +20,17 @@ Factors = dict[str, dict[str, Any]]
 class StimulusCell:
     levels: dict[str, str]
     values: dict[str, Any]
+
+
+Visualization = Annotated[Literal["waveform", "spectrogram", "none"], Keyword]
+
+
+class Aids(Section):
+    zoom: bool = True
+    speed: bool = True
+    loop: bool = True
+    region_playback: bool = True
+    undo: bool = True
 
 
 class Interface(Section):

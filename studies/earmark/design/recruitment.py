@@ -2,15 +2,24 @@
 
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from earmark.design.section import Keyword, Section, Text, fault
 
 CENT = Decimal("0.01")
 ID_PLACEHOLDER = "{id}"
+WITH_SETTINGS = {"prolific", "mturk", "panel"}
 CURRENCIES = {"prolific": ("GBP", "USD"), "mturk": ("USD",)}
 
 
@@ -128,9 +137,14 @@ class Recruitment(Section):
     def from_shorthand(cls, value: object) -> object:
         return {"service": value}
 
+    @model_serializer(mode="wrap")
+    def _own_service_only(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        others = WITH_SETTINGS - {self.service}
+        return {name: value for name, value in dump(self).items() if name not in others}
+
     @model_validator(mode="after")
     def _suits_its_service(self) -> Self:
-        for other in sorted(self.model_fields_set & {"prolific", "mturk", "panel"}):
+        for other in sorted(self.model_fields_set & WITH_SETTINGS):
             if other != self.service:
                 raise fault(f"these settings need `service: {other}`.", other)
         if self.service not in CURRENCIES:

@@ -1,18 +1,22 @@
 """The steps that a study file can list."""
 
 import hashlib
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
-    Discriminator,
     Field,
-    Tag,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
     ValidationInfo,
+    field_serializer,
     field_validator,
     model_validator,
 )
 
+from earmark.base.task_types import installed_tasks, load_task
+from earmark.design.factors import Factors
 from earmark.design.orders import Order
 from earmark.design.questions import Question, QuestionList
 from earmark.design.reading import Document, Sources
@@ -49,7 +53,7 @@ class TextStep(Step):
     def _from_file(cls, text: str, info: ValidationInfo) -> str:
         # One word with an ending is a file's name, even a misspelt one, and never the text itself.
         is_name = text.lower().endswith((".md", ".txt")) or (" " not in text and "." in text[:-1])
-        return _read(text, info) if is_name and "\n" not in text else text
+        return _read(text, info) if info.context and is_name and "\n" not in text else text
 
 
 class Consent(TextStep):
@@ -89,6 +93,14 @@ class Screening(OptionalStep):
             raise fault(f"allow fewer mistakes than the {self.count} items.", "mistakes")
         return self
 
+    @field_serializer("items")
+    def _resolved_items(self, _: int | None) -> int:
+        return self.count
+
+    @field_serializer("mistakes")
+    def _resolved_mistakes(self, _: int | None) -> int:
+        return self.count - self.pass_mark
+
     @property
     def count(self) -> int:
         return self.items or {"tones": 3, "headphones": 6, "pick-class": 10}[self.test]
@@ -114,7 +126,7 @@ class Calibration(OptionalStep):
 
 class Questionnaire(OptionalStep):
     kind = "questionnaire"
-    file: Text | None = None
+    file: Text | None = Field(None, exclude=True)
     title: Text | None = None
     questions: list[Question] = Field([], max_length=200)
 
@@ -144,69 +156,54 @@ class Practice(OptionalStep):
     tries: int = Field(3, ge=1, le=10)
 
 
-class Aids(Section):
-    zoom: bool = True
-    speed: bool = True
-    loop: bool = True
-    region_playback: bool = True
-    undo: bool = True
-
-
 class Task(Step):
-    """The step whose trials the study is about."""
+    """The step whose trials the study is about. Each task's own settings extend these."""
+
+    # The settings that a factor of the same name sets.
+    factors: ClassVar[tuple[str, ...]] = ()
+    # Whether each level of the `task` factor has stimuli of its own.
+    has_stimuli_by_task: ClassVar[bool] = False
+    has_feedback: ClassVar[bool] = False
+    has_practice_score: ClassVar[bool] = True
 
     order: Order = "balanced-latin-square"
     trials: int | None = Field(None, ge=1)
     repeat_stimuli: bool = False
     time_limit: float | None = Field(None, ge=1, le=MAX_SECONDS)
     prompt: Text | None = None
-
-
-Visualization = Annotated[Literal["waveform", "spectrogram", "none"], Keyword]
-
-
-class Annotate(Task):
-    kind = "annotate"
-    visualization: Visualization = "spectrogram"
-    proximity: bool = False
     checks: int = Field(0, ge=0, le=20)
-    must_listen: bool = False
-    aids: Aids = Field(default_factory=Aids)
+
+    def objection_to(self, factors: Factors) -> str | None:
+        """Why this task cannot run with these factors, or None if it can."""
+        return None
 
 
-class Search(Task):
-    kind = "search"
-
-
-def _tagged(value: Any) -> Any:
-    """`- volume` and `- consent: FILE` both become (kind, settings)."""
+def _step(value: Any, info: ValidationInfo) -> Step:
+    """Reads `- volume` and `- consent: FILE` alike."""
     if isinstance(value, str):
         value = {value: None}
     if not isinstance(value, dict) or not value:
         raise fault("a step is a name, or `name: settings`.")
     (name, settings), *others = value.items()
-    if fold(name) not in KINDS:
-        raise fault(unknown("step", name, KINDS), name)
+    kind = fold(name)
+    if kind not in STEPS and kind not in installed_tasks():
+        raise fault(unknown("step", name, [*STEPS, *installed_tasks()]), name)
     if others:
         raise fault(f"indent this under `{name}`, or begin a new step with `-`.", others[0][0])
-    return fold(name), settings
+    return _reader(kind).validate_python({kind: settings}, context=info.context)[kind]
 
 
-_settings = BeforeValidator(lambda tagged: tagged[1])
+@cache
+def _reader(kind: str) -> TypeAdapter[dict[str, Step]]:
+    """Reads a step under its name, so that a fault's location has the name in it."""
+    model = STEPS.get(kind) or load_task(kind).settings
+    return TypeAdapter(dict[str, model])  # type: ignore[valid-type]
+
 
 AnyStep = Annotated[
-    Annotated[Consent, _settings, Tag("consent")]
-    | Annotated[Instructions, _settings, Tag("instructions")]
-    | Annotated[Volume, _settings, Tag("volume")]
-    | Annotated[Screening, _settings, Tag("screening")]
-    | Annotated[Calibration, _settings, Tag("calibration")]
-    | Annotated[Questionnaire, _settings, Tag("questionnaire")]
-    | Annotated[Practice, _settings, Tag("practice")]
-    | Annotated[Annotate, _settings, Tag("annotate")]
-    | Annotated[Search, _settings, Tag("search")]
-    | Annotated["EachBlock", _settings, Tag("each_block")],
-    Discriminator(lambda tagged: str(tagged[0])),
-    BeforeValidator(_tagged),
+    Step,
+    PlainValidator(_step),
+    PlainSerializer(lambda step: {step.kind: step.model_dump(mode="json")}),
 ]
 
 
@@ -221,10 +218,16 @@ class EachBlock(Step):
         return {"steps": value}
 
 
-KINDS = [
-    step.kind
+STEPS: dict[str, type[Step]] = {
+    step.kind: step
     for step in (
-        *(Consent, Instructions, Volume, Screening, Calibration),
-        *(Questionnaire, Practice, Annotate, Search, EachBlock),
+        Consent,
+        Instructions,
+        Volume,
+        Screening,
+        Calibration,
+        Questionnaire,
+        Practice,
+        EachBlock,
     )
-]
+}

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
 from earmark.design.section import Section, Text, fault
 
@@ -150,6 +150,11 @@ class Soundscapes(Section):
     fade_out: float = Field(0.01, ge=0, le=5)
     reverb: float = Field(0, ge=0, le=1)
 
+    @field_validator("sounds", "background")
+    @classmethod
+    def _keyword(cls, name: str) -> str:
+        return name.casefold() if name.casefold() in ("builtin", *NOISES) else name
+
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if self.events_per_class and self.event_count:
@@ -165,4 +170,6 @@ class Recordings(Section):
     folder: Text
     table: Text | None = None
     truth: Text | None = None
+    min_confidence: float | None = Field(None, ge=0, le=1)
+    tiers: tuple[Text, ...] | None = Field(None, min_length=1)
     labels: tuple[Text, ...] | None = Field(None, min_length=1)

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import yaml
+from pydantic import ValidationInfo
 
 from earmark.design.section import fault, unknown
 
@@ -17,7 +18,10 @@ def default_strings() -> dict[str, str]:
     return strings
 
 
-def check_rewording(strings: dict[str, str]) -> dict[str, str]:
+def check_rewording(strings: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+    # A resolved design may reword a string that has since gone.
+    if info.context is None:
+        return strings
     for key, text in strings.items():
         if key not in default_strings():
             hint = unknown("string", key, default_strings()).partition(" Allowed:")[0]

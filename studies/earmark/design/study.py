@@ -1,19 +1,21 @@
 """The study file as a whole."""
 
 import itertools
+import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
     Field,
     PrivateAttr,
     RootModel,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -21,20 +23,19 @@ from pydantic import (
 
 from earmark.analysis.columns import RESERVED
 from earmark.base import EarmarkError
+from earmark.base.task_types import installed_tasks
 from earmark.design.factors import Factors, FactorsField, StimulusCell, built_in_factors
 from earmark.design.orders import Order
 from earmark.design.reading import Document, Sources
 from earmark.design.recruitment import Recruitment
 from earmark.design.section import Keyword, Location, Section, Text, fault, unknown
 from earmark.design.steps import (
-    Annotate,
     AnyStep,
     Consent,
     EachBlock,
     OptionalStep,
     Practice,
     Questionnaire,
-    Search,
     Step,
     Task,
 )
@@ -106,25 +107,26 @@ class StudyFile(Section):
         tasks = [at for at, step in placed if isinstance(step, Task)]
         if len(tasks) != 1:
             where = tasks[1] if tasks else ("steps",)
-            raise fault("a study has one `annotate` or `search` step.", *where)
+            kinds = " or ".join(f"`{kind}`" for kind in installed_tasks())
+            raise fault(f"a study has one {kinds} step.", *where)
         seen: dict[str, Questionnaire] = {}
         for at, step in placed:
             in_block = "each_block" in at[:-1]
             if in_block and isinstance(step, Consent | EachBlock):
                 raise fault(f"`{step.kind}` cannot stand inside `each_block`.", *at)
             if isinstance(step, EachBlock) and tasks[0][: len(at)] != at:
-                raise fault("`each_block` must hold the `annotate` or `search` step.", *at)
+                raise fault(f"`each_block` must hold the `{self.task.kind}` step.", *at)
             if isinstance(step, OptionalStep):
                 self._check_when(step, at, in_block)
-            if isinstance(step, Practice) and step.min_score and isinstance(self.task, Search):
-                raise fault("a search's practice has no score; use `min_seconds`.", *at)
+            if isinstance(step, Practice) and step.min_score and not self.task.has_practice_score:
+                message = f"a {self.task.kind}'s practice has no score; use `min_seconds`."
+                raise fault(message, *at)
             for question in step.questions if isinstance(step, Questionnaire) else ():
                 if question.id in seen:
                     raise fault(f"the question id '{question.id}' is used twice.", *at)
                 seen[question.id] = step  # type: ignore[assignment]
-        targets = [level.target for level in self.factors.get("task", {}).values()]
-        if isinstance(self.task, Search) and not (targets and all(targets)):
-            raise fault("a search needs a `task` factor: `task: [knock]`, say.", *tasks[0])
+        if objection := self.task.objection_to(self.factors):
+            raise fault(objection, *tasks[0])
 
     def _check_when(self, step: OptionalStep, at: Location, in_block: bool) -> None:
         usable = self.factors if in_block else self.between
@@ -141,13 +143,22 @@ class StudyFile(Section):
                 raise fault("a factor is either between or within, not both.", *at)
             if factor in RESERVED:
                 raise fault("the exported tables have a column of this name; use another.", *at)
-            if self.soundscapes and factor not in (*built_in_factors(), *self._when_factors):
+            if self.soundscapes and factor not in self._known_factors:
                 hint = "A factor of your own needs a step with `when`."
-                raise fault(f"{unknown('factor', factor, built_in_factors())} {hint}", *at)
-            if factor == "visualization" and not isinstance(self.task, Annotate):
-                raise fault("this factor needs an `annotate` step.", *at)
+                raise fault(f"{unknown('factor', factor, self._known_factors)} {hint}", *at)
+            if factor in self.task.factors:
+                self._check_setting(factor, at)
+            elif factor == "visualization":
+                raise fault(f"the `{self.task.kind}` step has no such setting.", *at)
         if self.within_design == "crossed" and len(set(map(len, self.within.values()))) != 1:
             raise fault("crossed within factors need equal numbers of levels.", "within_design")
+
+    def _check_setting(self, factor: str, at: Location) -> None:
+        for level in self.factors[factor]:
+            try:
+                self.task_under({factor: level})
+            except ValidationError as error:
+                raise fault(f"the level '{level}': {error.errors()[0]['msg']}.", *at) from None
 
     def _check_size(self) -> None:
         for side, limit in (("between", MAX_CELLS), ("within", MAX_BLOCKS)):
@@ -181,6 +192,35 @@ class StudyFile(Section):
     def task(self) -> Task:
         return next(step for _, step in self.placed_steps() if isinstance(step, Task))
 
+    def task_under(self, levels: Mapping[str, str]) -> Task:
+        """The task's settings, with those that these levels of the factors change."""
+        settings = dict(self.task)
+        for factor, level in levels.items():
+            meaning = self.factors[factor][level]
+            if factor in self.task.factors:
+                settings[factor] = meaning
+            elif isinstance(meaning, Section):
+                given = {name: value for name, value in meaning if value is not None}
+                settings |= {name: given[name] for name in given.keys() & settings.keys()}
+        return self.task.model_validate(settings)
+
+    def check_labels(self, found: list[str]) -> None:
+        """`found` are those that the stimuli hold."""
+        labels = [*found, *self.labels]
+        if not labels:
+            raise EarmarkError("These recordings have no truth, so list the `labels` to offer.")
+        for name, task in self.factors.get("task", {}).items():
+            for label in [*(task.labels or ()), *([task.target] if task.target else [])]:
+                if label not in labels:
+                    raise EarmarkError(f"The task {name}: {unknown('label', label, labels)}")
+
+    def renamed(self, name: str) -> "StudyFile":
+        return read_resolved(self.model_copy(update={"name": name}).resolved())
+
+    def resolved(self) -> str:
+        """As JSON, with every default and every text in its place. `read_resolved` reads it."""
+        return self.model_dump_json()
+
     @property
     def folder(self) -> Path:
         """Where the study's relative paths begin."""
@@ -200,19 +240,20 @@ class StudyFile(Section):
         return self.participants_per_cell * math.prod(map(len, self.between.values()))
 
     @property
-    def _when_factors(self) -> set[str]:
+    def _known_factors(self) -> list[str]:
+        """Any other factor is a column of the recordings table."""
         steps = (step for _, step in self.placed_steps() if isinstance(step, OptionalStep))
-        return {factor for step in steps for factor in step.when}
+        tested = (factor for step in steps for factor in step.when)
+        return list(dict.fromkeys([*built_in_factors(), *self.task.factors, *tested]))
 
     @property
     def stimulus_factors(self) -> list[str]:
-        def shapes_stimuli(factor: str, levels: dict[str, Any]) -> bool:
+        def shapes_stimuli(factor: str) -> bool:
             if factor == "task":
-                return isinstance(self.task, Search)
-            others = (*built_in_factors(), *self._when_factors)
-            return factor in STIMULUS_FACTORS or factor not in others
+                return self.task.has_stimuli_by_task
+            return factor in STIMULUS_FACTORS or factor not in self._known_factors
 
-        return [name for name, levels in self.factors.items() if shapes_stimuli(name, levels)]
+        return list(filter(shapes_stimuli, self.factors))
 
     def stimulus_cells(self) -> list[StimulusCell]:
         cells = combinations({name: self.factors[name] for name in self.stimulus_factors})
@@ -241,6 +282,14 @@ def label_text(label: str) -> str:
 def parse_study(texts: dict[str, str], folder: Path | None = None) -> StudyFile:
     """Read `texts["study.yaml"]`. Files that it names come from `texts`, then from `folder`."""
     return _parse(STUDY_FILE, Sources(dict(texts), folder))
+
+
+def read_resolved(text: str) -> StudyFile:
+    try:
+        return StudyFile.model_validate(json.loads(text))
+    except ValidationError as error:
+        # Most likely its task's package has been removed.
+        raise EarmarkError(f"This study cannot run here: {error.errors()[0]['msg']}") from None
 
 
 def load_study(path: str | Path) -> StudyFile:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from django.db.models import Count, Value
 from pydantic import BaseModel
 
+from earmark.analysis.flags import FLAG_NAMES
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, status_of
 from earmark.design.steps import EachBlock, Task
-from earmark.monitoring.roster import COMPLETED, Roster, fast_below, has_status
-from earmark.monitoring.summaries import FINISHED, FLAG_NAMES, UNFINISHED, Flag
+from earmark.monitoring.roster import COMPLETED, Roster, has_status
+from earmark.monitoring.summaries import FINISHED, UNFINISHED
 
 
 class Cell(BaseModel):
@@ -91,19 +92,15 @@ def standing_of(roster: Roster) -> Standing:
     design, groups, statuses = roster.study.design, _groups(roster), Counter[str]()
     for group in groups:
         statuses[group.status] += group.size
-    columns = ("current__seconds", "current__score", "current__flags")
+    columns = ("current__seconds", "current__score", roster.flags)
     completed = roster.by_cell(roster.people.filter(COMPLETED), *columns)
     active = roster.by_cell(roster.people.filter(has_status("active")))
     cells, times, scores, raised = [], [], [], Counter[int]()
-    speeding = int(Flag.SPEEDING)
     for index, levels in enumerate(design.cells()):
         rows = completed[index]
         own_times = sorted([row[0] for row in rows if row[0] is not None])
         own_scores = sorted([row[1] for row in rows if row[1] is not None])
-        fast = fast_below(own_times)
-        for seconds, _, bits, _ in rows:
-            if seconds is not None and (bits or seconds < fast):
-                raised[bits | speeding if seconds < fast else bits] += 1
+        raised.update(row[2] for row in rows if row[2])
         times += own_times
         scores += own_scores
         cells.append(

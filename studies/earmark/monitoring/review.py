@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from pydantic import BaseModel, Field
 
+from earmark.analysis.flags import FLAG_NAMES, Flag
 from earmark.base import EarmarkError
 from earmark.collect import allocation
 from earmark.collect.frozen import Frozen
@@ -16,8 +17,9 @@ from earmark.design.steps import Questionnaire
 from earmark.http.api import Refusal
 from earmark.monitoring import summaries
 from earmark.monitoring.roster import Person, Roster, Status, built, has_status, mode_of
-from earmark.monitoring.summaries import Flag
 from earmark.recruit import audit
+
+EXCLUDED, REINSTATED = "participant excluded", "participant reinstated"
 
 
 class Filter(BaseModel):
@@ -53,6 +55,7 @@ class Trial(BaseModel):
     flags: list[str]
     truth: list[Region]
     regions: list[Region]
+    description: str = Field(description="The answer in words, where it is not made of regions.")
 
 
 class Answer(BaseModel):
@@ -76,6 +79,13 @@ class Screening(BaseModel):
     passed: bool
 
 
+class Decision(BaseModel):
+    at: datetime
+    actor: str
+    action: Literal["excluded", "reinstated"]
+    reason: str
+
+
 class Work(BaseModel):
     person: Person
     rehearsal: bool
@@ -84,6 +94,7 @@ class Work(BaseModel):
     trials: list[Trial]
     answers: list[Answer]
     screenings: list[Screening]
+    decisions: list[Decision]
 
 
 def select(roster: Roster, wanted: Filter, as_owner: bool) -> list[int]:
@@ -124,7 +135,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
     person, frozen = find_person(study, pseudonym), built(study)
     rehearsal = person.mode == mode_of(True)
     summaries.refresh(frozen, study.participants.filter(id=person.id))
-    columns = ("kind", "role", "position", "stimulus", "block", "attempt", "seconds", "answer")
+    columns = (*summaries.OF_RESPONSE, "position", "attempt")
     responses = list(person.responses.order_by("turn").values(*columns))
     questions = {
         question.id: question.text
@@ -137,7 +148,9 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
         rehearsal=rehearsal,
         service=person.service,
         arrived_at=person.arrived_at,
-        trials=[_trial(frozen, person, r) for r in responses if r["kind"] in summaries.TRIAL_KINDS],
+        trials=[
+            _trial(frozen, person, r) for r in responses if r["kind"] == frozen.design.task.kind
+        ],
         answers=[
             Answer(
                 question=name, text=text, block=row["block"], value=row["answer"]["answers"][name]
@@ -152,28 +165,40 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
             for row in responses
             if row["kind"] == "screening"
         ],
+        decisions=_decisions(study, person),
     )
 
 
 def _trial(study: Frozen, person: Participant, row: summaries.Row) -> Trial:
-    answer, plan = row["answer"], person.plan or study.sample_plan
-    block = plan["blocks"][(row["block"] or 1) - 1]
-    levels = plan["cell"] | block["levels"]
-    task = study.design.factors["task"][levels["task"]] if "task" in levels else None
-    asked = task and task.labels
+    answer, trial = row["answer"], summaries.trial_of(study, person, row)
+    plan = person.plan or study.sample_plan
     return Trial(
         **{name: row[name] for name in ("role", "position", "stimulus", "seconds")},
-        duration=study.stimulus(row["stimulus"]).duration,
-        levels=block["levels"],
+        duration=trial.stimulus.duration,
+        levels=plan["blocks"][(row["block"] or 1) - 1]["levels"],
         heard=answer.get("heard"),
         timed_out=answer["timed_out"],
-        score=summaries.score_of(study, row),
-        flags=summaries.FLAG_NAMES[summaries.flags_of(study, row)],
-        truth=[
-            Region(**e) for e in summaries.truth_of(study, row) if not asked or e["label"] in asked
-        ],
-        regions=answer["regions"],
+        score=study.score(trial, answer),
+        flags=FLAG_NAMES[study.task.flags(trial, answer, row["seconds"])],
+        truth=trial.truth,
+        regions=study.task.regions(answer),
+        description=study.task.describe(trial, answer),
     )
+
+
+def _decisions(study: Study, person: Participant) -> list[Decision]:
+    entries = study.audit_entries.filter(
+        action__in=[EXCLUDED, REINSTATED], detail__startswith=person.pseudonym
+    )
+    return [
+        Decision(
+            at=entry.at,
+            actor=entry.actor,
+            action=entry.action.removeprefix("participant "),
+            reason=entry.detail.partition(": ")[2],
+        )
+        for entry in entries.order_by("id")
+    ]
 
 
 @transaction.atomic
@@ -183,7 +208,7 @@ def exclude(study: Study, pseudonym: str, reason: str, actor: str) -> None:
         raise EarmarkError("A reason is plain text.")
     person = find_person(study, pseudonym)
     allocation.exclude(person, reason)
-    _note(study, person, actor, "participant excluded", f"{person}: {person.reason}")
+    audit.note(study, actor, EXCLUDED, f"{_named(person)}: {person.reason}")
 
 
 @transaction.atomic
@@ -193,10 +218,9 @@ def reinstate(study: Study, pseudonym: str, actor: str) -> str:
     if person.standing != Participant.Standing.EXCLUDED:
         raise EarmarkError(f"{person} is not excluded.")
     allocation.reinstate(person)
-    _note(study, person, actor, "participant reinstated", person.pseudonym)
+    audit.note(study, actor, REINSTATED, _named(person))
     return person.status
 
 
-def _note(study: Study, person: Participant, actor: str, action: str, detail: str) -> None:
-    if person.mode == Mode.LIVE:
-        audit.note(study, actor, action, detail)
+def _named(person: Participant) -> str:
+    return person.pseudonym if person.mode == Mode.LIVE else f"{person} (rehearsal)"

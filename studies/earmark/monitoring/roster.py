@@ -3,20 +3,20 @@
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from statistics import median
 from typing import Any, Literal
 
 from django.db.models import (
     Case,
+    Expression,
     F,
-    FloatField,
     OuterRef,
     Q,
     QuerySet,
     Subquery,
     TextField,
+    Value,
     When,
 )
 from django.db.models.fields.json import KT
@@ -24,17 +24,16 @@ from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan, In
 from pydantic import BaseModel, Field
 
+from earmark.analysis.flags import FLAG_NAMES, Flag, fast_below
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Slot, Study, status_of
 from earmark.http.api import Refusal
 from earmark.monitoring import summaries
-from earmark.monitoring.summaries import FINISHED, FLAG_NAMES, Flag
+from earmark.monitoring.summaries import FINISHED
 
 # A page works out this many summaries itself, and leaves any more to the worker.
 PAGE_SUMMARIES = 40
 IDS_A_QUERY = 1000
-FAST_SHARE = 1 / 3
-FEWEST_FOR_MEDIAN = 5
 COMPLETED = FINISHED & Q(standing=Participant.Standing.COUNTED)
 CELL_TEXT = Cast(KT("plan__cell"), TextField())
 # Reading a slot's plan is slow, so it is left for those whose summary has no cell.
@@ -46,7 +45,7 @@ UNKNOWN_CELL = Case(
     output_field=TextField(),
 )
 OF_PERSON = ("id", "pseudonym", "worker_id", "progress", "standing", "reason", "step", "simulated")
-OF_SUMMARY = ("cell", "trials", "seconds", "score", "flags")
+OF_SUMMARY = ("cell", "trials", "seconds", "score")
 
 People = QuerySet[Any]
 Status = Literal[
@@ -98,12 +97,6 @@ def has_status(status: str) -> Q:
     return found
 
 
-def fast_below(times: Iterable[float | None]) -> float:
-    """Cells differ in how long they take, so a person is fast only beside their own."""
-    known = [seconds for seconds in times if seconds is not None]
-    return FAST_SHARE * median(known) if len(known) >= FEWEST_FOR_MEDIAN else 0
-
-
 class Roster:
     """`behind` counts the people whose time, score and flags are not up to date yet."""
 
@@ -121,7 +114,9 @@ class Roster:
         texts = slots.values_list(CELL_TEXT, flat=True)[: len(numbers)]
         return {text: numbers[frozenset(json.loads(text).items())] for text in texts}
 
-    def by_cell(self, people: People, *columns: str) -> dict[int | None, list[tuple[Any, ...]]]:
+    def by_cell(
+        self, people: People, *columns: str | Expression
+    ) -> dict[int | None, list[tuple[Any, ...]]]:
         """Each row has these columns, and then the cell."""
         found: dict[int | None, list[tuple[Any, ...]]] = defaultdict(list)
         for row in people.values_list(*columns, "current__cell"):
@@ -137,25 +132,20 @@ class Roster:
         texts = [text for text, number in self._cell_of_text.items() if number == cell]
         return Q(current__cell=cell) | Q(In(UNKNOWN_CELL, texts)) if texts else Q(pk__in=[])
 
-    def _fast(self, people: People) -> dict[int | None, float]:
-        times = defaultdict(list)
-        for cell, seconds in people.filter(COMPLETED).values_list(
-            "current__cell", "current__seconds"
-        ):
-            times[cell].append(seconds)
-        return {cell: fast_below(of_cell) for cell, of_cell in times.items()}
-
     @cached_property
-    def fast(self) -> dict[int | None, float]:
-        """By cell, the time under which a person who finished was speeding."""
-        return self._fast(self.people)
+    def flags(self) -> Expression:
+        """Those of a person's trials, and speeding if they were fast for their cell."""
+        times = defaultdict(list)
+        completed = self.people.filter(COMPLETED)
+        for cell, seconds in completed.values_list("current__cell", "current__seconds"):
+            times[cell].append(seconds)
+        limits = [When(current__cell=cell, then=float(fast_below(times[cell]))) for cell in times]
+        is_fast = FINISHED & Q(current__seconds__lt=Case(*limits, default=0.0))
+        speeding = Case(When(is_fast, then=Value(int(Flag.SPEEDING))), default=0)
+        return F("current__flags").bitor(speeding)  # type: ignore[arg-type]
 
     def has_flag(self, flags: Flag) -> Q:
-        raised = Q(GreaterThan(F("current__flags").bitand(int(flags)), 0))
-        limits = [When(current__cell=c, then=limit) for c, limit in self.fast.items() if limit]
-        if Flag.SPEEDING in flags and limits:
-            raised |= FINISHED & Q(current__seconds__lt=Case(*limits, output_field=FloatField()))
-        return raised
+        return Q(GreaterThan(self.flags.bitand(int(flags)), 0))
 
     def describe(self, numbers: Sequence[int], with_worker_ids: bool = False) -> list[Person]:
         """The people with these ids, in this order."""
@@ -163,30 +153,21 @@ class Roster:
         found: dict[int, dict[str, Any]] = {}
         for start in range(0, len(numbers), IDS_A_QUERY):
             batch = Participant.objects.filter(id__in=numbers[start : start + IDS_A_QUERY])
-            rows = summaries.with_summaries(batch).values(*OF_PERSON, **summed, text=UNKNOWN_CELL)
+            rows = summaries.with_summaries(batch).values(
+                *OF_PERSON, **summed, text=UNKNOWN_CELL, flags=self.flags
+            )
             found |= {row["id"]: row for row in rows}
-        cells = {row["cell"] for row in found.values()} - {None}
-        fast = (
-            self.fast if len(cells) > 1 else self._fast(self.people.filter(current__cell__in=cells))
-        )
         levels: dict[int | None, dict[str, str]] = dict(enumerate(self.study.design.cells()))
 
         def person(row: dict[str, Any]) -> Person:
-            finished, bits = row["progress"] == Participant.Progress.COMPLETED, row["flags"] or 0
-            if (
-                finished
-                and row["seconds"] is not None
-                and row["seconds"] < fast.get(row["cell"], 0)
-            ):
-                bits |= Flag.SPEEDING
             return Person(
                 **{name: row[name] for name in ("reason", "step", "simulated", "seconds", "score")},
                 participant=row["pseudonym"],
                 status=status_of(row["progress"], row["standing"], row["reason"]),
-                finished=finished,
+                finished=row["progress"] == Participant.Progress.COMPLETED,
                 cell=levels.get(self._cell_of_text[row["text"]] if row["text"] else row["cell"]),
                 trials=row["trials"] or 0,
-                flags=FLAG_NAMES[bits],
+                flags=FLAG_NAMES[row["flags"] or 0],
                 worker_id=row["worker_id"] if with_worker_ids else None,
             )
 

@@ -1,6 +1,5 @@
 """Each person's time, score and quality flags, brought up to date as they answer."""
 
-import enum
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -10,18 +9,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, FilteredRelation, Q, QuerySet
 
+from earmark.analysis import flags
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Response, Study
-from earmark.collect.screens.annotate import trial_score
 from earmark.monitoring.models import Summary
+from earmark.tasks.base import Trial
 
 BATCH = 100
-TRIAL_KINDS = ("annotate", "search")
-LEAST_HEARD = 0.5
-LEAST_CHECK_SCORE = 0.5
-# One hasty trial says little about a person.
-FLAGGED_SHARE = 1 / 3
+OF_RESPONSE = ("turn", "kind", "role", "block", "stimulus", "seconds", "answer")
 FINISHED = Q(progress=Participant.Progress.COMPLETED)
 # Not `~FINISHED`, which no index serves.
 UNFINISHED = Q(progress__in=sorted({*Participant.Progress} - {Participant.Progress.COMPLETED}))
@@ -29,58 +25,25 @@ UNFINISHED = Q(progress__in=sorted({*Participant.Progress} - {Participant.Progre
 Row = Mapping[str, Any]
 
 
-class Flag(enum.IntFlag):
-    SPEEDING = 1
-    NOT_LISTENING = 2
-    FAILED_CHECK = 4
-
-
-FLAG_NAMES = [[str(flag.name).lower() for flag in Flag if bits & flag] for bits in range(8)]
-
-
 @lru_cache(maxsize=16)
 def cell_numbers(study: Frozen) -> dict[frozenset[tuple[str, str]], int]:
     return {frozenset(cell.items()): at for at, cell in enumerate(study.design.cells())}
 
 
-def truth_of(study: Frozen, trial: Row) -> list[dict[str, Any]]:
-    """The events that a trial asked for."""
-    events: list[dict[str, Any]] = study.stimulus(trial["stimulus"]).events
-    target = trial["answer"].get("target")
-    return [event for event in events if event["label"] == target] if target else events
-
-
-def score_of(study: Frozen, trial: Row) -> float | None:
-    """The segment F-score against the truth."""
-    if trial["kind"] == "annotate" or not study.about["has_truth"]:
-        score: float | None = trial["answer"].get("score")
-        return score
-    return trial_score(truth_of(study, trial), trial["answer"]["regions"])
-
-
-def flags_of(study: Frozen, trial: Row) -> int:
-    answer, flags = trial["answer"], 0
-    if trial["kind"] != "annotate" or trial["role"] == "practice":
-        return flags
-    if not answer["timed_out"]:
-        if trial["seconds"] < study.stimulus(trial["stimulus"]).duration:
-            flags |= Flag.SPEEDING
-        if answer["heard"] is not None and answer["heard"] < LEAST_HEARD:
-            flags |= Flag.NOT_LISTENING
-    score = answer.get("score")
-    if trial["role"] == "check" and score is not None and score < LEAST_CHECK_SCORE:
-        flags |= Flag.FAILED_CHECK
-    return flags
+def trial_of(study: Frozen, person: Participant, response: Row) -> Trial[Any]:
+    stimulus = study.stimulus(response["stimulus"])
+    return study.trial(person, response["block"], stimulus, response["turn"])
 
 
 def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> Summary:
-    trials = [row for row in responses if row["kind"] in TRIAL_KINDS and row["role"] != "practice"]
-    main = [trial for trial in trials if trial["role"] == "main"]
-    scores = [score for trial in main if (score := score_of(study, trial)) is not None]
-    raised, flags = [flags_of(study, trial) for trial in trials], 0
-    for flag in Flag if any(raised) else ():
-        needed = 1 if flag == Flag.FAILED_CHECK else FLAGGED_SHARE * len(trials)
-        flags |= flag * (sum(bool(bits & flag) for bits in raised) >= needed)
+    scores, raised = [], []
+    for row in responses:
+        if row["kind"] == study.design.task.kind and row["role"] != "practice":
+            trial = trial_of(study, person, row)
+            raised.append(study.task.flags(trial, row["answer"], row["seconds"]))
+            if trial.role == "main":
+                scores.append(study.score(trial, row["answer"]))
+    known = [score for score in scores if score is not None]
     block = None
     if person.progress != Participant.Progress.COMPLETED:
         places = Visit(study, person).places
@@ -91,10 +54,10 @@ def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> 
         progress=person.progress,
         cell=cell_numbers(study)[frozenset(person.plan["cell"].items())] if person.plan else None,
         block=block,
-        trials=len(main),
+        trials=len(scores),
         seconds=sum(row["seconds"] for row in responses),
-        score=fmean(scores) if scores else None,
-        flags=flags,
+        score=fmean(known) if known else None,
+        flags=flags.of_person(raised),
     )
 
 
@@ -127,8 +90,7 @@ def _refresh(study: Frozen, numbers: list[int]) -> None:
     batch = Participant.objects.filter(id__in=numbers)
     people = list(batch.defer("draft", "exits"))
     responses = defaultdict(list)
-    columns = ("participant", "kind", "role", "stimulus", "seconds", "answer")
-    for row in Response.objects.filter(participant__in=numbers).values(*columns):
+    for row in Response.objects.filter(participant__in=numbers).values("participant", *OF_RESPONSE):
         responses[row["participant"]].append(row)
     made = [_summarise(study, person, responses[person.id]) for person in people]
     with transaction.atomic():

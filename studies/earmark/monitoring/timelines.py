@@ -7,7 +7,6 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Study
-from earmark.design.steps import Annotate
 from earmark.monitoring.review import Region
 from earmark.storage import files
 
@@ -51,15 +50,8 @@ def timeline(
             bar = Bar(round(100 * region.onset / duration, 2), round(width, 2), region)
             getattr(lane, kind).append(bar)
     ordered = sorted(lanes.values(), key=lambda lane: lane.label)
-    return Timeline(key, duration, _has_spectrograms(study), ordered, _ticks(duration))
-
-
-def _has_spectrograms(study: Frozen) -> bool:
-    task = study.design.task
-    if not isinstance(task, Annotate):
-        return False
-    levels = study.design.factors.get("visualization", {"": task.visualization})
-    return "spectrogram" in levels.values()
+    has_spectrogram = "spectrogram" in study.task.pictures(study.design)
+    return Timeline(key, duration, has_spectrogram, ordered, _ticks(duration))
 
 
 def _ticks(duration: float) -> list[tuple[float, str]]:

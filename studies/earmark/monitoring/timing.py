@@ -4,17 +4,15 @@ import math
 from statistics import fmean, median
 from typing import NamedTuple
 
-from earmark.collect.flow import Place, lay_out
+from earmark.collect.flow import Place, Visit
 from earmark.collect.frozen import Frozen
-from earmark.collect.models import Mode, Slot, Study
+from earmark.collect.models import Mode, Participant, Slot, Study
 from earmark.monitoring import summaries
 from earmark.monitoring.roster import COMPLETED, PAGE_SUMMARIES, built
 
 WORDS_A_SECOND = 200 / 60
 SECONDS_A_QUESTION = 12
 SECONDS_AN_ITEM = 10
-SECONDS_AN_EVENT = 12
-LISTENINGS = 3
 FEWEST_MEASURED = 3
 
 
@@ -45,12 +43,12 @@ def expected(study: Study) -> Expectation:
 def _estimate(study: Frozen) -> float:
     slots = Slot.objects.filter(study_id=study.id, mode=Mode.LIVE).order_by("number")
     plans = slots.values_list("plan", flat=True)[: min(20, len(study.design.cells()))]
-    flows = [lay_out(study.design, plan, 0, study.about["extras"]) for plan in plans]
-    return fmean(sum(_seconds(study, place) for place in flow) for flow in flows)
+    visits = [Visit(study, Participant(plan=plan, seed=0)) for plan in plans]
+    return fmean(sum(_seconds(visit, place) for place in visit.places) for visit in visits)
 
 
-def _seconds(study: Frozen, place: Place) -> float:
-    step, limit = place.step, study.design.task.time_limit
+def _seconds(visit: Visit, place: Place) -> float:
+    step = place.step
     match place.kind:
         case "consent" | "instructions":
             return 5 + len(step.text.split()) / WORDS_A_SECOND
@@ -60,11 +58,10 @@ def _seconds(study: Frozen, place: Place) -> float:
             return SECONDS_AN_ITEM * (1 + int(step.count))
         case "calibration":
             return SECONDS_AN_ITEM * len(step.levels) * (len(step.labels) or 1)
-        case "annotate" | "search":
-            stimulus = study.stimulus(place.stimulus)
-            seconds = LISTENINGS * stimulus.duration + SECONDS_AN_EVENT * len(stimulus.events)
-            seconds = stimulus.duration if place.kind == "search" else seconds
-            if place.role == "practice":
+        case visit.study.design.task.kind:
+            trial = visit.trial(place)
+            seconds = visit.study.task.expected_seconds(trial)
+            if trial.role == "practice":
                 return max(seconds, float(step.min_seconds))
-            return limit if limit and (place.kind == "search" or limit < seconds) else seconds
+            return min(seconds, float(trial.settings.time_limit or seconds))
     return 20

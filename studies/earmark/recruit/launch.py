@@ -111,10 +111,7 @@ def _hourly(recruiter: Recruiter, seconds: float | None) -> list[Check]:
 
 
 def _bonus(recruiter: Recruiter) -> list[Check]:
-    study = recruiter.study
-    if not recruiter.terms.bonus or (
-        study.about["has_truth"] and study.design.task.kind == "annotate"
-    ):
+    if not recruiter.terms.bonus or recruiter.study.is_scored:
         return []
-    note = "A `bonus` needs scores, which only an `annotate` step with a truth has."
+    note = "A `bonus` needs scores, and so a task that is scored against a truth."
     return [Check("Bonus", "No scores", note, "problem")]

@@ -11,7 +11,8 @@ import urllib3
 
 from earmark.base import EarmarkError, Progress
 from earmark.simulation.client import Client, Json, Refused, Tally
-from earmark.simulation.listener import Listener
+from earmark.simulation.replies import reply_to
+from earmark.tasks.simulated import SimulatedPerson
 
 
 @dataclass
@@ -95,7 +96,7 @@ class Crowd:
             return "failed"
 
     def _take_part(self, client: Client, rng: random.Random) -> str:
-        listener, state = Listener(rng, client), client.join(self.study, self.params)
+        person, state = SimulatedPerson(rng, client.call), client.join(self.study, self.params)
         screens = state["progress"]["total"]
         leaves_at = rng.randrange(min(1, screens - 1), screens)
         drops_out = rng.random() < self.dropout
@@ -104,8 +105,8 @@ class Crowd:
                 client.call("POST", "/api/participant/leave/")
                 return "dropped_out"
             screen = state["screen"]
-            reply = listener.reply(screen, state["hints"])
+            reply = reply_to(screen, state["hints"], person)
             state = client.answer(state["turn"], reply.answer, reply.seconds, reply.log)
-            if screen["kind"] in ("annotate", "search") and not screen["practice"]:
+            if screen.get("practice") is False:
                 self.tally.count("trials_saved")
         return str(state["status"])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from earmark.collect.flow import Place, Visit
+from earmark.collect.models import Response
 
 Json = dict[str, Any]
 
@@ -28,6 +29,11 @@ class Screen:
     def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
         """Raises EarmarkError for an answer that does not fit. It stores nothing."""
         return Verdict({})
+
+    def complete(self, visit: Visit, response: Response) -> Json:
+        """The answer as it is stored. This runs in the transaction that stores it."""
+        answer: Json = response.answer
+        return answer
 
     def hints(self, visit: Visit, place: Place) -> Json:
         """The truth, for simulated people alone: they cannot listen."""

@@ -35,7 +35,7 @@ from earmark.deliverables.archive.tables import (
     name_of,
     tables,
 )
-from earmark.design import parse_study
+from earmark.design.study import parse_study, read_resolved
 from earmark.jobs import queue
 from earmark.jobs.models import Job
 from earmark.recruit import audit
@@ -177,8 +177,9 @@ class _Arrival:
         if state not in Study.State.values or not re.fullmatch("[0-9a-f]{24}", study.revision):
             raise ValueError
         study.texts = self._renamed(study.texts)
-        if parse_study(study.texts).name != self.name:
-            raise ValueError
+        # Version 1 stored no resolved design.
+        design = read_resolved(study.design) if study.design else parse_study(study.texts)
+        study.design = design.renamed(self.name).resolved()
         # Participants' links, with which they can withdraw, depend on the revision.
         study.revision = study.revision if study.opened_at else new_revision()
         _make_way(Study.objects.filter(revision=study.revision))

@@ -1,19 +1,20 @@
 """Prepares the tracks of a search study: an index of each, and what a perfect listener needs."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from earmark.base import EarmarkError
-from earmark.collect.models import Stimulus
 from earmark.design import StudyFile
 from earmark.design.factors import Interface
 from earmark.search import Index, Search, Span, build_index, listener
+from earmark.tasks.base import Stimulus
 
 # The oracle gives up here, so that a hard target in a long track cannot hold up the study.
 LONGEST_LISTENING = 3600
 
 
-def prepare_tracks(design: StudyFile, stimuli: list[Stimulus], work: Path) -> None:
+def prepare_tracks(design: StudyFile, stimuli: Sequence[Stimulus], work: Path) -> None:
     """Each target of a main track gains `oracle_METHOD`: the seconds heard when it was found."""
     interfaces = design.factors.get("interface", {}).values() or [Interface()]
     methods = sorted({interface.suggestions for interface in interfaces} - {"none"})
@@ -22,7 +23,7 @@ def prepare_tracks(design: StudyFile, stimuli: list[Stimulus], work: Path) -> No
         track = work / "stimuli" / f"{stimulus.key}.wav"
         try:
             index = build_index(track, work / "search" / stimulus.key / "index")
-            if stimulus.role == Stimulus.Role.MAIN:
+            if stimulus.role == "main":
                 target = design.factors["task"][stimulus.columns["task"]].target
                 for method in methods:
                     example = track.with_name(f"{stimulus.key}_example.wav")

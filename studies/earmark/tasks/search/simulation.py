@@ -6,10 +6,9 @@ The suggestions that it answers are real.
 
 import itertools
 import math
-import random
 import secrets
 
-from earmark.simulation.client import Client, Json
+from earmark.tasks.simulated import Json, SimulatedPerson
 
 CONTEXT_SECONDS = 0.5
 NOTICED_SECONDS = 0.2
@@ -22,8 +21,8 @@ PATIENCE_SECONDS = 1200
 class Searcher:
     """After `search`, `clock` has the seconds taken and `log` the interactions."""
 
-    def __init__(self, rng: random.Random, client: Client, pace: float, screen: Json) -> None:
-        self.rng, self.client, self.pace, self.screen = rng, client, pace, screen
+    def __init__(self, person: SimulatedPerson, screen: Json) -> None:
+        self.rng, self.call, self.pace, self.screen = person.rng, person.call, person.pace, screen
         self.limit = screen["time_limit"] or math.inf
         self.ends = min(self.limit, PRACTICE_SECONDS if screen["practice"] else PATIENCE_SECONDS)
         self.clock = 0.0
@@ -31,7 +30,7 @@ class Searcher:
         self.unsent: list[Json] = []
 
     def search(self, truth: list[Json]) -> Json:
-        state = self.client.call("GET", self.screen["api"])
+        state = self.call("GET", self.screen["api"])
         self.duration = state["duration"]
         targets = sorted((event["onset"], event["offset"]) for event in truth)
         self._spend(6)
@@ -71,7 +70,7 @@ class Searcher:
 
     def _send(self) -> None:
         while self.unsent:
-            self.client.call("POST", f"{self.screen['api']}labels/", {"labels": self.unsent[:100]})
+            self.call("POST", f"{self.screen['api']}labels/", {"labels": self.unsent[:100]})
             del self.unsent[:100]
 
     def _listen_through(self, targets: list[tuple[float, float]]) -> None:
@@ -92,7 +91,7 @@ class Searcher:
     def _answer_suggestions(self, targets: list[tuple[float, float]]) -> None:
         api, unmarked = self.screen["api"], list(targets)
         for number in itertools.count(1):
-            suggestions = self.client.call("PUT", f"{api}rounds/{number}/")["suggestions"]
+            suggestions = self.call("PUT", f"{api}rounds/{number}/")["suggestions"]
             for suggestion in suggestions:
                 self._note("suggest", **_logged(suggestion), confidence=suggestion["confidence"])
             for suggestion in suggestions:
@@ -100,7 +99,7 @@ class Searcher:
                     return
                 self._answer(suggestion, unmarked)
             self._send()
-            if not suggestions or self.client.call("GET", f"{api}outlook/")["stop"]:
+            if not suggestions or self.call("GET", f"{api}outlook/")["stop"]:
                 return
 
     def _answer(self, suggestion: Json, unmarked: list[tuple[float, float]]) -> None:

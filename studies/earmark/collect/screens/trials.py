@@ -1,0 +1,102 @@
+"""A trial of the study's task, and the feedback after a practice trial."""
+
+from statistics import fmean
+from typing import Any
+
+from earmark.base import EarmarkError
+from earmark.collect.flow import Place, Visit
+from earmark.collect.models import Response
+from earmark.collect.screens.base import Json, Screen, Verdict, another_try
+from earmark.design.steps import Practice
+from earmark.http.api import validated
+from earmark.tasks.base import Trial
+
+# A browser's clock differs a little from ours.
+CLOCK_SLACK = 1.0
+
+
+def _time_limits(trial: Trial[Any], place: Place) -> Json:
+    if isinstance(place.step, Practice):
+        return {"time_limit": None, "min_seconds": place.step.min_seconds}
+    return {"time_limit": trial.settings.time_limit, "min_seconds": 0}
+
+
+def _check_clock(limits: Json, seconds: float, timed_out: bool) -> None:
+    if timed_out and seconds + CLOCK_SLACK < (limits["time_limit"] or float("inf")):
+        raise EarmarkError("The time for this trial is not up yet.")
+    if seconds + CLOCK_SLACK < limits["min_seconds"]:
+        raise EarmarkError(f"Practise for at least {limits['min_seconds']:g} seconds.")
+
+
+def _with_score(visit: Visit, trial: Trial[Any], answer: Json) -> Json:
+    if not visit.study.is_scored:
+        return answer
+    return answer | {"score": visit.study.task.score(trial, answer)}
+
+
+def _practice_verdict(visit: Visit, place: Place, answer: Json) -> Verdict:
+    """After a practice's last screen: go on, try again, or stop."""
+    step, task = place.step, visit.study.design.task
+    feedback_follows = step.feedback and task.has_feedback and place.kind == task.kind
+    if place.number < place.of or feedback_follows or not step.min_score:
+        return Verdict(answer)
+    earlier = visit.person.responses.filter(
+        kind=task.kind, step=place.step_name, block=place.block, attempt=visit.person.attempt
+    )
+    answers = [*earlier.values_list("answer", flat=True), answer]
+    scores = [given["score"] for given in answers if given.get("score") is not None]
+    if not scores or fmean(scores) >= step.min_score:
+        return Verdict(answer)
+    return another_try(visit, answer, step.tries, "scored too low in practice")
+
+
+class TrialScreen(Screen):
+    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
+        return visit.study.task.media(visit.trial(place))
+
+    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+        task, trial = visit.study.task, visit.trial(place)
+        return {
+            "practice": place.role == "practice",
+            "number": place.number,
+            "of": place.of,
+            "prompt": trial.settings.prompt,
+            **_time_limits(trial, place),
+            **({"module": f"/api/tasks/{place.kind}.js"} if task.module else {}),
+            **task.show(trial, urls),
+        }
+
+    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+        task, trial = visit.study.task, visit.trial(place)
+        given = validated(task.answer, answer)
+        _check_clock(_time_limits(trial, place), seconds, given.timed_out)
+        common = {"heard": given.heard, "timed_out": given.timed_out}
+        stored = _with_score(visit, trial, common | task.accept(trial, given))
+        if place.role == "practice":
+            return _practice_verdict(visit, place, stored)
+        return Verdict(stored)
+
+    def complete(self, visit: Visit, response: Response) -> Json:
+        answer = super().complete(visit, response)
+        stimulus = visit.study.stimulus(response.stimulus)
+        trial = visit.study.trial(visit.person, response.block, stimulus, response.turn)
+        saved = visit.study.task.collect_saved_work(trial)
+        return _with_score(visit, trial, answer | saved) if saved else answer
+
+    def hints(self, visit: Visit, place: Place) -> Json:
+        return {"truth": visit.trial(place).truth}
+
+
+class FeedbackScreen(Screen):
+    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
+        return visit.study.task.media(visit.trial(place))
+
+    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+        answer = visit.person.responses.get(turn=visit.person.turn - 1).answer
+        return visit.study.task.feedback(visit.trial(place), answer, urls) | {
+            "score": answer.get("score"),
+            "again": _practice_verdict(visit, place, {}).again,
+        }
+
+    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+        return _practice_verdict(visit, place, {})

@@ -1,0 +1,45 @@
+"""What a simulated person answers on each kind of screen."""
+
+import math
+import random
+
+from earmark.base.task_types import installed_tasks, load_task
+from earmark.tasks.simulated import Json, Reply, SimulatedPerson
+
+
+def reply_to(screen: Json, hints: Json, person: SimulatedPerson) -> Reply:
+    seconds = person.pace * person.rng.uniform(8, 40)
+    match screen["kind"]:
+        case "consent":
+            return Reply({"agree": True}, seconds)
+        case "screening":
+            return Reply({"responses": hints["responses"]}, seconds)
+        case "calibration":
+            judged = [person.proximity(item["label"], item["level"]) for item in hints["items"]]
+            return Reply({"responses": judged}, seconds)
+        case "questionnaire":
+            answers = {q["id"]: _opinion(person.rng, q) for q in screen["questions"]}
+            return Reply({"answers": answers}, seconds)
+        case kind if kind in installed_tasks():
+            reply: Reply = load_task(kind).simulate(person, screen, hints["truth"])
+            reply.seconds = max(reply.seconds, screen["min_seconds"])
+            return reply
+    return Reply({}, seconds)
+
+
+def _opinion(rng: random.Random, question: Json) -> object:
+    options = question["options"]
+    match question["type"]:
+        case "likert":
+            return rng.randint(1, question["points"])
+        case "slider":
+            return round(rng.betavariate(4, 2), 2)
+        case "single":
+            return rng.choice(options)
+        case "multiple":
+            return rng.sample(options, rng.randint(1, len(options)))
+        case "number":
+            high = math.inf if question["max"] is None else question["max"]
+            low = min(0, high) if question["min"] is None else question["min"]
+            return min(high, low + round(rng.gammavariate(2, 7)))
+    return "A simulated answer."

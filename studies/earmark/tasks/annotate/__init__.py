@@ -1,0 +1,1 @@
+"""Marking the sounds of a scene."""

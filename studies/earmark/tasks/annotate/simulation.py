@@ -1,0 +1,53 @@
+"""How a simulated person annotates: a made-up model, with misses, jitter and a near/far bias.
+
+It has small built-in effects of loudness, visualization and class, so that a rehearsal's report
+has something to find. None of them is a claim about real listeners.
+"""
+
+import math
+
+from earmark.tasks.simulated import Json, Reply, SimulatedPerson
+
+JITTER_SECONDS = {"spectrogram": 0.05, "waveform": 0.07, "none": 0.12}
+SECONDS_A_REGION = {"spectrogram": 14, "waveform": 17, "none": 23}
+
+
+def annotate(person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
+    rng, duration = person.rng, screen["duration"]
+    labels = [label["value"] for label in screen["labels"]]
+    jitter = JITTER_SECONDS[screen["visualization"]] * math.exp(-person.care / 2)
+    heard = [event for event in truth if person.notices(event)]
+    while rng.random() < (0.1 if truth else 0.6):
+        onset = rng.uniform(0, 0.8 * duration)
+        heard.append({"onset": onset, "offset": onset + 0.15 * duration, "label": None})
+    regions = []
+    for event in heard:
+        onset = min(max(0, rng.gauss(event["onset"], jitter)), duration - 0.05)
+        offset = min(max(onset + 0.05, rng.gauss(event["offset"], 2 * jitter)), duration)
+        label = event["label"] if event["label"] and rng.random() > 0.04 else rng.choice(labels)
+        proximity = person.proximity(label, event.get("eslr_f") or 0)
+        proximity = "not sure" if rng.random() < 0.045 else proximity
+        regions.append(
+            {"onset": round(onset, 3), "offset": round(offset, 3), "label": label}
+            | {"proximity": proximity if screen["proximity"] else None}
+        )
+    each = person.pace * rng.lognormvariate(0, 0.25) * SECONDS_A_REGION[screen["visualization"]]
+    return _timed(screen, regions, each)
+
+
+def _timed(screen: Json, regions: list[Json], seconds_a_region: float) -> Reply:
+    clock = 1 + screen["duration"]
+    log = [
+        {"t": 1, "type": "play", "start": 0},
+        {"t": clock, "type": "pause", "start": 0, "end": screen["duration"], "rate": 1},
+    ]
+    limit, done = screen["time_limit"] or math.inf, []
+    for region in regions:
+        clock = round(clock + seconds_a_region, 2)
+        if clock < limit:
+            log.append({"t": clock, "type": "create", "start": region["onset"]})
+            log[-1]["end"] = region["offset"]
+            done.append(region)
+    seconds = min(max(clock + 2, screen["min_seconds"]), limit)
+    log.append({"t": seconds, "type": "submit"})
+    return Reply({"regions": done, "heard": 1, "timed_out": seconds == limit}, seconds, log)

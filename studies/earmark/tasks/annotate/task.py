@@ -1,0 +1,122 @@
+"""The rules of the `annotate` step."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from earmark.base import EarmarkError
+from earmark.design import StudyFile
+from earmark.design.factors import Aids, Visualization
+from earmark.tasks.annotate.simulation import annotate
+from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Task, Trial
+from earmark.tasks.regions import RegionTask
+
+MAX_REGIONS = 2000
+ENOUGH_HEARD = 0.95
+# A browser's idea of the duration differs a little from ours.
+END_SLACK = 0.05
+PICTURE_FILES = {"waveform": [".json"], "spectrogram": [".webp"], "none": []}
+
+
+class AnnotateSettings(Task):
+    kind = "annotate"
+    factors = ("visualization",)
+    has_feedback = True
+
+    visualization: Visualization = "spectrogram"
+    proximity: bool = False
+    must_listen: bool = False
+    aids: Aids = Field(default_factory=Aids)
+
+
+class MarkedRegion(AnswerPart):
+    onset: float
+    offset: float
+    label: str | None = None
+    proximity: Literal["near", "far", "not sure"] | None = None
+
+
+class AnnotateAnswer(Answer):
+    regions: list[MarkedRegion] = Field(max_length=MAX_REGIONS)
+
+
+AnnotateTrial = Trial[AnnotateSettings]
+
+
+class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
+    settings = AnnotateSettings
+    answer = AnnotateAnswer
+
+    def pictures(self, design: StudyFile) -> set[str]:
+        levels = design.factors.get("visualization", {}).values()
+        return set(levels) or {dict(design.task)["visualization"]}
+
+    def media(self, trial: AnnotateTrial) -> list[str]:
+        endings = [".flac", *PICTURE_FILES[trial.settings.visualization]]
+        return [f"media/{trial.stimulus.key}{ending}" for ending in endings]
+
+    def _scene(self, trial: AnnotateTrial, urls: list[str]) -> Json:
+        picture = trial.settings.visualization
+        ticks = trial.study.about["frequency_ticks"][str(trial.stimulus.rate)]
+        return super().show(trial, urls) | {
+            "visualization": picture,
+            "peaks": urls[1] if picture == "waveform" else None,
+            "spectrogram": urls[1] if picture == "spectrogram" else None,
+            "frequency_ticks": ticks if picture == "spectrogram" else [],
+        }
+
+    def show(self, trial: AnnotateTrial, urls: list[str]) -> Json:
+        return self._scene(trial, urls) | {
+            "proximity": trial.settings.proximity,
+            "aids": vars(trial.settings.aids),
+            "must_listen": trial.settings.must_listen,
+        }
+
+    def feedback(self, trial: AnnotateTrial, answer: Json, urls: list[str]) -> Json:
+        truth = [
+            {name: event[name] for name in ("onset", "offset", "label")} | {"proximity": None}
+            for event in trial.truth
+        ]
+        return self._scene(trial, urls) | {"truth": truth, "regions": answer["regions"]}
+
+    def accept(self, trial: AnnotateTrial, answer: AnnotateAnswer) -> Json:
+        must_listen = trial.settings.must_listen and not answer.timed_out
+        if must_listen and (answer.heard or 0) < ENOUGH_HEARD:
+            raise EarmarkError("Listen to the whole scene before submitting.")
+        for number, region in enumerate(answer.regions, 1):
+            if fault := _fault_in(region, trial, answer.timed_out):
+                span = f"{region.onset:g} s to {region.offset:g} s"
+                raise EarmarkError(f"Region {number} ({span}) {fault}.")
+        duration = trial.stimulus.duration
+        regions = [vars(r) | {"offset": min(r.offset, duration)} for r in answer.regions]
+        stored = vars(answer) | {"regions": [region for region in regions if region["label"]]}
+        if unlabelled := [region for region in regions if not region["label"]]:
+            stored["unlabelled"] = unlabelled
+        return stored
+
+    def rows(self, trial: AnnotateTrial, answer: Json) -> dict[str, list[Json]]:
+        cut_short = [
+            {"type": "unlabelled_region", "start": region["onset"], "end": region["offset"]}
+            for region in answer.get("unlabelled", ())
+        ]
+        return super().rows(trial, answer) | {"interactions": cut_short}
+
+    def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
+        return annotate(person, screen, truth)
+
+
+def _fault_in(region: MarkedRegion, trial: AnnotateTrial, timed_out: bool) -> str | None:
+    duration, asks_proximity = trial.stimulus.duration, trial.settings.proximity
+    if region.onset >= region.offset:
+        return "must end after it begins"
+    if not (0 <= region.onset < duration and region.offset <= duration + END_SLACK):
+        return f"is outside the scene's {duration:g} s"
+    if region.label is None and not timed_out:
+        return "needs a label"
+    if region.label is not None and region.label not in trial.labels:
+        return f"has the label '{region.label[:60]}'; use {', '.join(trial.labels)}"
+    if asks_proximity and region.proximity is None and not timed_out:
+        return "needs a proximity: near, far or not sure"
+    if region.proximity and not asks_proximity:
+        return "has a proximity, which this task does not ask for"
+    return None

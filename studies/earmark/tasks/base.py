@@ -1,0 +1,170 @@
+"""What a task is. docs/own-task.md shows how to write one."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from earmark.analysis import flags
+from earmark.analysis.segments import asked_truth
+from earmark.design import StudyFile
+from earmark.design.steps import Task
+from earmark.tasks.simulated import Json, Reply, SimulatedPerson
+
+__all__ = ["Answer", "Json", "Reply", "SimulatedPerson", "Stimulus", "Task", "TaskType", "Trial"]
+
+LISTENINGS = 3
+SECONDS_AN_EVENT = 12
+
+
+class AnswerPart(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+
+class Answer(AnswerPart):
+    """What the browser sends for any trial. Each task's own answer extends it."""
+
+    heard: float | None = Field(None, ge=0, le=1.001)
+    timed_out: bool = False
+
+
+Settings = TypeVar("Settings", bound=Task)
+Given = TypeVar("Given", bound=Answer)
+
+
+class Stimulus(Protocol):
+    key: str
+    role: str
+    duration: float
+    rate: int
+    columns: Json
+    events: list[Json]
+
+
+class BuiltStudy(Protocol):
+    @property
+    def prefix(self) -> str: ...
+    @property
+    def about(self) -> Json: ...
+
+
+@dataclass(slots=True)
+class Trial(Generic[Settings]):
+    """One stimulus, as one person meets it."""
+
+    settings: Settings  # as this condition has them
+    factors: Json  # what the person's level of each factor stands for
+    labels: dict[str, str]  # those asked about, with the text shown for each
+    stimulus: Stimulus
+    role: str
+    block_stimuli: list[str]
+    study: BuiltStudy
+    participant: str
+    turn: int
+
+    @property
+    def truth(self) -> list[Json]:
+        """The stimulus's events, of the labels that were asked about."""
+        return asked_truth(self.stimulus.events, self.labels)
+
+
+class TaskType(Generic[Settings, Given]):
+    """Everything that differs between tasks. No other code tests which task it has."""
+
+    settings: type[Settings]
+    answer: type[Given]
+    # An ES module for the participant's page. Earmark's own tasks are part of that page's bundle.
+    module: ClassVar[Path | None] = None
+    has_score: ClassVar[bool] = True
+    score_name: ClassVar[str] = "Score"
+    # Whether the report reads the log of interactions.
+    needs_log: ClassVar[bool] = False
+    # Whether a person's practices may all use the same stimuli.
+    repeats_practice: ClassVar[bool] = False
+
+    def pictures(self, design: StudyFile) -> set[str]:
+        """Which of `waveform` and `spectrogram` to draw of each stimulus."""
+        return set()
+
+    def prepare(self, design: StudyFile, stimuli: Sequence[Stimulus], folder: Path) -> None:
+        """Write what `media` names, from each `stimuli/KEY.wav` in the study's folder."""
+        from earmark.tasks.media import make_media
+
+        files = {stimulus.key: stimulus.duration for stimulus in stimuli}
+        make_media(files, self.pictures(design), folder)
+
+    def asked_labels(self, factors: Json, offered: list[str]) -> list[str]:
+        """Those that a condition asks about. The truth of the others is never used against it."""
+        level = factors.get("task")
+        return (level and level.labels) or offered
+
+    def media(self, trial: Trial[Settings]) -> list[str]:
+        """The files that the browser needs, by their names in the study's folder."""
+        return [f"media/{trial.stimulus.key}.flac"]
+
+    def show(self, trial: Trial[Settings], urls: list[str]) -> Json:
+        """What the browser is told. `urls` leads to each of `media`."""
+        return {
+            "audio": urls[0],
+            "duration": trial.stimulus.duration,
+            "labels": [{"value": label, "text": text} for label, text in trial.labels.items()],
+        }
+
+    def feedback(self, trial: Trial[Settings], answer: Json, urls: list[str]) -> Json:
+        """What follows a practice trial, where the settings have `has_feedback`."""
+        raise NotImplementedError
+
+    def accept(self, trial: Trial[Settings], answer: Given) -> Json:
+        """What to store. Raise EarmarkError for an answer that does not fit this trial."""
+        return answer.model_dump(mode="json")
+
+    def collect_saved_work(self, trial: Trial[Settings]) -> Json:
+        """More of the answer, saved during the trial. This runs in the answer's transaction."""
+        return {}
+
+    def score(self, trial: Trial[Settings], answer: Json) -> float | None:
+        """From 0 to 1, against `trial.truth`. Called only where the study has a truth."""
+        return None
+
+    def flags(self, trial: Trial[Settings], answer: Json, seconds: float) -> int:
+        """The signs of careless work in one trial."""
+        return flags.of_trial(trial.role, seconds, trial.stimulus.duration, answer)
+
+    def columns(self, answer: Json) -> Json:
+        """More columns for the trial's row in `trials.csv`."""
+        return {}
+
+    def rows(self, trial: Trial[Settings], answer: Json) -> dict[str, list[Json]]:
+        """The answer's rows in an export, by table. Each gains the columns that name the trial."""
+        cells = {
+            name: json.dumps(value) if isinstance(value, list | dict) else value
+            for name, value in _own_fields(answer).items()
+        }
+        return {f"{self.settings.kind}_answers": [cells]}
+
+    def report_sections(self) -> Sequence[Callable[..., Any]]:
+        return ()
+
+    def regions(self, answer: Json) -> list[Json]:
+        """What the console draws over the truth."""
+        return []
+
+    def describe(self, trial: Trial[Settings], answer: Json) -> str:
+        """What the console says of an answer."""
+        return "; ".join(f"{name}: {value}" for name, value in _own_fields(answer).items())
+
+    def expected_seconds(self, trial: Trial[Settings]) -> float:
+        stimulus = trial.stimulus
+        return LISTENINGS * stimulus.duration + SECONDS_AN_EVENT * len(stimulus.events)
+
+    def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
+        """A made-up answer to what `show` gave, for rehearsals."""
+        raise NotImplementedError
+
+
+def _own_fields(answer: Json) -> Json:
+    common = {*Answer.model_fields, "score"}
+    return {name: value for name, value in answer.items() if name not in common}

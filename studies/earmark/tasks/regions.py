@@ -1,0 +1,22 @@
+"""What the tasks whose answer is a list of regions share."""
+
+from earmark.analysis.segments import segment_f
+from earmark.tasks.base import Given, Json, Settings, TaskType, Trial
+
+
+class RegionTask(TaskType[Settings, Given]):
+    def score(self, trial: Trial[Settings], answer: Json) -> float | None:
+        return segment_f(_spans(trial.truth), _spans(answer["regions"]))
+
+    def rows(self, trial: Trial[Settings], answer: Json) -> dict[str, list[Json]]:
+        return {"annotations": answer["regions"]}
+
+    def regions(self, answer: Json) -> list[Json]:
+        return list(answer["regions"])
+
+    def describe(self, trial: Trial[Settings], answer: Json) -> str:
+        return ""
+
+
+def _spans(regions: list[Json]) -> list[tuple[float, float, str]]:
+    return [(region["onset"], region["offset"], region["label"]) for region in regions]

@@ -1,0 +1,79 @@
+"""The rules of the `search` step. A study file is read without Django, so that loads late."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from earmark.design import StudyFile
+from earmark.design.factors import Factors, Interface
+from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Stimulus, Task, Trial
+from earmark.tasks.regions import RegionTask
+from earmark.tasks.search.simulation import Searcher
+
+MOST_LOGGED = 2000
+
+
+class SearchSettings(Task):
+    kind = "search"
+    has_stimuli_by_task = True
+    has_practice_score = False
+
+    def objection_to(self, factors: Factors) -> str | None:
+        targets = [level.target for level in factors.get("task", {}).values()]
+        if not (targets and all(targets)):
+            return "a search needs a `task` factor: `task: [knock]`, say."
+        return "a search has no `checks`." if self.checks else None
+
+
+SearchTrial = Trial[SearchSettings]
+
+
+def _condition(trial: SearchTrial) -> dict[str, str]:
+    interface = trial.factors.get("interface") or Interface()
+    return {"target": trial.factors["task"].target, "suggestions": interface.suggestions}
+
+
+class SearchTask(RegionTask[SearchSettings, Answer]):
+    settings = SearchSettings
+    answer = Answer
+    needs_log = True
+    repeats_practice = True
+
+    def prepare(self, design: StudyFile, stimuli: Sequence[Stimulus], folder: Path) -> None:
+        from earmark.tasks.search.study_tracks import prepare_tracks
+
+        prepare_tracks(design, stimuli, folder)
+
+    def asked_labels(self, factors: Json, offered: list[str]) -> list[str]:
+        return [factors["task"].target]
+
+    def media(self, trial: SearchTrial) -> list[str]:
+        return []
+
+    def show(self, trial: SearchTrial, urls: list[str]) -> Json:
+        from earmark.tasks.search.study_sessions import session_of
+
+        (target,) = trial.labels.values()
+        return {"target": target, "api": session_of(trial, **_condition(trial)).api}
+
+    def accept(self, trial: SearchTrial, answer: Answer) -> Json:
+        return {**_condition(trial), "timed_out": answer.timed_out, "regions": []}
+
+    def collect_saved_work(self, trial: SearchTrial) -> Json:
+        from earmark.tasks.search.study_sessions import close
+
+        return {"regions": close(trial)}
+
+    def flags(self, trial: SearchTrial, answer: Json, seconds: float) -> int:
+        """Hearing little of a track is the aim here, and no sign of carelessness."""
+        return 0
+
+    def columns(self, answer: Json) -> Json:
+        return {name: answer[name] for name in ("target", "suggestions")}
+
+    def expected_seconds(self, trial: SearchTrial) -> float:
+        limit = trial.settings.time_limit if trial.role == "main" else None
+        return limit or trial.stimulus.duration
+
+    def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
+        searcher = Searcher(person, screen)
+        return Reply(searcher.search(truth), searcher.clock, searcher.log[:MOST_LOGGED])
