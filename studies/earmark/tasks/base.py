@@ -79,7 +79,6 @@ class TaskType(Generic[Settings, Given]):
     # An ES module for the participant's page. Earmark's own tasks are part of that page's bundle.
     module: ClassVar[Path | None] = None
     has_score: ClassVar[bool] = True
-    score_name: ClassVar[str] = "Score"
     # Whether the report reads the log of interactions.
     needs_log: ClassVar[bool] = False
     # Whether a person's practices may all use the same stimuli.

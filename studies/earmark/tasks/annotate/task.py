@@ -1,6 +1,7 @@
 """The rules of the `annotate` step."""
 
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -100,6 +101,11 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
             for region in answer.get("unlabelled", ())
         ]
         return super().rows(trial, answer) | {"interactions": cut_short}
+
+    def report_sections(self) -> Sequence[Callable[..., Any]]:
+        from earmark.report.sections import ANNOTATE
+
+        return ANNOTATE
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         return annotate(person, screen, truth)

@@ -1,7 +1,8 @@
 """The rules of the `search` step. A study file is read without Django, so that loads late."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from earmark.design import StudyFile
 from earmark.design.factors import Factors, Interface
@@ -73,6 +74,11 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
     def expected_seconds(self, trial: SearchTrial) -> float:
         limit = trial.settings.time_limit if trial.role == "main" else None
         return limit or trial.stimulus.duration
+
+    def report_sections(self) -> Sequence[Callable[..., Any]]:
+        from earmark.report.sections import SEARCH
+
+        return SEARCH
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         searcher = Searcher(person, screen)
