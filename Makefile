@@ -1,4 +1,5 @@
 PYTHON ?= python3
+JOBS ?= logical
 BIN := .venv/bin
 BUNDLE := platform/earmark/server/bundle/participant.js
 
@@ -9,7 +10,7 @@ demo: .venv/.installed $(BUNDLE)
 
 test: setup
 	cd frontend && npm test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n $(JOBS) $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

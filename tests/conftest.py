@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+SLOW_FOLDERS = ("server", "browser", "report")
 
 
 def shared(path):
@@ -27,8 +29,9 @@ def office_sounds():
 
 def clean_environment():
     """Without the test process's settings and database."""
-    ours = ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE", "EARMARK_DATABASE_URL")
-    return {name: value for name, value in os.environ.items() if name not in ours}
+    dropped = {"DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE", "EARMARK_DATABASE_URL"}
+    dropped.add("PYTHONDONTWRITEBYTECODE")  # Compiling anew is a third of a short command.
+    return {name: value for name, value in os.environ.items() if name not in dropped}
 
 
 def run_earmark(*args, home=None, check=True, env=None, **options):
@@ -60,6 +63,20 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
         yield browser
         browser.close()
+
+
+def build_front_end():
+    subprocess.run(["node", "build.js"], cwd=ROOT / "frontend", check=True)
+
+
+def pytest_xdist_setupnodes():
+    """Before any worker starts, or one would serve the files that another is rewriting."""
+    build_front_end()
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
 
 
 def pytest_sessionfinish(session):

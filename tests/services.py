@@ -106,7 +106,9 @@ class Postgres(Service):
         assert self.spawn([*initdb, "--no-locale"]).wait() == 0, (self.folder / "log").read_text()
 
     def command(self):
-        return [program("postgres"), "-D", "data", "-h", "127.0.0.1", f"-p{self.port}", "-k", ""]
+        address = ["-h", "127.0.0.1", f"-p{self.port}", "-k", ""]
+        # Every test worker's sites share this server.
+        return [program("postgres"), "-D", "data", *address, "-c", "max_connections=400"]
 
     def url(self, name="postgres"):
         return f"postgres://earmark@127.0.0.1:{self.port}/{name}"

@@ -18,7 +18,10 @@ from tests.conftest import clean_environment, run_earmark
 
 
 def free_port():
+    """A port left in TIME_WAIT: a server can take it, but the system hands it to nobody else."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return probe.getsockname()[1]
 
 

@@ -1,20 +1,21 @@
-import subprocess
 from functools import cache
 from pathlib import Path
 
 import pytest
+import xdist
 
 from tests.browser.participant import DESKTOP, Participant
+from tests.conftest import build_front_end
 from tests.site import Site
 
 STUDIES = Path(__file__).parent / "studies"
 
 
 @pytest.fixture(scope="package")
-def bundle(chromium):
+def bundle(chromium, request):
     """The tests run against the front end as it stands, not as it was last built."""
-    frontend = Path(__file__).resolve().parents[2] / "frontend"
-    subprocess.run(["node", "build.js"], cwd=frontend, check=True)
+    if not xdist.is_xdist_worker(request):
+        build_front_end()
 
 
 @pytest.fixture(scope="package")
