@@ -37,14 +37,14 @@ class Owner:
     def __init__(self, site):
         from django.test import Client
 
-        from earmark.accounts import accounts
+        from earmark.accounts import tokens, users
 
-        self.user, browser = accounts.create_user("owner", None, True), Client()
+        self.user, browser = users.create_user("owner", None, True), Client()
         browser.force_login(self.user)
         headers = {
             "Cookie": f"sessionid={browser.cookies['sessionid'].value}; csrftoken={CSRF}",
             "X-CSRFToken": CSRF,
-            "Authorization": f"Bearer {accounts.new_token(self.user, 'benchmark')[1]}",
+            "Authorization": f"Bearer {tokens.new_token(self.user, 'benchmark')[1]}",
         }
         self.url, self.http = site.url, urllib3.PoolManager(headers=headers, retries=False)
         server = psutil.Process(site.process.pid)

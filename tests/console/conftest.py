@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from earmark.accounts import accounts
+from earmark.accounts import logins, tokens, users
 from earmark.audio import encode
 from earmark.authoring import members
 from earmark.collect.frozen import frozen_revision
@@ -49,13 +49,13 @@ class Account:
     """A user, with a logged-in browser and an API token."""
 
     def __init__(self, name, administrator=False):
-        self.user = accounts.create_user(name, PASSWORD, administrator)
+        self.user = users.create_user(name, PASSWORD, administrator)
         self.pages = Client()
         self.pages.force_login(self.user)
 
     @cached_property
     def http(self):
-        token = accounts.new_token(self.user, "tests")[1]
+        token = tokens.new_token(self.user, "tests")[1]
         return Client(headers={"Authorization": f"Bearer {token}"})
 
     def call(self, method, path, body=None, status=None):
@@ -93,7 +93,7 @@ class Account:
 def _apart(settings, tmp_path):
     """Each test has its own stored files and allowance of logins."""
     settings.MEDIA_ROOT = tmp_path / "files"
-    accounts.LOGINS._left.clear()
+    logins.LOGINS._left.clear()
     frozen_revision.cache_clear()
 
 

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from earmark.accounts import accounts
+from earmark.accounts import users
 from earmark.authoring import members, new_studies
 from earmark.tasks.search import sessions
 from tests.collect.conftest import Person
@@ -63,7 +63,7 @@ def world(owner, owned):
         "part": "bundle.zip",
         "cell": 0,
         "username": owner.user.username,
-        "user_id": owner.user.id,
+        "uidb64": owner.user.id,
         "search": search.id,
         "token": "guess",
     }
@@ -88,7 +88,7 @@ def test_nobody_gets_past_the_login_without_an_account(world, owner, who):
     pages = api = world.person.http if who == "participant" else Client()
     if who == "disabled owner":
         pages, api = owner.pages, owner.http
-        accounts.set_active(owner.user, False)
+        users.set_active(owner.user, False)
     guarded = [route for route in routes() if not route.startswith(BEFORE_LOGIN)]
     for route, method, reply in world.replies(pages, api, guarded):
         if route.startswith("api/"):

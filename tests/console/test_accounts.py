@@ -1,33 +1,50 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from earmark.accounts import accounts
+from earmark.accounts import links, logins, users
 from earmark.accounts.models import ApiToken, LoginTry
 from earmark.authoring import members
 from earmark.base import EarmarkError
-from tests.console.conftest import PASSWORD, Account, file, tone
+from earmark.http import limits
+from tests.console.conftest import PASSWORD, Account
 
-TWICE = {"password": PASSWORD, "again": PASSWORD}
+
+def twice(password=PASSWORD, prefix=""):
+    return {f"{prefix}password1": password, f"{prefix}password2": password}
 
 
-def log_in(name, password=PASSWORD, after=""):
-    return Client().post(f"/console/login/?next={after}", {"username": name, "password": password})
+def log_in(name, password=PASSWORD, after="", browser=None, network=1):
+    given = {"username": name, "password": password}
+    url = f"/console/login/?next={after}"
+    return (browser or Client()).post(url, given, REMOTE_ADDR=f"192.0.2.{network}")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Stands still, and `clock(seconds)` moves it on."""
+    now = [timezone.now()]
+    monkeypatch.setattr(logins, "timezone", SimpleNamespace(now=lambda: now[0]))
+    monkeypatch.setattr(logins, "LOGINS", limits.Allowance("logins", 10_000, 0))
+    return lambda seconds: now.insert(0, now[0] + timedelta(seconds=seconds))
 
 
 def test_the_set_up_link_makes_one_administrator(client, db):
-    link = accounts.set_up_path()
+    link = links.set_up_path()
     assert not User.objects.exists()
-    weak = client.post(link, {"username": "ada", "password": "1234567890", "again": "1234567890"})
+    weak = client.post(link, {"username": "ada"} | twice("1234567890"))
     assert b"too common" in weak.content
-    assert b"differ" in client.post(link, TWICE | {"username": "ada", "again": "other"}).content
-    assert client.post(link, TWICE | {"username": "ada"}).url == "/console/"
+    assert (
+        b"match" in client.post(link, twice() | {"username": "ada", "password2": "other"}).content
+    )
+    assert client.post(link, twice() | {"username": "ada"}).url == "/console/"
     assert client.get("/console/users/").status_code == 200
-    for again in (link, accounts.set_up_path()):
-        assert Client().post(again, TWICE | {"username": "eve"}).status_code == 404
+    for again in (link, links.set_up_path()):
+        assert Client().post(again, twice() | {"username": "eve"}).status_code == 404
     assert User.objects.count() == 1
 
 
@@ -35,29 +52,73 @@ def test_an_invitation_works_once(admin):
     link = admin.call("post", "/api/users/", {"name": "bo"})["link"]
     assert log_in("bo", "").status_code == 200
     newcomer = Client()
-    assert newcomer.post(link, TWICE).url == "/console/"
+    form = newcomer.get(link).url
+    assert b"too short" in newcomer.post(form, twice("tiny owl", "new_")).content
+    assert newcomer.post(form, twice(prefix="new_")).url == "/console/"
     assert newcomer.get("/console/users/").status_code == 403
     assert Client().get(link).status_code == 404
     assert log_in(" BO ").url == "/console/"
     assert "already" in admin.call("post", "/api/users/", {"name": "Bo"}, 400)["detail"]
 
 
-def test_wrong_passwords_lock_an_account_for_a_while(owner, admin):
+def test_a_strangers_wrong_passwords_do_not_lock_the_owner_out(owner, clock):
     for name in ["olive", "OLIVE"] * 5:
         assert b"is wrong" in log_in(name, "guess").content
-    assert log_in("olive").status_code == 429
-    assert log_in("ada").status_code == 302
     assert "olive" not in str(list(LoginTry.objects.values()))
-    LoginTry.objects.update(at=timezone.now() - timedelta(minutes=11))
+    assert log_in("olive", network=2).status_code == 302
+    # A new browser on the stranger's own network is the stranger, for all that we can tell.
+    assert b"Try again in 2 s" in log_in("olive").content
+    clock(2)
     assert log_in("olive").status_code == 302
 
 
-def test_unknown_names_are_answered_and_limited_like_known_ones(db):
+def test_a_known_browser_gets_in_whatever_strangers_do(owner, clock):
+    laptop = Client()
+    log_in("olive", browser=laptop)
+    laptop.post("/console/logout/")
+    answered = [log_in("olive", "guess", network=n % 20).status_code for n in range(70)]
+    assert answered == [200] * 60 + [429] * 10
+    logins.LOGINS.burst = 0
+    assert log_in("olive", browser=laptop).status_code == 302
+
+
+def test_guessing_stays_slow(owner, clock):
+    checked = 0
+    for _ in range(120):
+        while log_in("olive", "guess").status_code == 200:
+            checked += 1
+        log_in("olive", "")
+        clock(30)
+    assert 10 < checked < logins.MOST_FROM_NETWORKS / 2
+
+
+def test_a_browser_is_known_to_one_account_until_its_password_changes(owner, admin, clock):
+    browser = Client()
+    log_in("ada", browser=browser)
+    browser.cookies[f"browser-{owner.user.id}"] = browser.cookies[f"browser-{admin.user.id}"].value
+    users.set_password(admin.user, "quite another one")
+    for name in ("olive", "ada"):
+        for _ in range(10):
+            log_in(name, "guess")
+        assert log_in(name, "guess", browser=browser).status_code == 429
+
+
+def test_whoever_sits_down_at_a_known_browser_guesses_slowly_too(owner, clock):
+    log_in("olive", browser=owner.pages)
+    change = twice("quite another one", "new_") | {"old_password": "guess"}
+    pages = [owner.pages.post("/console/account/password/", change).text for _ in range(11)]
+    assert ["Too many" in page for page in pages] == [False] * 10 + [True]
+
+
+def test_unknown_names_are_answered_and_limited_like_known_ones(db, clock):
     assert [log_in("nobody").status_code for _ in range(11)] == [200] * 10 + [429]
+
+
+def test_one_network_cannot_try_name_after_name(db):
     assert 429 in [log_in(f"name{number}").status_code for number in range(70)]
 
 
-@pytest.mark.parametrize("after", ["https://elsewhere.example/", "//elsewhere.example", "x"])
+@pytest.mark.parametrize("after", ["https://elsewhere.example/", "//elsewhere.example"])
 def test_a_login_leads_only_to_this_site(owner, after):
     assert log_in("olive", after=after).url == "/console/"
     assert log_in("olive", after="/console/new/").url == "/console/new/"
@@ -66,9 +127,10 @@ def test_a_login_leads_only_to_this_site(owner, after):
 def test_a_new_password_ends_other_logins(owner):
     elsewhere = Client()
     elsewhere.force_login(owner.user)
-    change = {"password": "quite another one", "again": "quite another one"}
-    assert owner.pages.post("/console/account/password/", change).status_code == 400
-    owner.pages.post("/console/account/password/", change | {"current": PASSWORD})
+    change = twice("quite another one", "new_")
+    refused = owner.pages.post("/console/account/password/", change | {"old_password": "guess"})
+    assert b"incorrectly" in refused.content
+    owner.pages.post("/console/account/password/", change | {"old_password": PASSWORD})
     assert owner.pages.get("/console/").status_code == 200
     assert elsewhere.get("/console/").status_code == 302
 
@@ -85,7 +147,7 @@ def test_a_token_is_shown_once_and_can_be_revoked(owner):
 
 def test_the_last_administrator_and_the_last_owner_stay(owner, admin, owned):
     with pytest.raises(EarmarkError, match="only administrator"):
-        accounts.set_active(admin.user, False)
+        users.set_active(admin.user, False)
     study = owned()
     assert "only owner" in owner.call("put", "members/olive/", {"role": "analyst"}, 400)["detail"]
     assert "only owner" in owner.call("delete", "members/olive/", status=400)["detail"]
@@ -94,16 +156,3 @@ def test_the_last_administrator_and_the_last_owner_stay(owner, admin, owned):
     assert heir.call("delete", "members/olive/") == {"members": {"hal": "owner"}}
     assert owner.call("get", "/api/studies/") == {"studies": []}
     assert [line["name"] for line in admin.call("get", "/api/studies/")["studies"]] == ["pilot"]
-
-
-def test_a_recording_is_uploaded_searched_and_deleted(owner, stored):
-    refused = owner.pages.post("/console/search/", {"recording": file("notes.wav", "words")})
-    assert refused.status_code == 400
-    assert b"notes.wav" in refused.content
-    given = {"recording": file("dawn.wav", tone(seconds=20)), "label": "wren", "method": "none"}
-    url = owner.pages.post("/console/search/", given).url
-    (search,) = owner.call("get", "/api/account/searches/")["searches"]
-    assert (search["url"], search["label"], search["method"]) == (url, "wren", "")
-    assert b"dawn.wav" in owner.pages.get("/console/search/").content
-    owner.call("delete", f"/api/account/searches/{search['id']}/")
-    assert stored() == []

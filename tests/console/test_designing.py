@@ -199,7 +199,7 @@ def test_a_study_opens_only_as_last_saved_and_is_then_frozen(owner, owned):
 def test_the_command_line_replaces_a_draft(owner):
     owner.start(study_text())
     study = create_study(parse_study({"study.yaml": study_text() + "seed: 9\n"}), replace=True)
-    sheet = drafts.Sheet(study)
+    sheet = drafts.StudyTexts(study)
     assert (sheet.texts, sheet.unbuilt) == (study.texts, False)
 
 

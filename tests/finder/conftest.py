@@ -1,6 +1,7 @@
 import secrets
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
@@ -14,6 +15,8 @@ class Page:
 
     def __init__(self, api):
         self.api, self.http, self.keys = api, Client(), {}
+        if owner := User.objects.filter(username="ada").first():
+            self.http.force_login(owner)
 
     def get(self, path="", **options):
         return self.http.get(self.api + path, **options)

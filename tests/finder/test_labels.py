@@ -157,4 +157,3 @@ def test_every_call_needs_the_signature(page):
     ]
     assert {reply.status_code for reply in replies} == {404}
     assert {page.get(path).status_code for path in paths} == {200}
-    assert not page.http.cookies

@@ -13,7 +13,7 @@ from earmark.base import EarmarkError
 from earmark.design.strings import default_strings
 from earmark.jobs.worker import run_waiting
 from earmark.storage import files
-from earmark.tasks.search import engines, sessions, sound
+from earmark.tasks.search import engines, owned, sessions, sound
 from earmark.tasks.search.local import open_search
 from earmark.tasks.search.models import Session
 from tests.conftest import run_earmark
@@ -32,8 +32,8 @@ def test_an_upload_is_indexed_by_a_job(upload, owner, django_user_model):
     assert page.put_round(1).json()["code"] == page.label("a", "target", 1, 2).json()["code"]
     run_waiting()
     assert (page.state["status"]["state"], page.state["duration"]) == ("ready", 90)
-    assert list(sessions.searches_of(owner)) == [session]
-    assert not sessions.searches_of(django_user_model.objects.create(username="bo"))
+    assert list(owned.searches_of(owner)) == [session]
+    assert not owned.searches_of(django_user_model.objects.create(username="bo"))
 
 
 def test_a_lost_index_is_made_again_and_the_labels_stay(page):
@@ -48,7 +48,7 @@ def test_a_lost_index_is_made_again_and_the_labels_stay(page):
 def test_deleting_a_search_removes_its_recording(page):
     page.label("mine", "target", 5, 6)
     session = Session.objects.get()
-    assert sessions.found_in(session) == 1
+    assert owned.describe(session).found == 1
     sessions.delete_search(session)
     assert page.get().status_code == 404
     assert not files.names(f"searches/{session.id.hex}")

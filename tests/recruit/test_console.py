@@ -8,12 +8,13 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from earmark.accounts.models import ApiToken
+from earmark.accounts.tokens import digest_of
 from earmark.authoring.models import Member
 from earmark.collect.export import dataset_of
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
-from earmark.console.access import digest_of
-from earmark.console.recruiting import urls
+from earmark.console.api.urls import recruiting_calls
+from earmark.console.pages.urls import recruiting as recruiting_pages
 from earmark.deliverables.archive.packing import pack
 from earmark.deliverables.archive.unpacking import unpack
 from earmark.jobs.worker import run_waiting
@@ -56,7 +57,10 @@ def test_every_route_is_for_the_studys_owners_alone(prolific):
     expected += [(outsider, 404, 404), (analyst, 403, 403)]
     before = (study.audit_entries.count(), len(prolific.calls))
     for client, on_pages, on_api in expected:
-        for start, routes, status in ((PAGES, urls.pages, on_pages), (API, urls.calls, on_api)):
+        for start, routes, status in (
+            (PAGES, recruiting_pages, on_pages),
+            (API, recruiting_calls, on_api),
+        ):
             for route in routes:
                 for method in ("GET", "POST", "PATCH"):
                     response = client.generic(method, f"{start}{route.pattern}")
@@ -151,7 +155,7 @@ def test_links_from_the_pages_and_the_api(settings):
 @pytest.mark.parametrize("service", ["link", "lab", "panel", "prolific", "mturk", None])
 def test_no_route_breaks_on_an_empty_request(service):
     ada = member("ada", study_on(service) if service else Study.objects.create(name="pilot"))
-    for start, routes in ((PAGES, urls.pages), (API, urls.calls)):
+    for start, routes in ((PAGES, recruiting_pages), (API, recruiting_calls)):
         for route in routes:
             for method in ("GET", "POST", "PATCH"):
                 address = f"{start}{route.pattern}?page=x&places=²"
@@ -173,8 +177,8 @@ def test_tokens_and_worker_ids_reach_no_page_log_or_export(prolific, caplog):
     run_waiting()
     prolific.fail(r"GET /submissions/\w", 429)
     Visitor(study, prolific.accept())
-    shown = [ada.get(f"{PAGES}{route.pattern}").text for route in urls.pages]
-    shown += [ada.get(f"{API}{route.pattern}").text for route in urls.calls]
+    shown = [ada.get(f"{PAGES}{route.pattern}").text for route in recruiting_pages]
+    shown += [ada.get(f"{API}{route.pattern}").text for route in recruiting_calls]
     everything = " ".join([*shown, caplog.text, dataset_of(study).participants.to_csv()])
     assert "No, …" in caplog.text and "No, …" in shown[0]
     assert TOKEN not in everything and person.params["PROLIFIC_PID"] not in everything
@@ -182,7 +186,7 @@ def test_tokens_and_worker_ids_reach_no_page_log_or_export(prolific, caplog):
 
 def test_the_api_is_described(client):
     described = client.get("/api/openapi.json").json()
-    for route in urls.calls:
+    for route in recruiting_calls:
         assert f"/api/studies/{{name}}/{route.pattern}" in described["paths"]
     schemas = described["components"]["schemas"]
     assert set(re.findall(r"#/components/schemas/(\w+)", str(described))) <= schemas.keys()

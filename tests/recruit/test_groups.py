@@ -1,11 +1,11 @@
-"""The database's counts and pages of the ledger, beside a reading of every account."""
+"""The database's counts and pages of the payees, beside a reading of every payee."""
 
 import itertools
 
 import pytest
 
 from earmark.collect.models import Participant
-from earmark.recruit import ledger, overview
+from earmark.recruit import overview, payees
 from earmark.recruit.services import recruiter_of
 from tests.recruit.conftest import study_on
 
@@ -56,24 +56,24 @@ def test_each_group_has_the_right_people_on_its_pages(db, service, at_service):
     study = study_on(service)
     fill(study, at_service)
     recruiter = recruiter_of(study)
-    everyone, by_hand = ledger.accounts(recruiter), service == "lab"
+    everyone, by_hand = payees.everyone(recruiter), service == "lab"
     failed = study.payments.filter(state="failed")
     tests = {
         "all": lambda a: True,
-        "due": lambda a: ledger.standing(a, by_hand).due,
-        "to_decide": lambda a: ledger.standing(a, by_hand).doubt,
+        "due": lambda a: payees.standing(a, by_hand).due,
+        "to_decide": lambda a: payees.standing(a, by_hand).doubt,
         "unconfirmed": lambda a: set(a.states.values()) - {"done"},
-        "failed": lambda a: failed.filter(payee=a.payee).exclude(kind__in=a.states),
+        "failed": lambda a: failed.filter(payee=a.key).exclude(kind__in=a.states),
         "settled": lambda a: set(a.states.values()) == {"done"},
     }
     for group, test in tests.items():
-        expected = [account.payee for account in everyone if test(account)]
+        expected = [payee.key for payee in everyone if test(payee)]
         first = overview.payments(study, group, size=7)
         pages = [overview.payments(study, group, "", str(n + 1), 7) for n in range(first.pages)]
         assert [row.payee for page in pages for row in page.people] == expected
         assert first.counts[group] == len(expected) > 0
-    for account in (everyone[0], everyone[-1]):
-        for name in filter(None, account.names):
-            assert ledger.pick(recruiter, [name.swapcase()]) == [account]
+    for payee in (everyone[0], everyone[-1]):
+        for name in filter(None, payee.names):
+            assert payees.pick(recruiter, [name.swapcase()]) == [payee]
             found = overview.payments(study, find=name.swapcase()).people
-            assert account.payee in [row.payee for row in found] and len(found) < len(everyone)
+            assert payee.key in [row.payee for row in found] and len(found) < len(everyone)

@@ -7,8 +7,8 @@ from earmark.audio import encode
 from tests.services import wait_until
 
 MAKE = (
-    "from earmark.accounts import accounts as a; "
-    "print(a.new_token(a.create_user('admin', administrator=True), 'tests')[1])"
+    "from earmark.accounts import tokens, users; "
+    "print(tokens.new_token(users.create_user('admin', administrator=True), 'tests')[1])"
 )
 
 

@@ -16,9 +16,13 @@ class ApiToken(models.Model):
 
 
 class LoginTry(models.Model):
-    """A try that has not succeeded. `account` is a hash: people type passwords into that box."""
+    """A try that has not succeeded."""
 
+    # A hash, since people type passwords into that box.
     account = models.CharField(max_length=64, db_index=True)
+    # A hash of the browser, if it is `known` to the account, or else of the network.
+    source = models.CharField(max_length=64, default="")
+    known = models.BooleanField(default=False)
     at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:

@@ -23,19 +23,19 @@ class _Changed(Exception):
     """The draft was saved again, so what is being made is out of date."""
 
 
-def check(study: Study) -> drafts.Sheet:
+def check(study: Study) -> drafts.StudyTexts:
     drafts.require_unopened(study)
-    sheet = drafts.Sheet(study)
-    if sheet.problems:
-        raise StudyFileError(*sheet.problems)
-    return sheet
+    current = drafts.StudyTexts(study)
+    if current.problems:
+        raise StudyFileError(*current.problems)
+    return current
 
 
 def request(study: Study) -> None:
     drafts.require_unopened(study)
     if not study_jobs.is_busy(study, "unpack"):
         check(study)
-    if not drafts.Sheet(study).version:
+    if not drafts.StudyTexts(study).version:
         with drafts.changing(study):
             pass
     queue.enqueue("build-study", study_jobs.key_of(study, "build"), study_id=study.id)
@@ -52,14 +52,14 @@ def build(study_id: int, progress: Progress) -> None:
 def _build(study: Study, progress: Progress) -> None:
     from earmark.collect.creation import create_study
 
-    sheet, looked = check(study), time.monotonic()
+    current, looked = check(study), time.monotonic()
     draft = Draft.objects.filter(study=study)
-    unchanged = draft.filter(version=sheet.version)
+    unchanged = draft.filter(version=current.version)
 
     def report(done: int, total: int) -> None:
         nonlocal looked
         progress(done, total)
-        if sheet.version and time.monotonic() - looked > LOOK_SECONDS:
+        if current.version and time.monotonic() - looked > LOOK_SECONDS:
             looked = time.monotonic()
             if not unchanged.exists():
                 raise _Changed
@@ -67,12 +67,12 @@ def _build(study: Study, progress: Progress) -> None:
     with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
         folder = Path(scratch).resolve() / "study"
         try:
-            _lay_out(study, sheet.texts, folder)
-            built = create_study(parse_study(sheet.texts, folder), replace=True, progress=report)
+            _lay_out(study, current.texts, folder)
+            built = create_study(parse_study(current.texts, folder), replace=True, progress=report)
         except EarmarkError as error:
             named = str(error).replace(f"{folder}/", "").replace(str(folder), "the study's folder")
             raise EarmarkError(named) from None
-    if sheet.version:
+    if current.version:
         draft.update(revision=built.revision)
         if not unchanged.update(built_version=F("version")):
             raise _Changed

@@ -43,7 +43,7 @@ def clean_path(path: str) -> str:
     return clean
 
 
-def _current(study: Study) -> Draft | None:
+def _draft_of(study: Study) -> Draft | None:
     """A study that was replaced on the command line has left its draft behind."""
     draft = Draft.objects.filter(study=study).first()
     if draft and (draft.revision == study.revision or study_jobs.is_busy(study, "build")):
@@ -51,11 +51,11 @@ def _current(study: Study) -> Draft | None:
     return None
 
 
-class Sheet:
+class StudyTexts:
     """The texts to show, edit and copy, and what they describe."""
 
     def __init__(self, study: Study, texts: dict[str, str] | None = None) -> None:
-        draft = _current(study)
+        draft = _draft_of(study)
         self.study = study
         self.texts: dict[str, str] = texts or (draft.texts if draft else study.texts)
         self.version = draft.version if draft else 0
@@ -186,7 +186,7 @@ def changing(study: Study) -> Iterator[Draft]:
         allocation.lock(study.id)
         study.refresh_from_db()
         require_unopened(study)
-        draft = _current(study)
+        draft = _draft_of(study)
         if not draft:
             Draft.objects.filter(study=study).delete()
             draft = Draft(study=study, texts=study.texts, revision=study.revision)
@@ -210,20 +210,20 @@ def adopt_assets(built: Study, study: Study) -> None:
             Upload.objects.create(study=study, path=path, stored=stored, size=source.stat().st_size)
 
 
-def save(study: Study, texts: dict[str, str], base: str | None = None) -> Sheet:
+def save(study: Study, texts: dict[str, str], base: str | None = None) -> StudyTexts:
     """Texts with faults are saved too. `base` is the digest of those that the editor began with."""
     require_unopened(study)
     texts = clean_texts(texts)
-    if texts != Sheet(study).texts:
+    if texts != StudyTexts(study).texts:
         with changing(study) as draft:
-            if base and base != Sheet(study, draft.texts).digest:
+            if base and base != StudyTexts(study, draft.texts).digest:
                 raise Refusal("stale", "Someone has saved other changes since you began.")
             draft.texts = texts
-        design = Sheet(study).design
+        design = StudyTexts(study).design
         if design and study.state == Study.State.DRAFT:
             Study.objects.filter(id=study.id).update(title=design.title or "")
             study.title = design.title or ""
-    return Sheet(study)
+    return StudyTexts(study)
 
 
 @transaction.atomic

@@ -44,7 +44,7 @@ def _unfinished(study: Study) -> str:
         return ""
     if study_jobs.is_busy(study, "build"):
         return "The stimuli are being generated again. Wait for that to end."
-    if drafts.Sheet(study).unbuilt:
+    if drafts.StudyTexts(study).unbuilt:
         return "The design has changed since its stimuli were made. Generate, or undo the changes."
     return ""
 

@@ -36,6 +36,13 @@ def owners_only() -> Refusal:
     return Refusal("forbidden", "Only this study's owners can do that.", 403)
 
 
+def worker_id_asker(user: User, is_owner: bool, asks: bool) -> str | None:
+    """The name for the audit log, if worker ids are asked for. Only owners may ask."""
+    if asks and not is_owner:
+        raise owners_only()
+    return user.username if asks else None
+
+
 def members_of(study: Study) -> QuerySet[Member]:
     return study.members.select_related("user").order_by("-role", "user__username")
 

@@ -41,7 +41,7 @@ def from_texts(name: str, texts: dict[str, str], owner: User | None) -> Study:
         Draft.objects.create(study=study, texts=texts, revision=study.revision)
         if owner:
             members.grant(study, owner, Member.Role.OWNER)
-        if design := drafts.Sheet(study).design:
+        if design := drafts.StudyTexts(study).design:
             study.title = design.title or ""
             study.save(update_fields=["title"])
         return study
@@ -86,7 +86,7 @@ def copy(study: Study, name: str, owner: User | None) -> Study:
     allocation.lock(study.id)
     if study_jobs.is_busy(study, "unpack"):
         raise EarmarkError("A zip file is being unpacked. Copy the study when that is done.")
-    new = from_texts(name, drafts.Sheet(study).texts, owner)
+    new = from_texts(name, drafts.StudyTexts(study).texts, owner)
     rows = study.uploads.values("path", "stored", "size")
     Upload.objects.bulk_create((Upload(study=new, **row) for row in rows), batch_size=500)
     drafts.adopt_assets(study, new)

@@ -78,15 +78,15 @@ def detail_of(study: Study) -> StudyDetail:
     )
 
 
-def design_of(sheet: drafts.Sheet) -> Design:
-    frozen = sheet.study.opened_at is not None
+def design_of(current: drafts.StudyTexts) -> Design:
+    frozen = current.study.opened_at is not None
     return Design(
-        texts={name: sheet.texts[name] for name in sheet.names},
-        digest=sheet.digest,
-        problems=sheet.problems if sheet.unbuilt and not frozen else [],
+        texts={name: current.texts[name] for name in current.names},
+        digest=current.digest,
+        problems=current.problems if current.unbuilt and not frozen else [],
         frozen=frozen,
-        unbuilt=sheet.unbuilt,
-        build=study_jobs.latest(sheet.study, "build"),
+        unbuilt=current.unbuilt,
+        build=study_jobs.latest(current.study, "build"),
     )
 
 

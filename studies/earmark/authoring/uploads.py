@@ -18,10 +18,10 @@ from earmark.collect.models import Study
 from earmark.design.reading import MAX_TEXT_BYTES
 from earmark.design.study import STUDY_FILE
 from earmark.http.api import Refusal
+from earmark.http.fields import MOST_FILE_BYTES
 from earmark.jobs import queue
 from earmark.storage import files, zips
 
-MOST_FILE_BYTES = 4 * 10**9
 MOST_STUDY_BYTES = 20 * 10**9
 MOST_FILES = 50_000
 

@@ -1,4 +1,4 @@
-"""The groups into which the ledger's people fall. The database counts and lists them."""
+"""The groups into which payees fall. The database counts and lists them."""
 
 from collections import Counter
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from earmark.collect.models import Participant, status_of
-from earmark.recruit import ledger
-from earmark.recruit.ledger import NO_DATA, Account
+from earmark.recruit import payees
 from earmark.recruit.models import UNFINISHED, Payment, Submission
+from earmark.recruit.payees import NO_DATA, Payee
 from earmark.recruit.services.base import Recruiter
 
 NAMES = ("all", "due", "to_decide", "unconfirmed", "failed", "settled")
@@ -18,11 +18,11 @@ class Groups:
     """Those who are paid by hand are rows of people. At a service, payments go to submissions."""
 
     def __init__(self, recruiter: Recruiter) -> None:
-        self.recruiter, self.by_hand = recruiter, ledger.is_by_hand(recruiter)
+        self.recruiter, self.by_hand = recruiter, payees.is_by_hand(recruiter)
         self.submissions = Submission.objects.filter(study_id=recruiter.study.id)
         self.rows: QuerySet[Any] = recruiter.people() if self.by_hand else self.submissions
         self.payments = Payment.objects.filter(study_id=recruiter.study.id)
-        self.payee = "participant" if self.by_hand else "submission"
+        self.column = "participant" if self.by_hand else "submission"
         self.counts = Counter(dict.fromkeys(NAMES, 0))
         self.tests = dict.fromkeys(NAMES, Q(pk__in=[]))
         self.without_data = self.submissions.filter(participant=None).count()
@@ -31,24 +31,24 @@ class Groups:
         self._sort_paid()
 
     def _has(self, payments: QuerySet[Payment]) -> Q:
-        return Q(id__in=payments.filter(Q((f"{self.payee}__isnull", False))).values(self.payee))
+        return Q(id__in=payments.filter(Q((f"{self.column}__isnull", False))).values(self.column))
 
     def _sort_undecided(self) -> None:
-        """`ledger.standing` is asked once for all those who are alike."""
-        decisions = self.payments.filter(kind__in=ledger.DECISIONS).exclude(state="failed")
+        """`payees.standing` is asked once for all those who are alike."""
+        decisions = self.payments.filter(kind__in=payees.DECISIONS).exclude(state="failed")
         undecided, person = ~self._has(decisions), "" if self.by_hand else "participant__"
         columns = [f"{person}progress", f"{person}standing", *["status"] * (not self.by_hand)]
         for *state, count in (
             self.rows.filter(undecided).values_list(*columns).annotate(Count("id"))
         ):
             progress, standing, *at_service = state
-            alike = Account(
+            alike = Payee(
                 "",
                 status_of(progress, standing, "") if progress else NO_DATA,
                 finished=progress == "completed",
                 service_status="".join(at_service),
             )
-            due, doubt = ledger.standing(alike, self.by_hand)
+            due, doubt = payees.standing(alike, self.by_hand)
             if due or doubt:
                 name = "due" if due else "to_decide"
                 self.counts[name] += count
@@ -65,7 +65,7 @@ class Groups:
             "failed": self.payments.filter(~Exists(again.exclude(state="failed")), state="failed"),
             "settled": done.exclude(payee__in=unfinished.values("payee")),
         }.items():
-            self.counts[name] = payments.aggregate(n=Count(self.payee, distinct=True))["n"]
+            self.counts[name] = payments.aggregate(n=Count(self.column, distinct=True))["n"]
             self.tests[name] = self._has(payments)
 
     def members(self, name: str, find: str = "") -> tuple[QuerySet[Any], QuerySet[Any]]:
@@ -79,7 +79,7 @@ class Groups:
         if find:
             known = self.submissions.filter(reference__icontains=find)
             named = Q(id__in=known.values("participant"))
-            for column in ledger.NAMED_BY:
+            for column in payees.NAMED_BY:
                 named |= Q((f"{column}__icontains", find))
             people, submissions = people.filter(named), submissions & known
         return (

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Max
 from django.template.loader import render_to_string
+from pydantic import BaseModel, Field
 
 from earmark.base import EarmarkError
 from earmark.collect import allocation
@@ -18,6 +19,11 @@ from earmark.recruit.services.lab import Lab
 MAX_AT_ONCE = 1000
 MAX_LINKS = 20_000
 UNUSED, IN_USE, REVOKED = "unused", "ready", "revoked"
+
+
+class Cards(BaseModel):
+    page: int = Field(1, ge=1)
+    size: int = Field(MAX_AT_ONCE, ge=1, le=MAX_AT_ONCE, description="Cards a page.")
 
 
 @dataclass(frozen=True)

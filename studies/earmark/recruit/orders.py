@@ -10,10 +10,10 @@ from earmark.base import EarmarkError
 from earmark.collect import allocation
 from earmark.collect.models import Study
 from earmark.http.api import Body
-from earmark.recruit import audit, ledger, quotes
+from earmark.recruit import audit, payees, quotes
 from earmark.recruit.budget import OWED, ZERO, Budget, typed_amount
-from earmark.recruit.ledger import Account
 from earmark.recruit.models import BONUSES, OVERRIDE, UNFINISHED, Payment
+from earmark.recruit.payees import Payee
 from earmark.recruit.quotes import Line, Quote, Skipped
 from earmark.recruit.services import market_of, recruiter_of
 from earmark.recruit.services.base import Market, Status
@@ -42,20 +42,20 @@ class _Pricing:
     def __init__(self, study: Study, order: Order) -> None:
         self.study, self.order = study, order
         self.recruiter = recruiter_of(study)
-        self.by_hand = ledger.is_by_hand(self.recruiter)
+        self.by_hand = payees.is_by_hand(self.recruiter)
         if not self.by_hand:
             market_of(study)
         self.budget = Budget(self.recruiter)
         self.message = order.message.strip() or (THANKS if order.kind in BONUSES else "")
         self.extra = self._check()
         self.listings = {listing.id: listing for listing in study.listings.all()}
-        self.accounts: list[Account] = []
+        self.payees: list[Payee] = []
         self.lines: list[Line] = []
         self.skipped: list[Skipped] = []
-        chosen = ledger.pick(self.recruiter, order.people) if order.people else self._due()
-        self.scores = ledger.scores(self.recruiter, chosen) if order.kind == "bonus" else {}
-        for account in chosen:
-            self._add(account)
+        chosen = payees.pick(self.recruiter, order.people) if order.people else self._due()
+        self.scores = payees.scores(self.recruiter, chosen) if order.kind == "bonus" else {}
+        for payee in chosen:
+            self._add(payee)
 
     def _check(self) -> Decimal:
         """Give the amount of an extra payment."""
@@ -82,51 +82,51 @@ class _Pricing:
             raise EarmarkError("The study file sets no `bonus`. Make an extra payment instead.")
         return amount
 
-    def _due(self) -> list[Account]:
-        everyone = ledger.accounts(self.recruiter)
+    def _due(self) -> list[Payee]:
+        everyone = payees.everyone(self.recruiter)
         if self.order.kind == "reward":
-            standings = [(a, ledger.standing(a, self.by_hand)) for a in everyone]
+            standings = [(a, payees.standing(a, self.by_hand)) for a in everyone]
             self.skipped += [Skipped(a.name, doubt) for a, (_, doubt) in standings if doubt]
-            return [account for account, (due, _) in standings if due]
+            return [payee for payee, (due, _) in standings if due]
         return [
-            account
-            for account in everyone
-            if account.status in ("completed", "surplus")
-            and "bonus" not in account.states
-            and ("reward" in account.states or not account.is_decided)
-            and (self.by_hand or account.service_status in (Status.SUBMITTED, Status.APPROVED))
+            payee
+            for payee in everyone
+            if payee.status in ("completed", "surplus")
+            and "bonus" not in payee.states
+            and ("reward" in payee.states or not payee.is_decided)
+            and (self.by_hand or payee.service_status in (Status.SUBMITTED, Status.APPROVED))
         ]
 
-    def _add(self, account: Account) -> None:
-        amount, score = self.extra, self.scores.get(account.person_id or 0)
+    def _add(self, payee: Payee) -> None:
+        amount, score = self.extra, self.scores.get(payee.person_id or 0)
         if self.order.kind == "reward":
-            amount = self.recruiter.reward(self.listings.get(account.listing_id or 0))
-        reason = self._hindrance(account)
+            amount = self.recruiter.reward(self.listings.get(payee.listing_id or 0))
+        reason = self._hindrance(payee)
         if self.order.kind == "bonus" and self.recruiter.terms.bonus and not reason:
-            if score is None or not account.finished:
+            if score is None or not payee.finished:
                 reason = "Has no final score."
             elif not (amount := self.recruiter.terms.bonus.for_score(score)):
                 reason = f"A score of {score:.2f} earns no bonus."
         if reason:
-            self.skipped.append(Skipped(account.name, reason))
+            self.skipped.append(Skipped(payee.name, reason))
             return
-        self.accounts.append(account)
+        self.payees.append(payee)
         fee = self.budget.fee(amount)
-        self.lines.append(Line(account.name, account.payee, account.status, amount, fee, score))
+        self.lines.append(Line(payee.name, payee.key, payee.status, amount, fee, score))
 
-    def _hindrance(self, account: Account) -> str:
-        kind, states = self.order.kind, account.states
+    def _hindrance(self, payee: Payee) -> str:
+        kind, states = self.order.kind, payee.states
         if kind in states:
             return f"Already has this {NOUNS[kind]}."
         if kind == "rejection" and "reward" in states:
             return "Already has the reward."
         # Two bonuses on their way to one person could not be told apart at the service.
-        rivals = BONUSES if kind in BONUSES else ledger.DECISIONS
+        rivals = BONUSES if kind in BONUSES else payees.DECISIONS
         if any(states.get(rival) in UNFINISHED for rival in rivals):
             return "An earlier order for this person is not confirmed yet."
-        if not self.by_hand and account.service_status in ("", Status.ACTIVE):
+        if not self.by_hand and payee.service_status in ("", Status.ACTIVE):
             return f"{self.recruiter.title} has no finished submission for them yet."
-        if kind == "reward" and account.service_status == Status.SCREENED_OUT:
+        if kind == "reward" and payee.service_status == Status.SCREENED_OUT:
             return "The service pays those who are screened out."
         return ""
 
@@ -134,9 +134,9 @@ class _Pricing:
     def facts(self) -> str:
         # With the failures counted, an old confirmation cannot bring a failed payment back.
         failures = self.study.payments.filter(state=Payment.State.FAILED, kind=self.order.kind)
-        payees = {line.payee for line in self.lines}
-        failed = sum(payee in payees for payee in failures.values_list("payee", flat=True))
-        overridden = ["rejection" in account.states for account in self.accounts]
+        keys = {line.payee for line in self.lines}
+        failed = sum(key in keys for key in failures.values_list("payee", flat=True))
+        overridden = ["rejection" in payee.states for payee in self.payees]
         amounts = [(line.payee, line.amount, line.fee) for line in self.lines]
         return quotes.fingerprint(amounts, failed, overridden)
 
@@ -149,8 +149,8 @@ class _Pricing:
             # A reward that was promised is in the budget already.
             left -= sum(
                 line.amount + line.fee
-                for line, account in zip(self.lines, self.accounts, strict=True)
-                if not (order.kind == "reward" and account.service_status in OWED)
+                for line, payee in zip(self.lines, self.payees, strict=True)
+                if not (order.kind == "reward" and payee.service_status in OWED)
             )
         obstacle = quotes.over_budget(left, currency) if amount else ""
         if not self.lines:
@@ -176,9 +176,9 @@ class _Pricing:
         kind, notes = self.order.kind, []
         if self.by_hand and kind != "rejection":
             notes.append("Earmark only records this. You hand over the money yourself.")
-        if kind == "rejection" and any(a.status == "completed" for a in self.accounts):
+        if kind == "rejection" and any(a.status == "completed" for a in self.payees):
             notes.append("Rejected people stay in the analysis until you exclude them.")
-        if kind == "reward" and any("rejection" in a.states for a in self.accounts):
+        if kind == "reward" and any("rejection" in a.states for a in self.payees):
             notes.append("This overturns a rejection.")
         if self.message and not self.by_hand and kind == "rejection":
             notes.append(f"They will read: “{self.message}”")
@@ -187,25 +187,25 @@ class _Pricing:
     def payments(self) -> list[Payment]:
         kind = self.order.kind
 
-        def category(account: Account) -> str:
+        def category(payee: Payee) -> str:
             if kind == "rejection":
                 return self.order.category
-            return OVERRIDE if kind == "reward" and "rejection" in account.states else ""
+            return OVERRIDE if kind == "reward" and "rejection" in payee.states else ""
 
         return [
             Payment(
                 study=self.study,
-                participant_id=account.person_id,
-                submission_id=account.submission_id,
-                payee=account.payee,
+                participant_id=payee.person_id,
+                submission_id=payee.submission_id,
+                payee=payee.key,
                 kind=kind,
                 state=Payment.State.DONE if self.by_hand else Payment.State.RECORDED,
                 amount=line.amount,
                 fee=line.fee,
                 message=self.message,
-                category=category(account),
+                category=category(payee),
             )
-            for account, line in zip(self.accounts, self.lines, strict=True)
+            for payee, line in zip(self.payees, self.lines, strict=True)
         ]
 
 

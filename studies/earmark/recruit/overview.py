@@ -12,10 +12,10 @@ from django.db.models import Count
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.design.section import unknown
-from earmark.recruit import groups, launch, ledger, listings, sync
+from earmark.recruit import groups, launch, listings, payees, sync
 from earmark.recruit.budget import Budget, Position
-from earmark.recruit.ledger import Account
 from earmark.recruit.models import BONUSES, Payment, campaign_of
+from earmark.recruit.payees import Payee
 from earmark.recruit.services import recruiter_of
 from earmark.recruit.services.base import Market
 from earmark.recruit.services.lab import Lab
@@ -148,26 +148,26 @@ def payments(
     strays = list(without_data) if grouped.without_data else []
     known = count - len(strays)
     only = list(people[start:stop]), strays[max(0, start - known) : max(0, stop - known)]
-    accounts = ledger.accounts(recruiter, only if size else None)
-    scores = ledger.scores(recruiter, accounts)
-    made = study.payments.filter(payee__in=[a.payee for a in accounts]) if size else study.payments
+    listed = payees.everyone(recruiter, only if size else None)
+    scores = payees.scores(recruiter, listed)
+    made = study.payments.filter(payee__in=[a.key for a in listed]) if size else study.payments
     latest = _latest(made.order_by("id"))
 
-    def row(account: Account) -> PersonRow:
-        standing = ledger.standing(account, grouped.by_hand)
-        own = list(latest[account.payee].values())
+    def row(payee: Payee) -> PersonRow:
+        standing = payees.standing(payee, grouped.by_hand)
+        own = list(latest[payee.key].values())
         troubles = [payment.note for payment in own if payment.state != Payment.State.DONE]
         return PersonRow(
-            name=account.name,
-            payee=account.payee,
-            code=account.code if grouped.by_hand and account.finished else "",
+            name=payee.name,
+            payee=payee.key,
+            code=payee.code if grouped.by_hand and payee.finished else "",
             # In a lab it is the name of a link, which tells nothing of who used it.
-            worker_id=account.worker_id if worker_ids or isinstance(recruiter, Lab) else "",
-            status=account.status,
-            service_status=account.service_status,
-            score=scores.get(account.person_id or 0),
+            worker_id=payee.worker_id if worker_ids or isinstance(recruiter, Lab) else "",
+            status=payee.status,
+            service_status=payee.service_status,
+            score=scores.get(payee.person_id or 0),
             due=standing.due,
-            bonus_in_doubt=any(account.states.get(kind) in IN_DOUBT for kind in BONUSES),
+            bonus_in_doubt=any(payee.states.get(kind) in IN_DOUBT for kind in BONUSES),
             note=" ".join(filter(None, [standing.doubt, *troubles])),
             payments=[PaymentRow(p.kind, p.state, p.amount, p.fee, p.note) for p in own],
         )
@@ -178,7 +178,7 @@ def payments(
         counts=dict(grouped.counts),
         page=shown.number,
         pages=shown.paginator.num_pages,
-        people=[row(account) for account in accounts],
+        people=[row(payee) for payee in listed],
     )
 
 
@@ -190,10 +190,10 @@ def _latest(made: Iterable[Payment]) -> dict[str, dict[str, Payment]]:
     return latest
 
 
-def outcomes(study: Study, kind: str, payees: Iterable[str]) -> dict[str, list[Payment]]:
+def outcomes(study: Study, kind: str, keys: Iterable[str]) -> dict[str, list[Payment]]:
     """These people's payments of a kind, by state."""
     latest, by_state = _latest(study.payments.filter(kind=kind).order_by("id")), defaultdict(list)
-    for payee in payees:
+    for payee in keys:
         by_state[latest[payee][kind].state].append(latest[payee][kind])
     return dict(by_state)
 

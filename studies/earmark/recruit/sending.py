@@ -16,7 +16,7 @@ from django.utils import timezone
 from earmark.base import EarmarkError, Progress
 from earmark.collect import allocation
 from earmark.collect.models import Study
-from earmark.recruit import audit, ledger
+from earmark.recruit import audit, payees
 from earmark.recruit.models import BONUSES, OVERRIDE, UNFINISHED, Payment, Submission
 from earmark.recruit.services import market_of
 from earmark.recruit.services.base import (
@@ -214,11 +214,11 @@ def _can_repeat(market: Market, payment: Payment) -> bool:
 def resolve(study: Study, who: str, paid: bool, actor: str) -> str:
     """Take the experimenter's word about a bonus that the service's records do not show."""
     market = market_of(study)
-    (account,) = ledger.pick(market, [who])
+    (payee,) = payees.pick(market, [who])
     in_doubt = _payments(market, State.UNSURE, State.ACCEPTED)
-    payment = in_doubt.filter(payee=account.payee, kind__in=BONUSES).first()
+    payment = in_doubt.filter(payee=payee.key, kind__in=BONUSES).first()
     if not payment:
-        raise EarmarkError(f"{account.name} has no bonus in doubt.")
+        raise EarmarkError(f"{payee.name} has no bonus in doubt.")
     if paid:
         state, note = State.DONE, "Marked as paid."
     elif _is_at_service(market, payment):

@@ -25,7 +25,7 @@ from earmark.recruit.models import (
     change_campaign,
 )
 from earmark.recruit.services import market_of
-from earmark.recruit.services.base import Market, Refused, ServiceError, Status, Work
+from earmark.recruit.services.base import Market, Refused, RemoteSubmission, ServiceError, Status
 
 Kind = Payment.Kind
 LEFT = (Status.RETURNED, Status.TIMED_OUT, Status.REJECTED, Status.SCREENED_OUT)
@@ -85,7 +85,7 @@ def read_submissions(market: Market, listing: Listing) -> None:
             listing.submissions.filter(id=submission.id).update(barred=True)
 
 
-def _store(market: Market, listing: Listing, found: dict[str, Work]) -> None:
+def _store(market: Market, listing: Listing, found: dict[str, RemoteSubmission]) -> None:
     stored = {submission.reference: submission for submission in listing.submissions.all()}
     unmatched = [r for r in found if r not in stored or not stored[r].participant_id]
     arrived = market.people().values_list("identity", "reference", "id") if unmatched else []

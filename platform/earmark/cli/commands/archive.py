@@ -44,10 +44,10 @@ def create(name: str, out: Path, worker_ids: bool) -> None:
 def import_(file: Path, name: str, owner: str | None) -> None:
     """Bring an archive in. A study that was open arrives paused."""
     open_site()
-    from earmark.accounts import accounts
+    from earmark.accounts import users
     from earmark.deliverables.archive.unpacking import unpack
 
-    user = accounts.find_user(owner) if owner else None
+    user = users.find_user(owner) if owner else None
     with progress_bar("Importing") as progress:
         study = unpack(file, name, user, terminal_user(), progress)
     click.echo(f"Imported {study}, which is {study.state}.")

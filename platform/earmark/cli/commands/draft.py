@@ -23,7 +23,9 @@ def get(name: str, folder: Path) -> None:
     study = open_study(name)
     from earmark.authoring import drafts
 
-    texts = {folder / drafts.clean_path(n): text for n, text in drafts.Sheet(study).texts.items()}
+    texts = {
+        folder / drafts.clean_path(n): text for n, text in drafts.StudyTexts(study).texts.items()
+    }
     if taken := [path.name for path in texts if path.exists()]:
         raise EarmarkError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     for path, text in texts.items():
@@ -54,7 +56,7 @@ def put(name: str, paths: tuple[Path, ...]) -> None:
             given = [(at, File(stack.enter_context(file.open("rb")))) for at, file in batch]
             uploads.add(study, given, wait=True)
     click.echo(f"Uploaded {len(found)} files. Next: earmark draft build {name}")
-    for problem in drafts.Sheet(study).problems:
+    for problem in drafts.StudyTexts(study).problems:
         click.echo(problem, err=True)
 
 

@@ -20,11 +20,11 @@ def command() -> None:
 def _order(name: str, yes: bool, people: tuple[str, ...], **fields: str) -> None:
     study = open_study(name)
     from earmark.http.api import validated
-    from earmark.recruit import ledger, orders, overview
+    from earmark.recruit import orders, overview, payees
     from earmark.recruit.services import recruiter_of
 
     order = validated(orders.Order, {"people": list(people), **fields})
-    by_hand = ledger.is_by_hand(recruiter_of(study))
+    by_hand = payees.is_by_hand(recruiter_of(study))
     if not by_hand:
         sync_now(study)
     quote = orders.quote(study, order)

@@ -24,7 +24,7 @@ def command() -> None:
 def list_(name: str, rehearsal: bool, worker_ids: bool, as_json: bool, **wanted: str) -> None:
     """Show each person's status, time, score and flags."""
     study = open_study(name)
-    from earmark.console.templatetags.console import duration, score
+    from earmark.base.wording import duration, score
     from earmark.http.api import validated
     from earmark.monitoring import review
     from earmark.monitoring.roster import Roster

@@ -14,16 +14,17 @@ def command(port: int, host: str, processes: int, worker: bool) -> None:
     """Serve the studies and the console."""
     open_site()
     from django.conf import settings
+    from django.urls import reverse
 
-    from earmark.accounts import accounts
+    from earmark.accounts import links
     from earmark.server.serving import check_free, serve
 
     check_free(host, port)
     local = host if host in settings.ALLOWED_HOSTS else "localhost"
     site = settings.PUBLIC_URL or f"http://{local}:{port}"
     behind = f", listening on {host}:{port}" if settings.PUBLIC_URL else ""
-    click.echo(f"Earmark is at {site}/console/{behind} (Ctrl-C stops it)")
-    if accounts.needs_set_up():
-        link = site + accounts.set_up_path()
+    click.echo(f"Earmark is at {site}{reverse('console:home')}{behind} (Ctrl-C stops it)")
+    if links.needs_set_up():
+        link = site + links.set_up_path()
         click.echo(f"Make the first account on this one-time link: {link}")
     serve(host, port, processes, worker)

@@ -188,7 +188,7 @@ def checklist(name: str) -> None:
 def status(name: str, rehearsal: bool, as_json: bool) -> None:
     """Show the cells, the funnel, and the median time and score."""
     study = open_study(name)
-    from earmark.console.templatetags.console import duration, score
+    from earmark.base.wording import duration, score
     from earmark.monitoring import progress
     from earmark.monitoring.roster import Roster
 
@@ -216,12 +216,12 @@ def status(name: str, rehearsal: bool, as_json: bool) -> None:
 def copy(name: str, new_name: str, owner: str | None) -> None:
     """Make a draft with the same texts and uploads, and none of the data."""
     study = open_study(name)
-    from earmark.accounts import accounts
+    from earmark.accounts import users
     from earmark.authoring import drafts, new_studies
 
-    made = new_studies.copy(study, new_name, accounts.find_user(owner) if owner else None)
+    made = new_studies.copy(study, new_name, users.find_user(owner) if owner else None)
     click.echo(f"{made} is a draft. Next: earmark draft build {made}")
-    for problem in drafts.Sheet(made).problems:
+    for problem in drafts.StudyTexts(made).problems:
         click.echo(problem, err=True)
 
 
@@ -244,11 +244,11 @@ def delete(name: str) -> None:
 def share(name: str, user: str | None, role: str) -> None:
     """Give USER a role in the console, and show who has one."""
     study = open_study(name)
-    from earmark.accounts import accounts
+    from earmark.accounts import users
     from earmark.authoring import members
 
     if user and role == "none":
-        members.revoke(study, accounts.find_user(user))
+        members.revoke(study, users.find_user(user))
     elif user:
-        members.grant(study, accounts.find_user(user), role)
+        members.grant(study, users.find_user(user), role)
     show_table((member.user, member.role) for member in members.members_of(study))

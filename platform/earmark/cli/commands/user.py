@@ -17,17 +17,17 @@ def command() -> None:
 
 def _find(name: str) -> "User":
     open_site()
-    from earmark.accounts import accounts
+    from earmark.accounts import users
 
-    return accounts.find_user(name)
+    return users.find_user(name)
 
 
 def _show_link(user: "User") -> None:
     from django.conf import settings
 
-    from earmark.accounts import accounts
+    from earmark.accounts import links
 
-    link = (settings.PUBLIC_URL or "http://127.0.0.1:8000") + accounts.password_path(user)
+    link = (settings.PUBLIC_URL or "http://127.0.0.1:8000") + links.password_path(user)
     click.echo(f"{user} chooses a password on this link, once, within three days:\n{link}")
 
 
@@ -38,10 +38,10 @@ def _show_link(user: "User") -> None:
 def add(name: str, admin: bool, password_stdin: bool) -> None:
     """Make an account, and print a link on which to choose its password."""
     open_site()
-    from earmark.accounts import accounts
+    from earmark.accounts import users
 
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
-    user = accounts.create_user(name, password, admin)
+    user = users.create_user(name, password, admin)
     click.echo(f"Added {user}{', an administrator' * admin}.")
     if password is None:
         _show_link(user)
@@ -59,9 +59,9 @@ def link(name: str) -> None:
 def password(name: str) -> None:
     """Ask for a new password, and set it."""
     user = _find(name)
-    from earmark.accounts import accounts
+    from earmark.accounts import users
 
-    accounts.set_password(user, click.prompt("Password", hide_input=True, confirmation_prompt=True))
+    users.set_password(user, click.prompt("Password", hide_input=True, confirmation_prompt=True))
     click.echo(f"The password of {user} is changed.")
 
 
@@ -79,9 +79,9 @@ def list_() -> None:
 
 def _set_active(name: str, active: bool) -> None:
     user = _find(name)
-    from earmark.accounts import accounts
+    from earmark.accounts import users
 
-    accounts.set_active(user, active)
+    users.set_active(user, active)
     click.echo(f"{user} is {'enabled' if active else 'disabled'}.")
 
 
@@ -105,9 +105,9 @@ def enable(name: str) -> None:
 def token(name: str, purpose: str) -> None:
     """Print a new API token, which can do whatever the user can."""
     user = _find(name)
-    from earmark.accounts import accounts
+    from earmark.accounts.tokens import new_token
 
-    click.echo(accounts.new_token(user, purpose)[1])
+    click.echo(new_token(user, purpose)[1])
 
 
 @command.command()
@@ -116,8 +116,8 @@ def token(name: str, purpose: str) -> None:
 def tokens(name: str, revoke: int | None) -> None:
     """List a user's API tokens."""
     user = _find(name)
-    from earmark.accounts import accounts
+    from earmark.accounts.tokens import revoke_token
 
     if revoke is not None:
-        accounts.revoke_token(user, revoke)
+        revoke_token(user, revoke)
     show_table((row.id, row.created_at.date(), row.name) for row in user.api_tokens.order_by("id"))

@@ -1,21 +1,17 @@
-"""Users, API tokens, and a user's own sound searches."""
+"""Users and API tokens."""
 
 from datetime import datetime
-from uuid import UUID
 
 from django.contrib.auth.models import User
 from pydantic import BaseModel, Field
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from earmark.accounts import accounts
-from earmark.console import searches
+from earmark.accounts import links, tokens, users
 from earmark.console.api.base import AdministratorAPIView, ConsoleAPIView
-from earmark.console.api.shared import FILE, documented, multipart, reply
-from earmark.console.pages.shared import absolute
+from earmark.console.api.shared import documented, reply
+from earmark.http import fields
 from earmark.http.api import Body, validated
-from earmark.tasks.search import sessions
 
 
 class Account(BaseModel):
@@ -46,7 +42,7 @@ def _account(user: User) -> Account:
 
 
 def _invitation(request: Request, user: User) -> Response:
-    return reply(Invitation(link=absolute(request, accounts.password_path(user))), 201)
+    return reply(Invitation(link=fields.absolute(request, links.password_path(user))), 201)
 
 
 class UsersView(AdministratorAPIView):
@@ -57,22 +53,22 @@ class UsersView(AdministratorAPIView):
     @documented("add_user", Invitation, NewAccount, 201)
     def post(self, request: Request) -> Response:
         given = validated(NewAccount, request.data)
-        return _invitation(request, accounts.create_user(given.name, None, given.administrator))
+        return _invitation(request, users.create_user(given.name, None, given.administrator))
 
 
 class UserView(AdministratorAPIView):
     @documented("enable_user", Account, AccountChange)
     def put(self, request: Request, username: str) -> Response:
         """Disable or enable an account."""
-        user = accounts.find_user(username)
-        accounts.set_active(user, validated(AccountChange, request.data).active)
+        user = users.find_user(username)
+        users.set_active(user, validated(AccountChange, request.data).active)
         return reply(_account(user))
 
 
 class UserLinkView(AdministratorAPIView):
     @documented("make_password_link", Invitation, status=201)
     def post(self, request: Request, username: str) -> Response:
-        return _invitation(request, accounts.find_user(username))
+        return _invitation(request, users.find_user(username))
 
 
 class Token(BaseModel):
@@ -98,49 +94,12 @@ class TokensView(ConsoleAPIView):
 
     @documented("make_token", Token, NewToken, 201)
     def post(self, request: Request) -> Response:
-        row, text = accounts.new_token(self.user, validated(NewToken, request.data).name)
+        row, text = tokens.new_token(self.user, validated(NewToken, request.data).name)
         return reply(Token(id=row.id, name=row.name, created_at=row.created_at, token=text), 201)
 
 
 class TokenView(ConsoleAPIView):
     @documented("revoke_token", None, status=204)
     def delete(self, request: Request, number: int) -> Response:
-        accounts.revoke_token(self.user, number)
-        return Response(status=204)
-
-
-class Searches(BaseModel):
-    searches: list[searches.Search]
-
-
-class SearchesView(ConsoleAPIView):
-    parser_classes = [MultiPartParser]
-
-    @documented("list_searches", Searches)
-    def get(self, request: Request) -> Response:
-        found = sessions.searches_of(self.user)
-        return reply(Searches(searches=[searches.describe(session) for session in found]))
-
-    @documented(
-        "start_search",
-        searches.Search,
-        multipart(
-            ["recording"],
-            recording=FILE,
-            example=FILE,
-            label={"type": "string"},
-            method={"enum": ["earmark", "ised", "none"]},
-        ),
-        201,
-    )
-    def post(self, request: Request) -> Response:
-        """Upload a recording to search for one sound."""
-        return reply(searches.describe(searches.start(request, self.user)), 201)
-
-
-class SearchView(ConsoleAPIView):
-    @documented("delete_search", None, status=204)
-    def delete(self, request: Request, search: UUID) -> Response:
-        """Delete a search, with its labels and its recording."""
-        searches.delete(self.user, search)
+        tokens.revoke_token(self.user, number)
         return Response(status=204)

@@ -1,37 +1,15 @@
-"""The API's views of `access`: a user is known by a token."""
+"""Who may make a call: any user, an administrator, or one with a role in the study."""
 
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from earmark.accounts.accounts import digest_of
-from earmark.accounts.models import ApiToken
+from earmark.accounts.authentication import UserToken
+from earmark.accounts.users import require_administrator
 from earmark.authoring.members import study_for
-from earmark.console.access import require_administrator
-
-
-class UserToken(TokenAuthentication):
-    keyword = "Bearer"
-
-    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
-        if token := tokens.filter(digest=digest_of(key)).first():
-            return token.user, token
-        raise AuthenticationFailed("This is no API token. `earmark user token` makes one.")
-
-
-class UserTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = UserToken
-    name = "apiToken"
-
-    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
 
 
 class ConsoleAPIView(APIView):

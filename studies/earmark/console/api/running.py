@@ -7,12 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark.authoring import rehearsals, study_jobs
-from earmark.console import forms
-from earmark.console.access import worker_id_asker
+from earmark.authoring.members import worker_id_asker
 from earmark.console.api.base import StudyAPIView
 from earmark.console.api.shared import BYTES, REHEARSAL, WORKER_IDS, documented, query_of, reply
-from earmark.console.pages.shared import absolute
 from earmark.deliverables import downloads
+from earmark.http import fields
 from earmark.http.api import Body, validated
 from earmark.monitoring import progress, review
 from earmark.monitoring.roster import Person, Roster, built
@@ -36,10 +35,13 @@ class RehearsalView(StudyAPIView):
     def get(self, request: Request, name: str, status: int = 200) -> Response:
         """Links to the rehearsal and to a preview of each cell."""
         previews = [
-            Preview(cell=cell, link=absolute(request, rehearsals.preview_path(self.study, number)))
+            Preview(
+                cell=cell,
+                link=fields.absolute(request, rehearsals.preview_path(self.study, number)),
+            )
             for number, cell in enumerate(built(self.study).design.cells())
         ]
-        link = absolute(request, rehearsals.rehearsal_path(self.study))
+        link = fields.absolute(request, rehearsals.rehearsal_path(self.study))
         simulation = study_jobs.latest(self.study, "rehearse")
         return reply(Rehearsal(link=link, previews=previews, simulation=simulation), status)
 
@@ -57,11 +59,11 @@ class RehearsalView(StudyAPIView):
 
 
 def _roster(view: StudyAPIView) -> Roster:
-    return Roster(view.study, forms.is_on(view.request.GET, "rehearsal"), most=None)
+    return Roster(view.study, fields.is_on(view.request.GET, "rehearsal"), most=None)
 
 
 def _asker(view: StudyAPIView) -> str | None:
-    return worker_id_asker(view.request.GET, view.user, view.is_owner)
+    return worker_id_asker(view.user, view.is_owner, fields.is_on(view.request.GET, "worker_ids"))
 
 
 class ProgressView(StudyAPIView):
@@ -88,8 +90,8 @@ class PeopleView(StudyAPIView):
         query=[REHEARSAL, WORKER_IDS, *query_of(review.Filter), *query_of(Slice)],
     )
     def get(self, request: Request, name: str) -> Response:
-        asker, part = _asker(self), forms.read(Slice, request.GET)
-        wanted = forms.read(review.Filter, request.GET)
+        asker, part = _asker(self), fields.read(Slice, request.GET)
+        wanted = fields.read(review.Filter, request.GET)
         roster = _roster(self)
         chosen = review.select(roster, wanted, self.is_owner)
         shown = review.people_of(roster, chosen[part.offset :][: part.limit], asker)
@@ -157,4 +159,4 @@ class DownloadView(StudyAPIView):
     def get(self, request: Request, name: str, number: int) -> HttpResponseBase:
         """A zip file."""
         product = downloads.find(self.study, number, self.is_owner)
-        return downloads.download(request, product, forms.is_on(request.GET, "page"))
+        return downloads.download(request, product, fields.is_on(request.GET, "page"))

@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 from rest_framework.response import Response
 
 from earmark.http.api import ErrorBody
@@ -42,5 +43,5 @@ def query_of(model: type[BaseModel]) -> list[OpenApiParameter]:
     ]
 
 
-def reply(model: BaseModel, status: int = 200) -> Response:
-    return Response(model.model_dump(mode="json"), status)
+def reply(answer: object, status: int = 200) -> Response:
+    return Response(to_jsonable_python(answer), status, headers={"Cache-Control": "no-store"})

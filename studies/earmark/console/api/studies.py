@@ -9,7 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from earmark.accounts import accounts
+from earmark.accounts import users
 from earmark.authoring import (
     building,
     drafts,
@@ -21,10 +21,10 @@ from earmark.authoring import (
     uploads,
 )
 from earmark.base import EarmarkError
-from earmark.console import forms
 from earmark.console.api.base import AdministratorAPIView, ConsoleAPIView, StudyAPIView
 from earmark.console.api.shared import BYTES, FILE, documented, multipart, reply
 from earmark.deliverables.archive import unpacking
+from earmark.http import fields
 from earmark.http.api import Body, validated
 from earmark.http.rest import BoundedJSONParser
 from earmark.jobs.models import Job
@@ -62,8 +62,8 @@ class StudiesView(ConsoleAPIView):
     def post(self, request: Request) -> Response:
         """Start a draft that you own: from a template, from texts, or from files or a zip file."""
         if request.FILES:
-            name = forms.text(request.POST, "name")
-            study = new_studies.from_files(name, forms.uploaded(request), self.user)
+            name = fields.text(request.POST, "name")
+            study = new_studies.from_files(name, fields.uploaded(request), self.user)
             return reply(schemas.detail_of(study), 201)
         given = validated(NewStudy, request.data)
         if (given.template is None) == (given.texts is None):
@@ -96,7 +96,7 @@ class DesignView(StudyAPIView):
     @documented("get_design", schemas.Design)
     def get(self, request: Request, name: str) -> Response:
         """The texts, their faults by file and line, and how far generation is."""
-        return reply(schemas.design_of(drafts.Sheet(self.study)))
+        return reply(schemas.design_of(drafts.StudyTexts(self.study)))
 
     @documented("save_design", schemas.Design, NewTexts)
     def put(self, request: Request, name: str) -> Response:
@@ -116,7 +116,7 @@ class BuildView(StudyAPIView):
     def post(self, request: Request, name: str) -> Response:
         """Make the stimuli and places, and empty the rehearsal. Follow `build` in the design."""
         building.request(self.study)
-        return reply(schemas.design_of(drafts.Sheet(self.study)), 202)
+        return reply(schemas.design_of(drafts.StudyTexts(self.study)), 202)
 
 
 class Uploads(BaseModel):
@@ -139,7 +139,7 @@ class UploadsView(StudyAPIView):
     )
     def post(self, request: Request, name: str) -> Response:
         """Add up to 100 files under `folder`, or at `paths`. A zip file is unpacked."""
-        uploads.add(self.study, forms.uploaded(request))
+        uploads.add(self.study, fields.uploaded(request))
         return self.get(request, name)
 
     @documented("remove_upload", Uploads, query=[OpenApiParameter("path", str, required=True)])
@@ -231,12 +231,12 @@ class MemberView(StudyAPIView):
     @documented("grant_role", Members, NewRole)
     def put(self, request: Request, name: str, username: str) -> Response:
         role = validated(NewRole, request.data).role
-        members.grant(self.study, accounts.find_user(username), role)
+        members.grant(self.study, users.find_user(username), role)
         return _members(self)
 
     @documented("revoke_role", Members)
     def delete(self, request: Request, name: str, username: str) -> Response:
-        members.revoke(self.study, accounts.find_user(username))
+        members.revoke(self.study, users.find_user(username))
         return _members(self)
 
 
@@ -255,8 +255,8 @@ class ImportsView(AdministratorAPIView):
     @documented("import_study", Import, multipart(["files"], files=FILE, name=TEXT), 202)
     def post(self, request: Request) -> Response:
         """Bring in an archive, under its own name or `name`. For administrators."""
-        file = forms.uploaded(request)[0][1]
-        return _import(unpacking.request(file, forms.text(request.POST, "name"), self.user), 202)
+        file = fields.uploaded(request)[0][1]
+        return _import(unpacking.request(file, fields.text(request.POST, "name"), self.user), 202)
 
 
 class ImportView(AdministratorAPIView):

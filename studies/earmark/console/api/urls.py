@@ -1,7 +1,22 @@
 from django.urls import include, path
 
-from earmark.console.api import accounts, running, studies
+from earmark.console.api import accounts, recruiting, running, searches, studies
 
+recruiting_calls = [
+    path("recruit/", recruiting.RecruitingView.as_view()),
+    path("recruit/links/", recruiting.LinksView.as_view()),
+    path("recruit/revoke/", recruiting.RevokeView.as_view()),
+    path("recruit/sheet/", recruiting.SheetView.as_view()),
+    path("recruit/draft/", recruiting.DraftView.as_view()),
+    path("recruit/quote/", recruiting.PlacesQuoteView.as_view()),
+    path("recruit/publish/", recruiting.PublishView.as_view()),
+    path("recruit/sync/", recruiting.SyncView.as_view()),
+    path("payments/", recruiting.PaymentsView.as_view()),
+    path("payments/quote/", recruiting.PaymentQuoteView.as_view()),
+    path("payments/budget/", recruiting.BudgetView.as_view()),
+    path("payments/resolve/", recruiting.ResolveView.as_view()),
+    path("payments/log/", recruiting.LogView.as_view()),
+]
 of_a_study = [
     path("", studies.StudyView.as_view()),
     path("design/", studies.DesignView.as_view()),
@@ -22,6 +37,7 @@ of_a_study = [
     path("results/", running.ResultsView.as_view()),
     path("results/<int:number>/", running.ResultView.as_view()),
     path("results/<int:number>/download/", running.DownloadView.as_view()),
+    *recruiting_calls,
 ]
 urlpatterns = [
     path("studies/", studies.StudiesView.as_view()),
@@ -33,6 +49,7 @@ urlpatterns = [
     path("users/<str:username>/link/", accounts.UserLinkView.as_view()),
     path("account/tokens/", accounts.TokensView.as_view()),
     path("account/tokens/<int:number>/", accounts.TokenView.as_view()),
-    path("account/searches/", accounts.SearchesView.as_view()),
-    path("account/searches/<uuid:search>/", accounts.SearchView.as_view()),
+    path("account/searches/", searches.SearchesView.as_view()),
+    path("account/searches/<uuid:search>/", searches.SearchView.as_view()),
+    path("account/searches/<uuid:search>/share/", searches.ShareView.as_view()),
 ]

@@ -1,85 +1,84 @@
-"""The pages in front of the login."""
+"""The pages on which a password is given or chosen. They are Django's own views."""
 
-from collections.abc import Callable
+from typing import Any
 
-from django.contrib import auth
+from django.contrib import auth, messages
+from django.contrib.auth import views
+from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import reverse_lazy
+from django.views.generic import FormView
 
-from earmark.accounts import accounts
-from earmark.base import EarmarkError
-from earmark.console import forms
+from earmark.accounts import links, logins
+from earmark.accounts.forms import LoginForm, PasswordChangeForm
+from earmark.console.pages.access import problem
 
-
-def _form(
-    request: HttpRequest, template: str, act: Callable[[], User], **more: object
-) -> HttpResponse:
-    """Log in as the user that `act` gives, or show the form again with what it refused."""
-    if request.method != "POST":
-        return render(request, template, more)
-    try:
-        auth.login(request, act())
-    except EarmarkError as error:
-        context = more | {"error": str(error), "name": request.POST.get("username", "")}
-        return render(request, template, context, status=getattr(error, "status", 200))
-    after = request.GET.get("next", "")
-    is_ours = after.startswith("/") and url_has_allowed_host_and_scheme(after, None)
-    return redirect(after if is_ours else "/console/")
+SPENT = "This link has been used, or is out of date. Log in, or ask for a new one."
 
 
-def new_password(request: HttpRequest) -> str:
-    if request.POST.get("password") != request.POST.get("again"):
-        raise EarmarkError("The two passwords differ.")
-    return forms.text(request.POST, "password")
+class RemembersBrowser(FormView):  # type: ignore[type-arg]
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        assert isinstance(self.request.user, User)
+        logins.remember_browser(self.request.user, response)
+        return response
 
 
-def _spent(request: HttpRequest) -> HttpResponse:
-    detail = "This link has been used, or is out of date. Log in, or ask for a new one."
-    return render(request, "console/problem.html", {"detail": detail}, status=404)
+class Login(RemembersBrowser, views.LoginView):
+    form_class = LoginForm
+    template_name = "console/login.html"
+    next_page = "console:home"
+    extra_context = {"empty": links.needs_set_up}
+
+    def form_invalid(self, form: LoginForm) -> HttpResponse:
+        status = 429 if form.has_error(NON_FIELD_ERRORS, "too_fast") else 200
+        return self.render_to_response(self.get_context_data(form=form), status=status)
 
 
-@never_cache
-def login(request: HttpRequest) -> HttpResponse:
-    def act() -> User:
-        given = (forms.text(request.POST, field) for field in ("username", "password"))
-        return accounts.check_login(request, *given)
+class SetUp(RemembersBrowser):
+    form_class = UserCreationForm
+    template_name = "console/welcome.html"
+    success_url = reverse_lazy("console:home")
 
-    return _form(request, "console/login.html", act, empty=accounts.needs_set_up())
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not links.may_set_up(kwargs["token"]):
+            return problem(request, SPENT, 404)
+        return super().dispatch(request, *args, **kwargs)
 
-
-@require_POST
-def logout(request: HttpRequest) -> HttpResponse:
-    auth.logout(request)
-    return redirect("/console/login/")
-
-
-@never_cache
-def set_up(request: HttpRequest, token: str) -> HttpResponse:
     @transaction.atomic
-    def act() -> User:
-        if not accounts.needs_set_up():
-            raise EarmarkError("This site has just been set up. Log in instead.")
-        name = forms.text(request.POST, "username")
-        return accounts.create_user(name, new_password(request), administrator=True)
-
-    if not accounts.may_set_up(token):
-        return _spent(request)
-    return _form(request, "console/welcome.html", act)
+    def form_valid(self, form: Any) -> HttpResponse:
+        if not links.needs_set_up():
+            return problem(self.request, SPENT, 404)
+        form.instance.is_superuser = True
+        auth.login(self.request, form.save())
+        return super().form_valid(form)
 
 
-@never_cache
-def welcome(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    user = accounts.invited(user_id, token)
-    if not user:
-        return _spent(request)
+class Welcome(RemembersBrowser, views.PasswordResetConfirmView):
+    template_name = "console/welcome.html"
+    success_url = reverse_lazy("console:home")
+    post_reset_login = True
 
-    def act() -> User:
-        accounts.set_password(user, new_password(request))
-        return user
+    def get_user(self, uidb64: str) -> User | None:
+        return User.objects.filter(id=uidb64, is_active=True).first()
 
-    return _form(request, "console/welcome.html", act, invited=user.username)
+    def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
+        if not context["validlink"]:
+            return problem(self.request, SPENT, 404)
+        return super().render_to_response(context, **options)
+
+
+class ChangePassword(RemembersBrowser, views.PasswordChangeView):
+    form_class = PasswordChangeForm
+    template_name = "console/account.html"
+    success_url = reverse_lazy("console:account")
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"request": self.request}
+
+    def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
+        messages.success(self.request, "Your password is changed. Your other logins have ended.")
+        return super().form_valid(form)

@@ -5,13 +5,14 @@ from typing import get_args
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from earmark.authoring.members import worker_id_asker
 from earmark.collect.models import Study
-from earmark.console import forms
-from earmark.console.access import ConsoleRequest, study_page, worker_id_asker
-from earmark.console.pages.shared import to_tab, unbuilt, wants_rehearsal
+from earmark.console.pages.access import ConsoleRequest, study_page
+from earmark.console.pages.shared import wants_rehearsal
+from earmark.http import fields
 from earmark.monitoring import review, timelines
 from earmark.monitoring.roster import Roster, Status, built
 
@@ -27,16 +28,14 @@ ORDERS = {"newest": "Newest first", "seconds": "Quickest first", "score": "Lowes
 
 
 def _asker(request: ConsoleRequest) -> str | None:
-    return worker_id_asker(request.GET, request.user, request.is_owner)
+    return worker_id_asker(request.user, request.is_owner, fields.is_on(request.GET, "worker_ids"))
 
 
-@study_page()
+@study_page(needs_stimuli=True)
 @require_safe
 def people(request: ConsoleRequest, study: Study) -> HttpResponse:
     asker = _asker(request)
-    if study.state == Study.State.DRAFT:
-        return unbuilt(request)
-    rehearsal, wanted = wants_rehearsal(request, study), forms.read(review.Filter, request.GET)
+    rehearsal, wanted = wants_rehearsal(request, study), fields.read(review.Filter, request.GET)
     roster = Roster(study, rehearsal)
     chosen = review.select(roster, wanted, request.is_owner)
     page = Paginator(chosen, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
@@ -74,9 +73,9 @@ def person(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpRespons
 @study_page(owners=True)
 @require_POST
 def exclude(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResponse:
-    review.exclude(study, pseudonym, forms.text(request.POST, "reason"), request.user.username)
+    review.exclude(study, pseudonym, fields.text(request.POST, "reason"), request.user.username)
     messages.success(request, f"{pseudonym} is left out of the analysis, and holds no place.")
-    return to_tab(study, f"people/{pseudonym}/")
+    return redirect("console:person", study.name, pseudonym)
 
 
 @study_page(owners=True)
@@ -86,4 +85,4 @@ def reinstate(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpResp
         messages.warning(request, f"Someone else has {pseudonym}'s place now, so they are surplus.")
     else:
         messages.success(request, f"{pseudonym} counts again.")
-    return to_tab(study, f"people/{pseudonym}/")
+    return redirect("console:person", study.name, pseudonym)

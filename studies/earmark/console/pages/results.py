@@ -5,10 +5,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from earmark.collect.models import Study
-from earmark.console import forms
-from earmark.console.access import ConsoleRequest, study_page
-from earmark.console.pages.shared import to_tab, unbuilt, wants_rehearsal
+from earmark.console.pages.access import ConsoleRequest, study_page
+from earmark.console.pages.shared import to_tab, wants_rehearsal
 from earmark.deliverables import downloads
+from earmark.http import fields
 from earmark.monitoring.roster import mode_of
 
 FORMATS = {
@@ -21,15 +21,14 @@ FORMATS = {
 }
 
 
-@study_page(analysts_post=True)
+@study_page(analysts_post=True, needs_stimuli=True)
 def results(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        order = forms.read(downloads.Order, request.POST)
+        order = fields.read(downloads.Order, request.POST)
         downloads.request(study, order, request.user.username, request.is_owner)
-        tab = "manage/" if order.kind == "archive" else f"results/?rehearsal={order.rehearsal:d}"
-        return to_tab(study, tab)
-    if study.state == Study.State.DRAFT:
-        return unbuilt(request)
+        if order.kind == "archive":
+            return to_tab(study, "manage")
+        return to_tab(study, "results", rehearsal=int(order.rehearsal))
     rehearsal = wants_rehearsal(request, study)
     found = [r for r in downloads.results_of(study, request.is_owner) if r.rehearsal == rehearsal]
     context = {
@@ -53,4 +52,4 @@ def read(request: ConsoleRequest, study: Study, number: int, part: str) -> HttpR
 @require_safe
 def download(request: ConsoleRequest, study: Study, number: int) -> HttpResponseBase:
     product = downloads.find(study, number, request.is_owner)
-    return downloads.download(request, product, forms.is_on(request.GET, "page"))
+    return downloads.download(request, product, fields.is_on(request.GET, "page"))

@@ -7,47 +7,43 @@ from django.views.decorators.http import require_POST, require_safe
 
 from earmark.authoring import launching, rehearsals, schemas, study_jobs
 from earmark.collect.models import Mode, Study
-from earmark.console import forms
-from earmark.console.access import ConsoleRequest, study_page
-from earmark.console.pages.shared import absolute, to_tab, unbuilt, wants_rehearsal
+from earmark.console.pages.access import ConsoleRequest, study_page
+from earmark.console.pages.shared import to_tab, wants_rehearsal
+from earmark.http import fields
 from earmark.monitoring import progress
 from earmark.monitoring.roster import COMPLETED, Roster, built
 
 USUAL_SIMULATED_A_CELL = 4
 
 
-@study_page()
+@study_page(needs_stimuli=True)
 @require_safe
 def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
-    if study.state == Study.State.DRAFT:
-        return unbuilt(request)
     rehearsal = wants_rehearsal(request, study)
     standing = progress.standing_of(Roster(study, rehearsal))
     context = {
         "rehearsal": rehearsal,
         "standing": standing,
         "factors": list(standing.cells[0].levels),
-        "link": absolute(request, schemas.detail_of(study).link),
+        "link": fields.absolute(request, schemas.detail_of(study).link),
     }
     return render(request, "console/overview.html", context)
 
 
-@study_page(owners=True)
+@study_page(owners=True, needs_stimuli=True)
 def rehearse(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         percent = request.POST.get("dropout_percent", "") or "0"
-        wanted = forms.read(rehearsals.Simulation, request.POST, dropout=f"{percent}e-2")
+        wanted = fields.read(rehearsals.Simulation, request.POST, dropout=f"{percent}e-2")
         rehearsals.request(study, wanted)
-        return to_tab(study, "rehearse/")
-    if study.state == Study.State.DRAFT:
-        return unbuilt(request)
+        return to_tab(study, "rehearse")
     design, people = built(study).design, study.participants.filter(mode=Mode.REHEARSAL)
     cells = design.cells()
     context = {
         "cells": cells,
         "factors": list(design.between),
-        "link": absolute(request, rehearsals.rehearsal_path(study)),
-        "task": study_jobs.latest(study, "rehearse"),
+        "link": fields.absolute(request, rehearsals.rehearsal_path(study)),
+        "job": study_jobs.latest(study, "rehearse"),
         "arrived": people.count(),
         "completed": people.filter(COMPLETED).count(),
         "simulated": people.filter(simulated=True).count(),
@@ -67,18 +63,16 @@ def preview(request: ConsoleRequest, study: Study, cell: int) -> HttpResponse:
 def clear_rehearsal(request: ConsoleRequest, study: Study) -> HttpResponse:
     rehearsals.clear(study)
     messages.success(request, "The rehearsal is empty.")
-    return to_tab(study, "rehearse/")
+    return to_tab(study, "rehearse")
 
 
-@study_page(owners=True)
+@study_page(owners=True, needs_stimuli=True)
 def launch(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        state = forms.read(launching.Move, request.POST).state
+        state = fields.read(launching.Move, request.POST).state
         at_service = launching.move(study, state, request.user.username)
         messages.success(request, f"The study is {state}. {at_service}".strip())
-        return to_tab(study)
-    if study.state == Study.State.DRAFT:
-        return unbuilt(request)
+        return to_tab(study, "overview")
     items = launching.checklist(study)
     context = {
         "items": items,

@@ -8,16 +8,16 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from earmark.accounts import accounts
+from earmark.accounts import users
 from earmark.authoring import members, new_studies, schemas, study_jobs
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
-from earmark.console import forms
-from earmark.console.access import ConsoleRequest, page, require_administrator, study_page
+from earmark.console.pages.access import ConsoleRequest, page, study_page
 from earmark.console.pages.shared import to_tab
 from earmark.deliverables import downloads
 from earmark.deliverables.archive import unpacking
 from earmark.design.templating import template_names
+from earmark.http import fields
 
 TEMPLATE_NOTES = {
     "seeing-sound": (
@@ -45,25 +45,25 @@ def new(request: ConsoleRequest) -> HttpResponse:
     templates = [(name, *TEMPLATE_NOTES.get(name, (name, ""))) for name in names]
     context: dict[str, object] = {"templates": templates, "start": names[0]}
     if request.method == "POST":
-        name, start = forms.text(request.POST, "name"), forms.text(request.POST, "start")
+        name, start = fields.text(request.POST, "name"), fields.text(request.POST, "start")
         try:
             if start == "files":
-                study = new_studies.from_files(name, forms.uploaded(request), request.user)
+                study = new_studies.from_files(name, fields.uploaded(request), request.user)
             else:
                 study = new_studies.from_template(name, start, request.user)
-            return to_tab(study, "design/")
+            return to_tab(study, "design")
         except EarmarkError as error:
             context |= {"error": str(error), "name": name, "start": start}
     return render(request, "console/new.html", context)
 
 
 @page
-def bring_in(request: ConsoleRequest) -> HttpResponse:
-    require_administrator(request.user)
+def import_archive(request: ConsoleRequest) -> HttpResponse:
+    users.require_administrator(request.user)
     if request.method == "POST":
-        file = forms.uploaded(request)[0][1]
-        unpacking.request(file, forms.text(request.POST, "name"), request.user)
-        return redirect("/console/import/")
+        file = fields.uploaded(request)[0][1]
+        unpacking.request(file, fields.text(request.POST, "name"), request.user)
+        return redirect("console:import")
     recent = unpacking.imports().filter(created_at__gt=timezone.now() - timedelta(days=1))
     imports = [(job.arguments["shown"], study_jobs.task_of(job)) for job in recent[:10]]
     context = {"imports": imports, "busy": any(task and task.unfinished for _, task in imports)}
@@ -85,23 +85,23 @@ def manage(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_page(owners=True)
 @require_POST
 def share(request: ConsoleRequest, study: Study) -> HttpResponse:
-    user = accounts.find_user(forms.text(request.POST, "username"))
-    if role := forms.text(request.POST, "role"):
+    user = users.find_user(fields.text(request.POST, "username"))
+    if role := fields.text(request.POST, "role"):
         members.grant(study, user, role)
         messages.success(request, f"{user} is now an {role} of this study.")
     else:
         members.revoke(study, user)
         messages.success(request, f"{user} no longer has a role in {study}.")
     keeps_tab = user != request.user or user.is_superuser or role == "owner"
-    return to_tab(study, "manage/") if keeps_tab else redirect("/console/")
+    return to_tab(study, "manage") if keeps_tab else redirect("console:home")
 
 
 @study_page(owners=True)
 @require_POST
 def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
-    made = new_studies.copy(study, forms.text(request.POST, "name"), request.user)
+    made = new_studies.copy(study, fields.text(request.POST, "name"), request.user)
     messages.success(request, f"This is a copy of {study}, with none of its participants.")
-    return to_tab(made, "design/")
+    return to_tab(made, "design")
 
 
 @study_page(owners=True)
@@ -109,4 +109,4 @@ def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
 def delete(request: ConsoleRequest, study: Study) -> HttpResponse:
     new_studies.delete(study)
     messages.success(request, f"{study} is deleted.")
-    return redirect("/console/")
+    return redirect("console:home")

@@ -1,64 +1,52 @@
-from typing import Any
-
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.text import capfirst
+
+from earmark.base import wording
 
 register = template.Library()
+register.filter(wording.duration)
+register.filter(wording.score)
 
-# Path below the study's own, title, and whether only owners see it.
-TABS = (
-    ("", "Overview", False),
-    ("design/", "Design", False),
-    ("uploads/", "Uploads", False),
-    ("stimuli/", "Stimuli", False),
-    ("rehearse/", "Rehearse", True),
-    ("launch/", "Launch", True),
-    ("recruit/", "Recruit", True),
-    ("people/", "People", False),
-    ("payments/", "Payments", True),
-    ("results/", "Results", False),
-    ("manage/", "Manage", True),
-)
+# Each tab's URL name, and whether only owners see it.
+TABS = {
+    "overview": False,
+    "design": False,
+    "uploads": False,
+    "stimuli": False,
+    "rehearse": True,
+    "launch": True,
+    "recruit": True,
+    "people": False,
+    "payments": True,
+    "results": False,
+    "manage": True,
+}
 
 
 @register.simple_tag(takes_context=True)
-def study_tabs(context: template.Context) -> list[dict[str, Any]]:
+def study_url(context: template.Context, name: str, *parts: object) -> str:
+    return reverse(f"console:{name}", args=[context["request"].study.name, *parts])
+
+
+@register.simple_tag(takes_context=True)
+def study_tabs(context: template.Context) -> list[tuple[str, str, bool]]:
+    """Each tab's name and address, and whether this page lies under it."""
     request = context["request"]
-    home = f"/console/studies/{request.study.name}/"
-    section = request.path.removeprefix(home).partition("/")[0]
-    return [
-        {"url": home + path, "title": title, "current": path.rstrip("/") == section}
-        for path, title, owners in TABS
-        if request.is_owner or not owners
-    ]
+    urls = {tab: study_url(context, tab) for tab in TABS if request.is_owner or not TABS[tab]}
+    current = max((url for url in urls.values() if request.path.startswith(url)), key=len)
+    return [(tab, url, url == current) for tab, url in urls.items()]
 
 
 @register.filter
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "–"
-    minutes, rest = divmod(round(seconds), 60)
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    if minutes:
-        return f"{minutes} min {rest} s" if rest else f"{minutes} min"
-    return f"{rest} s"
+def words(name: str) -> str:
+    return str(capfirst(wording.words(name)))
 
 
 @register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
-
-
-@register.filter
-def score(value: float | None) -> str:
-    return "–" if value is None else f"{value:.2f}"
-
-
-@register.filter
-def words(name: str) -> str:
-    text = "SNR" if name == "snr" else str(name).replace("_", " ")
-    return text[:1].upper() + text[1:]
 
 
 @register.filter

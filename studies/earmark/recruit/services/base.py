@@ -51,13 +51,13 @@ def patiently(action: Callable[[], Result]) -> Result:
     return action()
 
 
-class Work(NamedTuple):
+class RemoteSubmission(NamedTuple):
     reference: str
     worker_id: str
     status: str
 
 
-class Seen(NamedTuple):
+class RemoteListing(NamedTuple):
     """A listing as its service describes it. `places` counts those that were published."""
 
     state: str
@@ -166,7 +166,7 @@ class Market(Recruiter):
         return ""
 
     @abstractmethod
-    def look(self, listing: Listing) -> Seen: ...
+    def look(self, listing: Listing) -> RemoteListing: ...
 
     @abstractmethod
     def offer(self, listing: Listing) -> None:
@@ -177,9 +177,9 @@ class Market(Recruiter):
         """Have the listing take nobody more."""
 
     @abstractmethod
-    def submissions(self, listing: Listing) -> Iterator[Work]: ...
+    def submissions(self, listing: Listing) -> Iterator[RemoteSubmission]: ...
 
-    def bar(self, work: Work) -> None:
+    def bar(self, work: RemoteSubmission) -> None:
         """Keep this worker from the study's other listings, where it has several."""
 
     @abstractmethod

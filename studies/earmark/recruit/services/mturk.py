@@ -22,11 +22,11 @@ from earmark.recruit.services.base import (
     Market,
     Params,
     Refused,
-    Seen,
+    RemoteListing,
+    RemoteSubmission,
     ServiceError,
     Status,
     Unavailable,
-    Work,
     bad_link,
     parameter,
     patiently,
@@ -217,7 +217,7 @@ class MTurk(Market):
         hits = self._all("list_hits", "HITs")
         return next((h["HITId"] for h in hits if h.get("RequesterAnnotation") == listing.token), "")
 
-    def look(self, listing: Listing) -> Seen:
+    def look(self, listing: Listing) -> RemoteListing:
         hit = self._call("get_hit", HITId=listing.remote_id)["HIT"]
         has_room = hit["NumberOfAssignmentsAvailable"] or hit["NumberOfAssignmentsPending"]
         state = Listing.State.ENDED
@@ -226,7 +226,7 @@ class MTurk(Market):
         # MTurk has no pause, so only we know whether an expired HIT is to come back.
         elif has_room and listing.state == Listing.State.PAUSED:
             state = Listing.State.PAUSED
-        return Seen(state, hit["MaxAssignments"], Decimal(hit["Reward"]))
+        return RemoteListing(state, hit["MaxAssignments"], Decimal(hit["Reward"]))
 
     def offer(self, listing: Listing) -> None:
         end = timezone.now() + timedelta(days=self.terms.mturk.lifetime_days)
@@ -236,12 +236,12 @@ class MTurk(Market):
         past = datetime(2015, 1, 1, tzinfo=UTC)
         self._call("update_expiration_for_hit", HITId=listing.remote_id, ExpireAt=past)
 
-    def submissions(self, listing: Listing) -> Iterator[Work]:
+    def submissions(self, listing: Listing) -> Iterator[RemoteSubmission]:
         for row in self._all("list_assignments_for_hit", "Assignments", HITId=listing.remote_id):
             status = STATUSES.get(row["AssignmentStatus"], Status.UNKNOWN)
-            yield Work(row["AssignmentId"], row["WorkerId"], status)
+            yield RemoteSubmission(row["AssignmentId"], row["WorkerId"], status)
 
-    def bar(self, work: Work) -> None:
+    def bar(self, work: RemoteSubmission) -> None:
         self._call(
             "associate_qualification_with_worker",
             QualificationTypeId=self._qualification,

@@ -19,9 +19,9 @@ from earmark.recruit.services.base import (
     Market,
     Params,
     Refused,
-    Seen,
+    RemoteListing,
+    RemoteSubmission,
     Status,
-    Work,
     bad_link,
     parameter,
 )
@@ -68,10 +68,10 @@ def _status(row: dict[str, Any]) -> str:
     return STATUSES.get(row["status"], Status.UNKNOWN)
 
 
-def _seen(remote: dict[str, Any]) -> Seen:
+def _listing_of(remote: dict[str, Any]) -> RemoteListing:
     state = STATES.get(remote["status"], Listing.State.ACTIVE)
     places = 0 if state == Listing.State.DRAFT else int(remote["total_available_places"])
-    return Seen(state, places, _amount(remote["reward"]))
+    return RemoteListing(state, places, _amount(remote["reward"]))
 
 
 class Prolific(Market):
@@ -134,7 +134,7 @@ class Prolific(Market):
         with transaction.atomic():
             allocation.lock(self.study.id)
             _, is_new = Listing.objects.get_or_create(
-                study_id=self.study.id, remote_id=study_id, defaults=_seen(remote)._asdict()
+                study_id=self.study.id, remote_id=study_id, defaults=_listing_of(remote)._asdict()
             )
             if is_new:
                 audit.note(self.study, audit.EARMARK, "listing found", study_id)
@@ -181,9 +181,9 @@ class Prolific(Market):
         with understood():
             return str(call("POST", "/studies/", body, repeat=False)["id"])
 
-    def look(self, listing: Listing) -> Seen:
+    def look(self, listing: Listing) -> RemoteListing:
         with understood():
-            return _seen(call("GET", f"/studies/{listing.remote_id}/"))
+            return _listing_of(call("GET", f"/studies/{listing.remote_id}/"))
 
     def offer(self, listing: Listing) -> None:
         path = f"/studies/{listing.remote_id}/"
@@ -207,13 +207,16 @@ class Prolific(Market):
     def _transition(self, listing: Listing, action: str) -> None:
         call("POST", f"/studies/{listing.remote_id}/transition/", {"action": action}, repeat=False)
 
-    def submissions(self, listing: Listing) -> Iterator[Work]:
+    def submissions(self, listing: Listing) -> Iterator[RemoteSubmission]:
         # Pages are counted here: the token goes to no address that an answer names.
         for page in itertools.count(1):
             query = f"study={listing.remote_id}&page={page}&page_size={PAGE_SIZE}"
             answer = call("GET", f"/submissions/?{query}")
             with understood():
-                rows = [Work(r["id"], r["participant_id"], _status(r)) for r in answer["results"]]
+                rows = [
+                    RemoteSubmission(r["id"], r["participant_id"], _status(r))
+                    for r in answer["results"]
+                ]
                 is_last = not (rows and answer["_links"]["next"]["href"])
             yield from rows
             if is_last:

@@ -1,4 +1,4 @@
-"""The search API. The address carries a signature, so no call needs a cookie or a header."""
+"""The search API. The address carries a signature, and an owner adds their login or token."""
 
 from functools import cached_property
 from pathlib import Path
@@ -9,19 +9,21 @@ from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from earmark.accounts.authentication import UserToken
 from earmark.base import EarmarkError
 from earmark.http.api import ErrorBody, Refusal, validated
 from earmark.storage import files
 from earmark.tasks.search import engines, labelling, rounds, schemas, sessions, sound
 from earmark.tasks.search.models import Session
+from earmark.tasks.search.schemas import EXPORTS
 
-EXPORTS = {"audacity": "Audacity", "raven": "Raven", "csv": "CSV", "jams": "JAMS"}
-REFUSALS = dict.fromkeys((400, 404, 409, 413, 503), ErrorBody)
+REFUSALS = dict.fromkeys((400, 401, 403, 404, 409, 413, 503), ErrorBody)
 SPAN = [OpenApiParameter(name, float, required=True) for name in ("start", "end")]
 UNCHANGING = "private, max-age=3600"
 
@@ -37,15 +39,24 @@ class AnyAccept(DefaultContentNegotiation):
         return ["*/*"]
 
 
-@extend_schema(tags=["search"])
+class OwnersLogin(SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        """Every change needs JSON or PUT, which a browser lets no other site's page send."""
+
+
+@extend_schema(tags=["search"], auth=[{}, {"apiToken": []}])  # type: ignore[list-item]
 class SearchAPI(APIView):
+    authentication_classes = [UserToken, OwnersLogin]
     permission_classes = []
     content_negotiation_class = AnyAccept
     cache_control = "no-store"
 
+    def perform_authentication(self, request: Request) -> None:
+        """Left until `request.user` is asked for: a participant's token is no API token."""
+
     @cached_property
     def session(self) -> Session:
-        return sessions.session_of(self.kwargs["token"])
+        return sessions.session_of(self.kwargs["token"], self.request)
 
     @property
     def ready(self) -> Session:

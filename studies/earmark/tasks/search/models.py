@@ -3,19 +3,22 @@ import uuid
 from django.conf import settings
 from django.core import signing
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 SIGNING_SALT = "earmark.finder"
 
 
 class Session(models.Model):
-    """One person's search of one recording. Its signed address is all that is needed to use it."""
+    """One person's search of one recording. `sessions.session_of` says who may use it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     # An account's search, a participant's trial, or with neither a search from the command line.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     participant = models.CharField(max_length=20, blank=True)
     turn = models.IntegerField(null=True)
+    # Part of the link that the owner shares. Empty while there is none.
+    share_key = models.CharField(max_length=16, blank=True)
 
     name = models.CharField(max_length=255, blank=True)
     label = models.CharField(max_length=255)
@@ -41,17 +44,20 @@ class Session(models.Model):
     def __str__(self) -> str:
         return f"{self.label} in {self.name or self.source}"
 
-    @property
-    def token(self) -> str:
-        return signing.Signer(salt=SIGNING_SALT).sign(self.id.hex)
+    def _path(self, name: str, text: str) -> str:
+        return reverse(name, args=[signing.Signer(salt=SIGNING_SALT).sign(text)])
 
     @property
     def api(self) -> str:
-        return f"/api/searches/{self.token}/"
+        return self._path("search-api", self.id.hex)
 
     @property
     def url(self) -> str:
-        return f"/search/{self.token}/"
+        return self._path("search", self.id.hex)
+
+    @property
+    def shared_url(self) -> str:
+        return self._path("search", f"{self.id.hex}.{self.share_key}") if self.share_key else ""
 
 
 class Round(models.Model):

@@ -11,6 +11,7 @@ MAX_LABELS_A_CALL = 200
 Identifier = Annotated[str, Field(min_length=1, max_length=64)]
 Seconds = Annotated[float, Field(ge=0, le=1e8)]
 Verdict = Literal["target", "other", "none"]
+EXPORTS = {"audacity": "Audacity", "raven": "Raven", "csv": "CSV", "jams": "JAMS"}
 
 
 class NewLabel(Body):

@@ -12,14 +12,14 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404
+from django.http import Http404, HttpRequest
 
 from earmark.base import EarmarkError
-from earmark.http.api import UNSTORABLE
+from earmark.http.api import UNSTORABLE, Refusal
 from earmark.jobs import queue
 from earmark.jobs.models import Job
 from earmark.storage import files
-from earmark.tasks.search import engines, labelling, sound
+from earmark.tasks.search import engines, sound
 from earmark.tasks.search.models import SIGNING_SALT, Session
 from earmark.tasks.search.schemas import Status
 
@@ -27,18 +27,24 @@ DEFAULT_LABEL = "target"
 MAX_LABEL_CHARACTERS = 200
 
 
-def session_of(token: str) -> Session:
-    with suppress(signing.BadSignature, Session.DoesNotExist):
-        return Session.objects.get(id=signing.Signer(salt=SIGNING_SALT).unsign(token))
-    raise Http404("There is no search at this link.")
+def session_of(token: str, request: HttpRequest) -> Session:
+    """A search that has an owner is theirs, or that of anyone with the link that they share.
 
-
-def searches_of(owner: Any) -> QuerySet[Session]:
-    return Session.objects.filter(owner=owner, owner__isnull=False).order_by("-created_at")
-
-
-def found_in(session: Session) -> int:
-    return len(labelling.targets_of(session))
+    For any other, a participant's or one from the command line, the signed address is enough.
+    """
+    try:
+        number, _, key = signing.Signer(salt=SIGNING_SALT).unsign(token).partition(".")
+        session = Session.objects.get(id=number)
+    except (signing.BadSignature, Session.DoesNotExist):
+        raise Http404("There is no search at this link.") from None
+    if session.owner and key:
+        if key != session.share_key or not session.owner.is_active:
+            raise Refusal("forbidden", "This link is no longer shared. Ask for a new one.", 403)
+    elif session.owner and request.user != session.owner:
+        if request.user.is_authenticated:
+            raise Refusal("forbidden", "This search is another user's. Ask them to share it.", 403)
+        raise Refusal("not_authenticated", "Log in to the console to go on with this search.", 401)
+    return session
 
 
 def status_of(session: Session) -> Status:

@@ -3,7 +3,7 @@ from django.urls import include, path
 from earmark.tasks.search import api, views
 
 calls = [
-    path("", api.StateView.as_view()),
+    path("", api.StateView.as_view(), name="search-api"),
     path("labels/", api.LabelsView.as_view()),
     path("rounds/<int:number>/", api.RoundView.as_view()),
     path("outlook/", api.OutlookView.as_view()),
@@ -14,5 +14,5 @@ calls = [
 ]
 urlpatterns = [
     path("api/searches/<str:token>/", include(calls)),
-    path("search/<str:token>/", views.page),
+    path("search/<str:token>/", views.page, name="search"),
 ]

@@ -7,14 +7,12 @@ from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, ConfigDict, Field, RootModel
-from pydantic_core import to_jsonable_python
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from earmark.console import forms
 from earmark.console.api.base import StudyAPIView
-from earmark.console.api.shared import REFUSALS, Handler, query_of
-from earmark.console.recruiting.shared import Cards, site_of
+from earmark.console.api.shared import REFUSALS, Handler, query_of, reply
+from earmark.http import fields
 from earmark.http.api import Body, ErrorBody, validated
 from earmark.recruit import budget, groups, launch, links, listings, orders, overview, sending, sync
 from earmark.recruit.quotes import Quote
@@ -87,15 +85,11 @@ def documented(
     return extend_schema(tags=["recruiting"], request=request, responses=responses, **more)
 
 
-def reply(answer: object, status: int = 200) -> Response:
-    return Response(to_jsonable_python(answer), status, headers={"Cache-Control": "no-store"})
-
-
 class OwnerView(StudyAPIView):
     analysts_may = ()
 
     def recruiting(self, status: int = 200) -> Response:
-        view = overview.recruiting(self.study, site_of(self.request))
+        view = overview.recruiting(self.study, fields.site_of(self.request))
         return reply({"recruiting": view, "checks": launch.checks(self.study)}, status)
 
 
@@ -110,14 +104,14 @@ class LinksView(OwnerView):
     @documented(None, LinkList)
     def get(self, request: Request, name: str) -> Response:
         """The personal links and the stations' links."""
-        return reply({"links": links.rows(self.study, site_of(request))})
+        return reply({"links": links.rows(self.study, fields.site_of(request))})
 
     @documented(NewLinks, LinkList, 201)
     def post(self, request: Request, name: str) -> Response:
         """Make links, and give the new ones."""
         given = validated(NewLinks, request.data)
         made = set(links.make(self.study, given.count, self.user.username, station=given.station))
-        rows = links.rows(self.study, site_of(request))
+        rows = links.rows(self.study, fields.site_of(request))
         return reply({"links": [row for row in rows if row.name in made]}, 201)
 
 
@@ -132,7 +126,7 @@ class RevokeView(OwnerView):
 class SheetView(OwnerView):
     @extend_schema(
         tags=["recruiting"],
-        parameters=query_of(Cards),
+        parameters=query_of(links.Cards),
         responses={
             (200, "text/html"): OpenApiTypes.STR,
             **dict.fromkeys((400, 401, 403, 404), ErrorBody),
@@ -140,8 +134,8 @@ class SheetView(OwnerView):
     )
     def get(self, request: Request, name: str) -> HttpResponse:
         """A page to print, with a QR code for each unused personal link."""
-        cards = forms.read(Cards, request.GET)
-        page = links.sheet(self.study, site_of(request), page=cards.page, size=cards.size)
+        cards = fields.read(links.Cards, request.GET)
+        page = links.sheet(self.study, fields.site_of(request), page=cards.page, size=cards.size)
         return HttpResponse(page, headers={"Cache-Control": "no-store"})
 
 

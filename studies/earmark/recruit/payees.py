@@ -27,10 +27,10 @@ UNSUBMITTED = {
 
 
 @dataclass(slots=True)
-class Account:
-    """`payee` is the submission's reference, or the pseudonym where there is no submission."""
+class Payee:
+    """`key` is the submission's reference, or the pseudonym where there is no submission."""
 
-    payee: str
+    key: str
     status: str = NO_DATA
     participant: str = ""
     person_id: int | None = None
@@ -45,11 +45,11 @@ class Account:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.payee, self.participant, self.code, self.worker_id
+        return self.key, self.participant, self.code, self.worker_id
 
     @property
     def name(self) -> str:
-        return self.participant or self.payee
+        return self.participant or self.key
 
     @property
     def is_decided(self) -> bool:
@@ -61,9 +61,9 @@ class Standing(NamedTuple):
     doubt: str = ""
 
 
-def accounts(
+def everyone(
     recruiter: Recruiter, only: tuple[Sequence[int], Sequence[int]] | None = None
-) -> list[Account]:
+) -> list[Payee]:
     """In order of arrival, and then submissions that have no data here. `only` has ids of each."""
     people = recruiter.people()
     submissions = Submission.objects.filter(study_id=recruiter.study.id)
@@ -73,7 +73,7 @@ def accounts(
         submissions = Submission.objects.filter(Q(participant__in=only[0]) | Q(id__in=only[1]))
     columns = ("id", "pseudonym", "progress", "standing", "reason", "code", "worker_id")
     by_person = {
-        number: Account(
+        number: Payee(
             name, status_of(progress, *rest), name, number, progress == "completed", code, worker_id
         )
         for number, name, progress, *rest, code, worker_id in (
@@ -85,33 +85,33 @@ def accounts(
         "id", "participant", "listing", "reference", "status"
     )
     for number, person_id, listing_id, reference, status in rows:
-        account = by_person.get(person_id)
-        if not account:
-            found.append(account := Account(reference))
-        account.payee, account.submission_id, account.service_status = reference, number, status
-        account.listing_id = listing_id
-    by_payee = {account.payee: account for account in found}
-    payments = payments.filter(payee__in=by_payee) if only else payments
-    for payee, kind, state in payments.values_list("payee", "kind", "state"):
-        by_payee[payee].states[kind] = state
+        payee = by_person.get(person_id)
+        if not payee:
+            found.append(payee := Payee(reference))
+        payee.key, payee.submission_id, payee.service_status = reference, number, status
+        payee.listing_id = listing_id
+    by_key = {payee.key: payee for payee in found}
+    payments = payments.filter(payee__in=by_key) if only else payments
+    for key, kind, state in payments.values_list("payee", "kind", "state"):
+        by_key[key].states[kind] = state
     return found
 
 
-def standing(account: Account, by_hand: bool) -> Standing:
+def standing(payee: Payee, by_hand: bool) -> Standing:
     """Whether the reward is plainly due, or else why somebody should decide."""
-    if account.is_decided:
+    if payee.is_decided:
         return Standing()
-    if not by_hand and account.service_status != "submitted":
-        return Standing(doubt=UNSUBMITTED.get(account.service_status, "") * account.finished)
-    if account.status == "excluded":
+    if not by_hand and payee.service_status != "submitted":
+        return Standing(doubt=UNSUBMITTED.get(payee.service_status, "") * payee.finished)
+    if payee.status == "excluded":
         return Standing(doubt="Excluded from the analysis, and can still be paid.")
-    if account.finished:
+    if payee.finished:
         return Standing(due=True)
-    if account.status == "withdrawn":
+    if payee.status == "withdrawn":
         return Standing(doubt="Withdrew, and their answers are erased.")
     if by_hand:
         return Standing()
-    if account.status == NO_DATA:
+    if payee.status == NO_DATA:
         return Standing(doubt="Submitted on the service, but has no answers here.")
     return Standing(doubt="Submitted on the service, but did not finish here.")
 
@@ -120,11 +120,11 @@ def is_by_hand(recruiter: Recruiter) -> bool:
     return not isinstance(recruiter, Market)
 
 
-def _candidates(recruiter: Recruiter, names: Sequence[str]) -> list[Account]:
+def _candidates(recruiter: Recruiter, names: Sequence[str]) -> list[Payee]:
     """At least those who go by these names."""
     # SQLite folds the case of ASCII letters only.
     if len(names) > MOST_LOOKED_UP or not all(n.isascii() and n.isprintable() for n in names):
-        return accounts(recruiter)
+        return everyone(recruiter)
     lowered = [name.strip().lower() for name in names if name.strip()]
     submissions = Submission.objects.filter(study_id=recruiter.study.id)
     known = list(
@@ -134,16 +134,16 @@ def _candidates(recruiter: Recruiter, names: Sequence[str]) -> list[Account]:
     for column in NAMED_BY:
         named |= Q(In(Lower(column), lowered))
     people = list(recruiter.people().filter(named).values_list("id", flat=True))
-    return accounts(recruiter, (people, [number for number, _ in known]))
+    return everyone(recruiter, (people, [number for number, _ in known]))
 
 
-def pick(recruiter: Recruiter, names: Sequence[str]) -> list[Account]:
+def pick(recruiter: Recruiter, names: Sequence[str]) -> list[Payee]:
     """By pseudonym, receipt code, link name, worker id or submission id."""
-    index: dict[str, dict[str, Account]] = defaultdict(dict)
-    for account in _candidates(recruiter, names):
-        for name in account.names:
-            index[name.casefold()][account.payee] = account
-    picked: dict[str, Account] = {}
+    index: dict[str, dict[str, Payee]] = defaultdict(dict)
+    for payee in _candidates(recruiter, names):
+        for name in payee.names:
+            index[name.casefold()][payee.key] = payee
+    picked: dict[str, Payee] = {}
     for name in names:
         matches = index.get(name.strip().casefold()) if name.strip() else None
         if not matches:
@@ -154,9 +154,9 @@ def pick(recruiter: Recruiter, names: Sequence[str]) -> list[Account]:
     return list(picked.values())
 
 
-def scores(recruiter: Recruiter, among: Sequence[Account]) -> dict[int, float]:
+def scores(recruiter: Recruiter, among: Sequence[Payee]) -> dict[int, float]:
     """Each person's mean score over those of their main trials that have one."""
-    ids = [account.person_id for account in among if account.person_id]
+    ids = [payee.person_id for payee in among if payee.person_id]
     who = recruiter.people() if len(ids) > MOST_LOOKED_UP else ids
     trials = Response.objects.filter(participant__in=who, role="main", answer__score__isnull=False)
     mean = Avg(Cast(KT("answer__score"), FloatField()))

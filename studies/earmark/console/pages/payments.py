@@ -4,12 +4,13 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
 
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
-from earmark.console.access import ConsoleRequest
-from earmark.console.recruiting.shared import confirm, owner_page, watching
+from earmark.console.pages.access import ConsoleRequest, study_page
+from earmark.console.pages.shared import confirm, render_while_syncing, to_tab
 from earmark.http.api import validated
 from earmark.recruit import budget, orders, overview, sending, sync
 from earmark.recruit.services import recruiter_of
@@ -18,7 +19,8 @@ from earmark.recruit.services import recruiter_of
 NEEDS = {"rejection": "message", "extra": "amount"}
 
 
-@owner_page("GET")
+@study_page(owners=True, needs_stimuli=True)
+@require_safe
 def home(request: ConsoleRequest, study: Study) -> HttpResponse:
     group, find = request.GET.get("group", "all"), request.GET.get("find", "")
     terms = recruiter_of(study).terms
@@ -27,19 +29,21 @@ def home(request: ConsoleRequest, study: Study) -> HttpResponse:
     view = overview.payments(study, group, find, request.GET.get("page", "1"), worker_ids=with_ids)
     recruiting = overview.recruiting(study, with_places=False)
     context = {"view": view, "recruiting": recruiting, "terms": terms}
-    return watching(request, "recruiting/payments.html", context | {"group": group, "find": find})
+    return render_while_syncing(
+        request, "recruiting/payments.html", context | {"group": group, "find": find}
+    )
 
 
-@owner_page("GET", "POST")
+@study_page(owners=True, needs_stimuli=True)
 def order(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         confirm(request, orders.confirm)
         sync.send_later(study)
-        return redirect("payments", study.name)
+        return to_tab(study, "payments")
     given = request.GET
     kind, people = given.get("kind", "reward"), given.getlist("people")
     fields = {name: given[name] for name in ("amount", "message", "category") if name in given}
-    context: dict[str, Any] = {"back": "payments", "kind": kind, "people": people, **fields}
+    context: dict[str, Any] = {"back": "console:payments", "kind": kind, "people": people, **fields}
     context |= {"categories": orders.CATEGORIES, "terms": recruiter_of(study).terms}
     try:
         if "selected" in given and not people:
@@ -53,22 +57,25 @@ def order(request: ConsoleRequest, study: Study) -> HttpResponse:
     return render(request, "recruiting/quote.html", context)
 
 
-@owner_page("POST")
+@study_page(owners=True)
+@require_POST
 def change_budget(request: ConsoleRequest, study: Study) -> HttpResponse:
     cap, fee = (request.POST.get(name) or None for name in ("cap", "fee_percent"))
     budget.change(study, request.user.username, cap, fee)
     messages.success(request, "The budget is saved.")
-    return redirect("payments", study.name)
+    return to_tab(study, "payments")
 
 
-@owner_page("POST")
+@study_page(owners=True)
+@require_POST
 def resolve(request: ConsoleRequest, study: Study) -> HttpResponse:
     who, paid = request.POST.get("person", ""), request.POST.get("outcome") == "paid"
     messages.success(request, sending.resolve(study, who, paid, request.user.username))
-    return redirect("payments", study.name)
+    return to_tab(study, "payments")
 
 
-@owner_page("GET")
+@study_page(owners=True, needs_stimuli=True)
+@require_safe
 def log(request: ConsoleRequest, study: Study) -> HttpResponse:
     view = overview.log(study, request.GET.get("page", "1"))
     return render(request, "recruiting/log.html", {"view": view})

@@ -1,12 +1,15 @@
-"""Reads forms and query strings into the models that the API takes."""
+"""Reads a request's form, query, files and address, for pages and the API alike."""
 
 from typing import Any
 
+from django.conf import settings
+from django.core.files import File
 from django.http import HttpRequest, QueryDict
 
-from earmark.authoring.uploads import Given
 from earmark.base import EarmarkError
 from earmark.http.api import Model, validated
+
+MOST_FILE_BYTES = 4 * 10**9
 
 
 def read(model: type[Model], fields: QueryDict, **more: Any) -> Model:
@@ -25,7 +28,13 @@ def text(fields: QueryDict, name: str) -> str:
     return value
 
 
-def uploaded(request: HttpRequest) -> list[Given]:
+def whole_number(text: str, what: str) -> int:
+    if not (text.strip().isdecimal() and len(text) < 10):
+        raise EarmarkError(f"{what} must be a whole number, not '{text[:30]}'.")
+    return int(text)
+
+
+def uploaded(request: HttpRequest) -> list[tuple[str, "File[bytes]"]]:
     """The `files`, under `folder`. Browsers send only a file's name, so `paths` may say more."""
     given = request.FILES.getlist("files")
     paths = request.POST.getlist("paths") or [file.name or "" for file in given]
@@ -33,3 +42,11 @@ def uploaded(request: HttpRequest) -> list[Given]:
         raise EarmarkError("Choose one or more files. If you give `paths`, give one a file.")
     folder = text(request.POST, "folder").strip().rstrip("/")
     return [(f"{folder}/{p}" if folder else p, file) for p, file in zip(paths, given, strict=True)]
+
+
+def site_of(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")
+
+
+def absolute(request: HttpRequest, link: str) -> str:
+    return site_of(request) + link if link.startswith("/") else link

@@ -1,1 +1,0 @@
-"""The pages and API of recruiting and paying."""
