@@ -208,3 +208,48 @@ def test_from_an_empty_installation_to_a_downloaded_report(ada, empty_site, newc
     ada.enter("Password", PASSWORD)
     ada.press("Log in")
     ada.sees("Where people stop")
+
+
+def test_what_is_typed_outlasts_the_login(ada, empty_site):
+    page, context = ada.page, ada.page.context
+    set_up(ada, empty_site)
+    ada.press("New study")
+    ada.enter("Name", "pilot")
+    ada.press("Create study")
+
+    def edit_and_save(title):
+        ada.enter("study.yaml", STUDY.replace("Hums and <beeps>", title))
+        ada.press("Save")
+
+    def is_stored(title):
+        page.reload()
+        expect(page.get_by_label("study.yaml").first).to_have_value(re.compile(title))
+
+    ada.sees("No faults found.")
+    context.clear_cookies()
+    edit_and_save("After lunch")
+    ada.inspects("Your login has ended")
+    ada.press("Not now")
+    ada.press("Save")
+    for password, answer in (("a slip", "is wrong"), (PASSWORD, "Saved, but")):
+        ada.enter("Password", password)
+        ada.press("Log in")
+        ada.sees(answer)
+    is_stored("After lunch")
+
+    # Logging in anew in another tab changes the CSRF token that this one holds.
+    other = Experimenter(context)
+    other.page.goto(f"{empty_site.url}/console/login/")
+    other.enter("User name", "ada")
+    other.enter("Password", PASSWORD)
+    other.press("Log in")
+    other.sees("New study")
+    context.set_offline(True)
+    edit_and_save("On the train")
+    ada.sees("cannot be reached")
+    context.set_offline(False)
+    ada.press("Save")
+    ada.sees("Saved, but")
+    is_stored("On the train")
+    assert all("DISCONNECTED" in error for error in ada.errors)
+    ada.errors.clear()

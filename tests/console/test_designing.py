@@ -199,8 +199,8 @@ def test_a_study_opens_only_as_last_saved_and_is_then_frozen(owner, owned):
 def test_the_command_line_replaces_a_draft(owner):
     owner.start(study_text())
     study = create_study(parse_study({"study.yaml": study_text() + "seed: 9\n"}), replace=True)
-    sheet = drafts.StudyTexts(study)
-    assert (sheet.texts, sheet.unbuilt) == (study.texts, False)
+    current = drafts.StudyTexts(study)
+    assert (current.texts, current.unbuilt) == (study.texts, False)
 
 
 def test_a_command_line_studys_copy_keeps_its_pictures_and_asks_for_its_sounds(
@@ -234,3 +234,25 @@ def test_uploads_have_a_limit(owner, stored, monkeypatch):
     owner.start(study_text())
     assert "up to 1 files" in owner.upload(BANK).json()["detail"]
     assert stored() == []
+
+
+def test_undoing_after_the_sounds_were_removed_shows_that_they_are_missing(owner):
+    owner.start(study_text(scenes=OWN_SOUNDS))
+    owner.upload(BANK)
+    assert owner.generate()["problems"] == []
+    owner.call("delete", "uploads/?path=bank")
+    page = owner.pages.post("/console/studies/pilot/design/discard/", follow=True).text
+    assert "is not among this study" in page
+    assert [field for *_, field in faults(owner)] == ["soundscapes.sounds"]
+    assert "'bank' is not among" in owner.call("post", "build/", status=400)["detail"]
+    # The stimuli are whole all the same.
+    owner.call("put", "state/", {"state": "open"})
+
+
+def test_a_command_line_study_is_generated_again_with_its_pictures(owner, owned, tmp_path):
+    (tmp_path / "how.svg").write_text(PICTURE)
+    study = owned("[instructions: 'See ![it](how.svg)', annotate]", folder=tmp_path, open=False)
+    assert faults(owner) == []
+    building.build(study.id, lambda *_: None)
+    assert uploaded(study) == ["how.svg"]
+    assert not owner.call("get", "design/")["unbuilt"]

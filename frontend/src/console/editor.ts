@@ -10,7 +10,7 @@ interface Problem {
 const CHECK_AFTER_MS = 500;
 
 /** One file's text area, over a copy of its lines that carries their numbers and faults. */
-class Sheet {
+class TextFile {
   readonly name: string;
   readonly area: HTMLTextAreaElement;
   private readonly lines = h("div", { class: "lines", "aria-hidden": "true" });
@@ -55,28 +55,30 @@ function sentence({ field, message }: Problem): string {
 }
 
 export function startEditor(form: HTMLFormElement): void {
-  const sheets = [...form.querySelectorAll<HTMLElement>(".sheet")].map((part) => new Sheet(part));
+  const texts = [...form.querySelectorAll<HTMLElement>(".text-file")].map(
+    (part) => new TextFile(part),
+  );
   const tabs = [...form.querySelectorAll<HTMLElement>(".files button")];
   const list = form.querySelector(".problems");
   let problems: Problem[] = JSON.parse(form.querySelector("#problems")?.textContent ?? "[]");
   let edits = 0;
-  let unsaved = false;
+  let unsaved = "unsaved" in form.dataset;
   let timer = 0;
 
   function show(name: string): void {
-    for (const sheet of sheets) sheet.element.hidden = sheet.name !== name;
+    for (const text of texts) text.element.hidden = text.name !== name;
     for (const tab of tabs) tab.setAttribute("aria-pressed", String(tab.dataset.file === name));
     (form.elements.namedItem("shown") as HTMLInputElement).value = name;
   }
 
   function goTo({ file, line }: Problem): void {
-    const sheet = sheets.find(({ name }) => name === file);
-    if (sheet) show(file);
-    sheet?.goTo(line);
+    const text = texts.find(({ name }) => name === file);
+    if (text) show(file);
+    text?.goTo(line);
   }
 
   function draw(): void {
-    for (const sheet of sheets) sheet.draw(problems);
+    for (const text of texts) text.draw(problems);
     for (const tab of tabs) {
       const faulty = problems.some(({ file }) => file === tab.dataset.file);
       tab.classList.toggle("faulty", faulty);
@@ -108,17 +110,17 @@ export function startEditor(form: HTMLFormElement): void {
   }
 
   for (const tab of tabs) tab.addEventListener("click", () => show(tab.dataset.file ?? ""));
-  for (const sheet of sheets) {
-    sheet.area.addEventListener("input", () => {
+  for (const text of texts) {
+    text.area.addEventListener("input", () => {
       edits += 1;
       unsaved = true;
-      sheet.draw(problems);
+      text.draw(problems);
       clearTimeout(timer);
       timer = window.setTimeout(check, CHECK_AFTER_MS);
     });
   }
-  form.addEventListener("submit", (event) => {
-    unsaved &&= event.defaultPrevented;
+  form.addEventListener("submit", () => {
+    unsaved = false;
   });
   form.addEventListener("keydown", (event) => {
     const saves = event.key === "s" && (event.ctrlKey || event.metaKey);

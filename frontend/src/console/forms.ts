@@ -1,16 +1,13 @@
 const COPIED_MS = 1500;
 
-/** `data-confirm` asks first, `data-instant` submits on a change, `data-copy`, `data-print`. */
+/** Ask the `data-confirm` of the button or its form, if there is one. */
+export function confirmed({ submitter, target }: SubmitEvent): boolean {
+  const question = submitter?.dataset.confirm ?? (target as HTMLElement).dataset.confirm;
+  return !question || window.confirm(question);
+}
+
+/** `data-instant` submits on a change, `data-copy`, `data-print`. */
 export function watchForms(): void {
-  document.addEventListener(
-    "submit",
-    (event) => {
-      const question =
-        event.submitter?.dataset.confirm ?? (event.target as HTMLElement).dataset.confirm;
-      if (question && !window.confirm(question)) event.preventDefault();
-    },
-    { capture: true },
-  );
   document.addEventListener("change", (event) => {
     (event.target as Element).closest<HTMLFormElement>("form[data-instant]")?.requestSubmit();
   });

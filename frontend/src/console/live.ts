@@ -16,7 +16,7 @@ async function refresh(): Promise<void> {
   const html = await fetch(location.href)
     .then((response) => (response.status < 500 ? response.text() : ""))
     .catch(() => "");
-  if (!html) return;
+  if (!html || document.querySelector("form[data-held]")) return;
   const page = new DOMParser().parseFromString(html, "text/html");
   for (const part of live()) {
     const next = page.getElementById(part.id);

@@ -66,7 +66,9 @@ function send(url: string, body: FormData, token: string, onShare: (share: numbe
     request.onerror = () => reject(new Error("The connection broke. Upload again."));
     request.onload = () => {
       const detail = request.responseXML?.getElementById("problem")?.textContent;
-      if (request.status < 400) resolve(request.responseURL);
+      if (request.responseXML?.getElementById("login")) {
+        reject(new Error("Your login ended during the upload. Upload again."));
+      } else if (request.status < 400) resolve(request.responseURL);
       else reject(new Error(detail ?? `The upload was refused (${request.status}).`));
     };
     request.send(body);

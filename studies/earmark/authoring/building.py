@@ -23,21 +23,23 @@ class _Changed(Exception):
     """The draft was saved again, so what is being made is out of date."""
 
 
-def check(study: Study) -> drafts.StudyTexts:
+def _checked_draft(study: Study) -> drafts.StudyTexts:
+    """A study that has no draft is given one."""
     drafts.require_unopened(study)
     current = drafts.StudyTexts(study)
     if current.problems:
         raise StudyFileError(*current.problems)
-    return current
+    if current.version:
+        return current
+    with drafts.changing(study):
+        pass
+    return drafts.StudyTexts(study)
 
 
 def request(study: Study) -> None:
     drafts.require_unopened(study)
     if not study_jobs.is_busy(study, "unpack"):
-        check(study)
-    if not drafts.StudyTexts(study).version:
-        with drafts.changing(study):
-            pass
+        _checked_draft(study)
     queue.enqueue("build-study", study_jobs.key_of(study, "build"), study_id=study.id)
 
 
@@ -52,14 +54,14 @@ def build(study_id: int, progress: Progress) -> None:
 def _build(study: Study, progress: Progress) -> None:
     from earmark.collect.creation import create_study
 
-    current, looked = check(study), time.monotonic()
+    current, looked = _checked_draft(study), time.monotonic()
     draft = Draft.objects.filter(study=study)
     unchanged = draft.filter(version=current.version)
 
     def report(done: int, total: int) -> None:
         nonlocal looked
         progress(done, total)
-        if current.version and time.monotonic() - looked > LOOK_SECONDS:
+        if time.monotonic() - looked > LOOK_SECONDS:
             looked = time.monotonic()
             if not unchanged.exists():
                 raise _Changed
@@ -72,10 +74,9 @@ def _build(study: Study, progress: Progress) -> None:
         except EarmarkError as error:
             named = str(error).replace(f"{folder}/", "").replace(str(folder), "the study's folder")
             raise EarmarkError(named) from None
-    if current.version:
-        draft.update(revision=built.revision)
-        if not unchanged.update(built_version=F("version")):
-            raise _Changed
+    draft.update(revision=built.revision)
+    if not unchanged.update(built_version=F("version")):
+        raise _Changed
 
 
 def _lay_out(study: Study, texts: dict[str, str], folder: Path) -> None:

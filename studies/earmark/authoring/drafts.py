@@ -121,6 +121,8 @@ class StudyTexts:
         below = uploads.filter(path__startswith=f"{clean}/").values_list("path", flat=True)
         # SQLite's match ignores letter case, and the folder will not.
         found = uploads.filter(path=clean).exists() or any(p.startswith(clean) for p in below)
+        # Without a draft, the built pictures count: `changing` makes uploads of them.
+        found = found or (not self.version and clean in _assets(self.study))
         return found and clean == str(PurePosixPath(path))
 
 
@@ -200,11 +202,17 @@ def new_stored_name() -> str:
     return f"uploads/{secrets.token_hex(16)}"
 
 
+def _assets(study: Study) -> dict[str, str]:
+    """By path, the stored names of the pictures and videos that the built texts show."""
+    prefix = f"{study.prefix}/assets"
+    return {name.removeprefix(f"{prefix}/"): name for name in files.names(prefix)}
+
+
 def adopt_assets(built: Study, study: Study) -> None:
     """A study made on the command line keeps its texts' pictures only among its built files."""
-    prefix, known = f"{built.prefix}/assets", set(study.uploads.values_list("path", flat=True))
-    for name in files.names(prefix):
-        if (path := name.removeprefix(f"{prefix}/")) not in known:
+    known = set(study.uploads.values_list("path", flat=True))
+    for path, name in _assets(built).items():
+        if path not in known:
             source, stored = files.local_file(name), new_stored_name()
             files.store({stored: source})
             Upload.objects.create(study=study, path=path, stored=stored, size=source.stat().st_size)

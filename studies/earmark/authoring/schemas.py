@@ -83,7 +83,7 @@ def design_of(current: drafts.StudyTexts) -> Design:
     return Design(
         texts={name: current.texts[name] for name in current.names},
         digest=current.digest,
-        problems=current.problems if current.unbuilt and not frozen else [],
+        problems=[] if frozen else current.problems,
         frozen=frozen,
         unbuilt=current.unbuilt,
         build=study_jobs.latest(current.study, "build"),

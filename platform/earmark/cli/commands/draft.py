@@ -92,7 +92,9 @@ def discard(name: str) -> None:
     from earmark.authoring import drafts
 
     drafts.discard(study)
-    click.echo(f"{name} is as it was last built.")
+    click.echo(f"The texts of {name} are as they were last built.")
+    for problem in drafts.StudyTexts(study).problems:
+        click.echo(problem, err=True)
 
 
 @command.command()

@@ -60,7 +60,7 @@ def design(request: ConsoleRequest, study: Study) -> HttpResponse:
     if action == "generate" and (not current.problems or study_jobs.is_busy(study, "unpack")):
         building.request(study)
         return to_tab(study, "stimuli")
-    if current.unbuilt and current.problems and action != "add":
+    if current.problems and action != "add":
         messages.warning(
             request, "Saved, but nothing can be generated until its faults are mended."
         )
