@@ -13,4 +13,5 @@ soundscapes:
 steps:
   - instructions: Listen to each scene, and say how many times you heard each sound.
   - practice
-  - count
+  - count:
+      prompt: How many times did you hear each sound?

@@ -96,6 +96,6 @@ def copy(study: Study, name: str, owner: User | None) -> Study:
 @transaction.atomic
 def delete(study: Study) -> None:
     allocation.lock(study.id)
-    if any(study_jobs.is_busy(study, work) for work in study_jobs.WORKS):
+    if any(study_jobs.is_busy(study, kind) for kind in study_jobs.KINDS):
         raise Refusal("busy", f"Earmark is at work on {study}. Delete it when that is done.")
     studies.delete(study)

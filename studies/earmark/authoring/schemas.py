@@ -43,7 +43,7 @@ class Design(BaseModel):
     problems: list[Problem]
     frozen: bool
     unbuilt: bool = Field(description="Whether it has changed since the stimuli were made.")
-    build: study_jobs.Task | None
+    build: study_jobs.JobStatus | None
 
 
 class StimulusDetail(BaseModel):

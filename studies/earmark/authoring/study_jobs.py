@@ -8,11 +8,11 @@ from earmark.collect.models import Study
 from earmark.jobs import queue
 from earmark.jobs.models import Job
 
-Work = Literal["build", "unpack", "rehearse"]
-WORKS: tuple[Work, ...] = ("build", "unpack", "rehearse")
+Kind = Literal["build", "unpack", "rehearse"]
+KINDS: tuple[Kind, ...] = ("build", "unpack", "rehearse")
 
 
-class Task(BaseModel):
+class JobStatus(BaseModel):
     state: Literal["waiting", "running", "done", "failed"]
     done: int
     total: int
@@ -24,18 +24,18 @@ class Task(BaseModel):
         return self.state in ("waiting", "running")
 
 
-def task_of(job: Job | None) -> Task | None:
-    return Task.model_validate(job, from_attributes=True) if job else None
+def status_of(job: Job | None) -> JobStatus | None:
+    return JobStatus.model_validate(job, from_attributes=True) if job else None
 
 
-def key_of(study: Study, work: Work) -> str:
-    return f"{work} {study.id}"
+def key_of(study: Study, kind: Kind) -> str:
+    return f"{kind} {study.id}"
 
 
-def latest(study: Study, work: Work) -> Task | None:
-    return task_of(queue.latest(key_of(study, work)))
+def latest(study: Study, kind: Kind) -> JobStatus | None:
+    return status_of(queue.latest(key_of(study, kind)))
 
 
-def is_busy(study: Study, work: Work) -> bool:
-    task = latest(study, work)
-    return bool(task and task.unfinished)
+def is_busy(study: Study, kind: Kind) -> bool:
+    status = latest(study, kind)
+    return bool(status and status.unfinished)

@@ -45,7 +45,7 @@ class Result(BaseModel):
     format: str
     worker_ids: bool
     ready: bool
-    task: study_jobs.Task | None
+    task: study_jobs.JobStatus | None
     size: int
     completed: int
     simulated: bool
@@ -130,7 +130,9 @@ def describe(deliverable: Deliverable, cohort: tuple[int, int] | None = None) ->
         },
         rehearsal=deliverable.mode == Mode.REHEARSAL,
         ready=bool(deliverable.prefix),
-        task=None if deliverable.prefix else study_jobs.task_of(queue.latest(deliverable.job_key)),
+        task=None
+        if deliverable.prefix
+        else study_jobs.status_of(queue.latest(deliverable.job_key)),
         out_of_date=bool(deliverable.prefix)
         and (deliverable.completed, deliverable.cohort) != cohort,
     )

@@ -42,7 +42,7 @@ class Region(BaseModel):
     proximity: str | None = None
 
 
-class Trial(BaseModel):
+class AnsweredTrial(BaseModel):
     role: str
     position: int
     stimulus: str
@@ -86,12 +86,12 @@ class Decision(BaseModel):
     reason: str
 
 
-class Work(BaseModel):
+class PersonRecord(BaseModel):
     person: Person
     rehearsal: bool
     service: str
     arrived_at: datetime
-    trials: list[Trial]
+    trials: list[AnsweredTrial]
     answers: list[Answer]
     screenings: list[Screening]
     decisions: list[Decision]
@@ -131,7 +131,7 @@ def find_person(study: Study, pseudonym: str) -> Participant:
     raise Refusal("not_found", f"{study} has no participant {pseudonym}.", 404)
 
 
-def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
+def work_of(study: Study, pseudonym: str, asker: str | None = None) -> PersonRecord:
     person, frozen = find_person(study, pseudonym), built(study)
     rehearsal = person.mode == mode_of(True)
     summaries.refresh(frozen, study.participants.filter(id=person.id))
@@ -143,7 +143,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
         if isinstance(step, Questionnaire)
         for question in step.questions
     }
-    return Work(
+    return PersonRecord(
         person=people_of(Roster(study, rehearsal), [person.id], asker)[0],
         rehearsal=rehearsal,
         service=person.service,
@@ -169,10 +169,10 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> Work:
     )
 
 
-def _trial(study: Frozen, person: Participant, row: summaries.Row) -> Trial:
+def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTrial:
     answer, trial = row["answer"], summaries.trial_of(study, person, row)
     plan = person.plan or study.sample_plan
-    return Trial(
+    return AnsweredTrial(
         **{name: row[name] for name in ("role", "position", "stimulus", "seconds")},
         duration=trial.stimulus.duration,
         levels=plan["blocks"][(row["block"] or 1) - 1]["levels"],

@@ -23,6 +23,8 @@ def reply_to(screen: Json, hints: Json, person: SimulatedPerson) -> Reply:
         case kind if kind in installed_tasks():
             reply: Reply = load_task(kind).simulate(person, screen, hints["truth"])
             reply.seconds = max(reply.seconds, screen["min_seconds"])
+            if reply.seconds > (screen["time_limit"] or math.inf):
+                reply.seconds, reply.answer["timed_out"] = screen["time_limit"], True
             return reply
     return Reply({}, seconds)
 

@@ -25,7 +25,7 @@ class Preview(BaseModel):
 class Rehearsal(BaseModel):
     link: str = Field(description="Leads a person into the rehearsal, for 30 days.")
     previews: list[Preview]
-    simulation: study_jobs.Task | None
+    simulation: study_jobs.JobStatus | None
 
 
 class RehearsalView(StudyAPIView):
@@ -99,7 +99,7 @@ class PeopleView(StudyAPIView):
 
 
 class PersonView(StudyAPIView):
-    @documented("get_work", review.Work, query=[WORKER_IDS])
+    @documented("get_work", review.PersonRecord, query=[WORKER_IDS])
     def get(self, request: Request, name: str, pseudonym: str) -> Response:
         """A person's trials beside the truth, with their flags and answers."""
         return reply(review.work_of(self.study, pseudonym, _asker(self)))

@@ -121,7 +121,7 @@ class BuildView(StudyAPIView):
 
 class Uploads(BaseModel):
     entries: list[uploads.Entry]
-    unpacking: study_jobs.Task | None
+    unpacking: study_jobs.JobStatus | None
 
 
 class UploadsView(StudyAPIView):
@@ -242,11 +242,13 @@ class MemberView(StudyAPIView):
 
 class Import(BaseModel):
     id: int
-    task: study_jobs.Task | None = Field(description="When it is done, its result has the `name`.")
+    task: study_jobs.JobStatus | None = Field(
+        description="When it is done, its result has the `name`."
+    )
 
 
 def _import(job: Job, status: int = 200) -> Response:
-    return reply(Import(id=job.id, task=study_jobs.task_of(job)), status)
+    return reply(Import(id=job.id, task=study_jobs.status_of(job)), status)
 
 
 class ImportsView(AdministratorAPIView):

@@ -65,7 +65,7 @@ def import_archive(request: ConsoleRequest) -> HttpResponse:
         unpacking.request(file, fields.text(request.POST, "name"), request.user)
         return redirect("console:import")
     recent = unpacking.imports().filter(created_at__gt=timezone.now() - timedelta(days=1))
-    imports = [(job.arguments["shown"], study_jobs.task_of(job)) for job in recent[:10]]
+    imports = [(job.arguments["shown"], study_jobs.status_of(job)) for job in recent[:10]]
     context = {"imports": imports, "busy": any(task and task.unfinished for _, task in imports)}
     return render(request, "console/import.html", context)
 

@@ -1,0 +1,54 @@
+// The `count` step in the browser: a Play button that runs out, and a number for each label.
+export default function ({ root, screen, player, draft, save, text }) {
+  const counts = draft.counts ?? Object.fromEntries(screen.labels.map(({ value }) => [value, 0]));
+  let played = draft.played ?? 0;
+  let reached = draft.reached ?? 0;
+  const keep = () => save({ counts, played, reached });
+
+  const play = document.createElement("button");
+  const showPlays = () => {
+    play.textContent = `${text("play")} (${screen.plays - played} left)`;
+    play.disabled = player.playing || played >= screen.plays;
+  };
+  play.type = "button";
+  play.onclick = () => {
+    played += 1;
+    keep();
+    player.play(0);
+  };
+  const heardUpTo = () => Math.max(reached, player.position);
+  player.on("play", showPlays);
+  player.on("pause", () => {
+    reached = heardUpTo();
+    keep();
+    showPlays();
+  });
+  showPlays();
+
+  const fields = document.createElement("div");
+  fields.style.cssText = "display: grid; gap: 1rem";
+  fields.style.gridTemplateColumns = "repeat(auto-fill, minmax(7rem, 1fr))";
+  for (const { value, text: name } of screen.labels) {
+    const field = document.createElement("label");
+    const input = document.createElement("input");
+    Object.assign(input, { type: "number", min: 0, max: screen.most, value: counts[value] });
+    input.style.cssText = "width: 100%; margin-top: 0.25rem; padding: 0.5rem";
+    input.onfocus = () => input.select();
+    input.oninput = () => {
+      if (input.validity.valid) counts[value] = Number(input.value);
+      keep();
+    };
+    field.append(name, input);
+    fields.append(field);
+  }
+  root.classList.add("stack");
+  root.append(play, fields);
+
+  return {
+    check() {
+      if (!played) return text("volume_unplayed");
+      return root.querySelector(":invalid")?.validationMessage;
+    },
+    answer: () => ({ counts, heard: Math.min(1, heardUpTo() / screen.duration) }),
+  };
+}
