@@ -10,14 +10,13 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from statsmodels.stats.anova import AnovaRM
-from statsmodels.stats.multitest import multipletests
 
 from earmark.analysis import agreement, comparisons, loudness, proximity, sample
 from earmark.analysis.questionnaires import rating_summary
 from earmark.analysis.ranks import rank_sum, signed_rank
-from earmark.analysis.regression import average_precision, huber
+from earmark.analysis.regression import average_precision, jackknife_covariance
 from earmark.analysis.scores import Scoring
-from earmark.analysis.stats import holm
+from earmark.analysis.stats import Unsupported, holm
 
 from .studies import LABELS, simulate
 
@@ -63,8 +62,7 @@ def test_agreement_needs_no_truth(data):
 
 
 def test_holm():
-    p = np.random.default_rng(0).random(9) / 8
-    assert holm([*p, N]) == pytest.approx([*multipletests(p, method="holm")[1], N], nan_ok=True)
+    assert holm([0.04, N, 0.01, 0.03]) == pytest.approx([0.06, N, 0.03, 0.06], nan_ok=True)
 
 
 def test_signed_rank_states_ties_and_zeros():
@@ -163,6 +161,22 @@ def test_odds_ratios_and_the_gee_are_statsmodels(data):
     assert proximity.factor_tests(data).at[0, "p_by_person"] == pytest.approx(expected)
 
 
+def test_odds_ratios_that_are_infinite_are_refused(data):
+    levels = data.annotations.merge(data.events[["stimulus", "label", "eslr_f"]])["eslr_f"]
+    regions = data.annotations.assign(proximity=np.where(levels > 3, "near", "far"))
+    with pytest.raises(Unsupported, match="did not converge"):
+        proximity.ProximityModel(data.replace(annotations=regions)).odds_ratios()
+
+
+def test_the_jackknife_leaves_out_each_cluster():
+    rng = np.random.default_rng(0)
+    x, y, cluster = rng.normal(size=(40, 3)), rng.normal(size=40), rng.permutation(40) % 7
+    fit = np.linalg.lstsq(x, y)[0]
+    shifts = [np.linalg.lstsq(x[cluster != k], y[cluster != k])[0] - fit for k in range(7)]
+    expected = np.transpose(shifts) @ shifts * 6 / 7
+    assert jackknife_covariance(x, y - x @ fit, np.ones(40), cluster) == pytest.approx(expected)
+
+
 def test_thresholds_recover_the_planted_level():
     data = simulate(per_cell=40, scenes=30)
     assert proximity.ProximityModel(data).thresholds()["threshold"].median() == pytest.approx(
@@ -176,7 +190,7 @@ def test_thresholds_recover_the_planted_level():
 def test_slopes_and_their_anova_are_statsmodels(data):
     events = loudness.event_quality(data)
     x, y = sm.add_constant(events["eslr_l"].to_numpy()), events["recall"].to_numpy()
-    assert huber(x, y)[0] == pytest.approx(sm.RLM(y, x).fit().params, rel=1e-4)
+    assert loudness.RobustLine(events).fit == pytest.approx(sm.RLM(y, x).fit().params, rel=1e-4)
     table = sm.stats.anova_lm(smf.ols("recall ~ eslr_l * label", events).fit())
     ours = loudness.equal_slopes(events, "label")["p_paper"]
     assert ours == pytest.approx(table.at["eslr_l:label", "PR(>F)"])

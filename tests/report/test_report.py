@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import pickle
+import tracemalloc
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -14,7 +15,7 @@ from earmark.report import build_report, charts
 from earmark.report.latex import LINES_A_PAGE, latex
 from earmark.report.painter import start_painter
 from earmark.report.parts import Section, Study
-from earmark.report.sections import search
+from earmark.report.sections import agreement, loudness, proximity, quality, sample, search
 from tests.analysis.studies import simulate
 from tests.conftest import run_earmark
 from tests.finder.test_analysis import planted
@@ -79,13 +80,6 @@ def study():
     return simulate(**DESIGN)
 
 
-@pytest.fixture
-def quick_figures(monkeypatch):
-    """Figures are drawn but not rendered, which is most of a small report's time."""
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda self, file, **_: None)
-    monkeypatch.setattr("matplotlib.layout_engine.ConstrainedLayoutEngine.execute", lambda *_: None)
-
-
 @pytest.mark.parametrize("case", THIN)
 def test_thin_data_gives_a_report_with_reasons_and_no_made_up_number(
     study, tmp_path, case, quick_figures
@@ -133,6 +127,45 @@ def test_the_figures_of_a_search_can_be_sent_to_that_process():
 def test_a_factor_tested_alone_is_said_to_be(tmp_path, quick_figures):
     report(simulate(between={"aid": "ab"}, within={"speed": "xy"}, per_cell=1), tmp_path)
     assert "each factor is tested alone" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("limit", "said"),
+    [
+        ("loudness.MAX_ITERATIONS", "The robust slope by class did not converge for"),
+        ("regression.MAX_ITERATIONS", "The penalised logistic model did not converge"),
+    ],
+)
+def test_a_fit_that_does_not_converge_says_so(tmp_path, quick_figures, monkeypatch, limit, said):
+    monkeypatch.setattr(f"earmark.analysis.{limit}", 1)
+    results = report(simulate(scenes=12), tmp_path)
+    assert said in (tmp_path / "report.html").read_text("utf-8")
+    slopes = [row["slope"] for row in results["loudness"]["slopes_by_class"]]
+    assert None in [*slopes, results["headline"]["proximity_ap"]]
+
+
+@pytest.mark.parametrize("size", ["30 factors", "3,000 labels"])
+def test_memory_follows_the_rows(size):
+    rng, data = np.random.default_rng(0), simulate(per_cell=6, scenes=20)
+    if size == "30 factors":
+        between = {f"f{number}": ["x", "y"] for number in range(30)}
+        levels = {name: rng.permutation(["x", "y"] * 3) for name in between}
+        people = data.participants.assign(**levels)
+        data = data.replace(replace(data.info, between=between), participants=people)
+    else:
+        data = simulate(per_cell=2, scenes=100, labels=[f"c{n}" for n in range(3000)])
+    study, builds = Study(data), [sample.build, quality.build, agreement.build, loudness.build]
+    if size == "3,000 labels":
+        builds.append(proximity.build)
+    for build in builds:  # so that no import is counted
+        build(Study(simulate()))
+    tracemalloc.start()
+    try:
+        for build in builds:
+            build(study)
+        assert tracemalloc.get_traced_memory()[1] < 30e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_latex_fits_its_page_and_stops_at_no_letter():

@@ -1,19 +1,26 @@
-"""Krippendorff's alpha, beside raw agreement. None of it needs the truth."""
+"""Krippendorff's alpha, beside raw agreement. None of it needs the truth.
+
+The krippendorff package takes a row for every unit, and memory by the square of the distinct
+values. So segments, resamples and shares are worked out here, from totals.
+"""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import judgements
 from earmark.analysis.segments import segment_span
 from earmark.analysis.stats import (
+    RESAMPLES,
     Floats,
+    Ints,
     codes_of,
     need,
     percentile_interval,
     ratio,
-    resampling_weights,
+    resampled_sums,
     sums,
 )
 from earmark.analysis.votes import Votes
@@ -64,34 +71,50 @@ def proximity_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
     regions = judgements(data).drop_duplicates(["participant", *key])
     unit, near = codes_of(regions, key), (regions["proximity"] == "near").to_numpy()
     counts = sums(unit, np.column_stack([near, ~near]), unit.max() + 1)
-    return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), seed)
+    return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), seed, counts)
 
 
-def _by_cell(data: Dataset, units: pd.DataFrame, totals: Floats, seed: int) -> pd.DataFrame:
-    """Intervals resample scenes; cells that share a scene draw it together."""
+def _nominal_alphas(counts: Floats, cell: Ints) -> list[float]:
+    """From [unit, value] counts. Alpha is undefined where every answer is the same."""
+    import krippendorff
+
+    return [
+        krippendorff.alpha(value_counts=own.to_numpy(), level_of_measurement="nominal")
+        if own.any().all()
+        else np.nan
+        for _, own in pd.DataFrame(counts).groupby(cell)
+    ]
+
+
+def _by_cell(
+    data: Dataset, units: pd.DataFrame, totals: Floats, seed: int, counts: Floats | None = None
+) -> pd.DataFrame:
+    """Intervals resample scenes; cells that share a scene draw it together.
+
+    `counts` are the units' votes, where units are few enough to list.
+    """
     factors = list(data.info.factors)
     paired = totals[:, 1:].sum(axis=1) > 0
     need(paired.any(), "No scene was judged by two people in one cell.")
     units, totals = units[paired], totals[paired]
     cell, scene = codes_of(units, factors), codes_of(units, ["stimulus"])
     scenes = scene.max() + 1
-    weights = resampling_weights(np.random.default_rng(seed), scenes)
-    rows, draws = [], []
-    for number in range(cell.max() + 1):
-        own = cell == number
-        by_scene = sums(scene[own], totals[own], scenes)
-        total = by_scene.sum(axis=0)
-        draws.append(_alpha(weights @ by_scene))
-        used = len(np.unique(scene[own]))
-        low, high = percentile_interval(draws[-1]) if used > 1 else (np.nan, np.nan)
-        rows.append(
-            units[factors].iloc[own.argmax()].to_dict()
-            | {"scenes": used, "alpha": float(_alpha(total)), "low": low, "high": high}
-            | {"raw_agreement": 1 - total[0] / total[1:].sum()}
-        )
-    table = data.in_order(pd.DataFrame(rows))
+    cells = cell.max() + 1
+    total = sums(cell, totals, cells)
+    where = (scene.repeat(3), (3 * cell[:, None] + np.arange(3)).ravel())
+    by_scene = csr_array((totals.ravel(), where), shape=(scenes, 3 * cells))
+    draws = np.empty((RESAMPLES, cells))
+    for draw, sample in zip(draws, resampled_sums(by_scene, seed), strict=True):
+        draw[:] = _alpha(sample.reshape(cells, 3))
+    used = pd.Series(scene).groupby(cell).nunique().to_numpy()
+    spans = np.array([percentile_interval(own) for own in draws.T])
+    spans[used < 2] = np.nan
+    table = units[factors].iloc[np.unique(cell, return_index=True)[1]]
+    alphas = _alpha(total) if counts is None else _nominal_alphas(counts[paired], cell)
+    table = table.assign(scenes=used, alpha=alphas, low=spans[:, 0], high=spans[:, 1])
+    table = data.in_order(table.assign(raw_agreement=1 - total[:, 0] / total[:, 1:].sum(axis=1)))
     if len(table) > 1:
-        low, high = percentile_interval(pd.DataFrame(draws).mean().to_numpy())
+        low, high = percentile_interval(pd.DataFrame(draws, copy=False).mean(axis=1).to_numpy())
         if table["low"].isna().all():
             low = high = np.nan
         mean = table[["alpha", "raw_agreement"]].mean().to_dict()

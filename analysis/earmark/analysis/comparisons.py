@@ -1,5 +1,6 @@
 """Comparisons between conditions. `trials` is any table of trials with an `outcome` column."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
@@ -17,7 +18,9 @@ from earmark.analysis.regression import dummies
 from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, holm, need, ratio, sums
 
 
-def models(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> dict[str, CrossedModel]:
+def models(
+    trials: pd.DataFrame, outcome: str, info: StudyInfo, wanted: Sequence[str] = ()
+) -> dict[str, CrossedModel]:
     """Each factor's model: the full factorial, or the factor alone while cells are unfilled."""
     need(info.factors, "The study has no factor to compare.")
     try:
@@ -26,11 +29,12 @@ def models(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> dict[str, Cro
     except Unsupported as error:
         reason = str(error)
     alone = {}
-    for name, levels in info.factors.items():
-        people = trials[trials[outcome].notna()].groupby(name)["participant"].nunique()
-        enough = trials[trials[name].isin(people.index[people > 1])]
+    for name in wanted or info.factors:
+        own = trials[["participant", "stimulus", outcome, name]]
+        people = own[own[outcome].notna()].groupby(name)["participant"].nunique()
+        enough = own[own[name].isin(people.index[people > 1])]
         try:
-            alone[name] = CrossedModel.of(enough, outcome, {name: levels})
+            alone[name] = CrossedModel.of(enough, outcome, {name: info.factors[name]})
         except Unsupported:
             continue
     need(alone, reason)
@@ -134,7 +138,7 @@ def _over_scenes(
     # Scaled so that a difference of mean ranks is the rank-biserial correlation.
     ranked = pair.assign(**{outcome: 2 * pair[outcome].rank() / len(pair)})
     try:
-        model = models(ranked, outcome, info).get(name)
+        model = models(ranked, outcome, info, [name]).get(name)
     except Unsupported:
         return None
     if not model or not model.scenes_vary:

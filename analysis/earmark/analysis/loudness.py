@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import matched_regions, sole_events
 from earmark.analysis.offers import Offers
-from earmark.analysis.regression import huber, jackknife_covariance
+from earmark.analysis.regression import MAX_ITERATIONS, fitted, jackknife_covariance
 from earmark.analysis.segments import segment_span
 from earmark.analysis.stats import (
     Floats,
@@ -20,7 +20,7 @@ from earmark.analysis.stats import (
     percentile_interval,
     positions,
     ratio,
-    resampling_weights,
+    resampled_sums,
 )
 
 MEASURES = ["recall", "precision", "onset_deviation", "offset_deviation"]
@@ -113,9 +113,7 @@ def correlations(events: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
 def _over_scenes(x: Floats, y: Floats, scene: Any, seed: int) -> dict[str, float]:
     """For standardised ranks, whose regression slope is rho."""
     moments = np.column_stack([np.bincount(scene, v) for v in (x**0, x, y, x * x, y * y, x * y)])
-    n, sx, sy, xx, yy, xy = (
-        resampling_weights(np.random.default_rng(seed), len(moments)) @ moments
-    ).T
+    n, sx, sy, xx, yy, xy = np.transpose(list(resampled_sums(moments, seed)))
     spread = np.sqrt(np.maximum((n * xx - sx**2) * (n * yy - sy**2), 0))
     low, high = percentile_interval(ratio(n * xy - sx * sy, spread))
     rho, design = float(x @ y / len(x)), np.column_stack([x**0, x])
@@ -128,24 +126,30 @@ def _over_scenes(x: Floats, y: Floats, scene: Any, seed: int) -> dict[str, float
 
 
 class RobustLine:
-    """Huber's regression of a measure on ESLR_L, with a jackknife over scenes."""
+    """Huber's regression of a measure on ESLR_L, with a jackknife over scenes.
+
+    Unless it `converged`, its figures are NaN.
+    """
 
     def __init__(self, events: pd.DataFrame, measure: str = "recall") -> None:
+        from statsmodels.robust.robust_linear_model import RLM
+
         events = events.dropna(subset=measure)
         scene, self.scenes = pd.factorize(events["stimulus"])
         enough = len(events) >= MIN_EVENTS and len(self.scenes) > 2
         need(enough and events["eslr_l"].nunique() > 2, "Too few events and scenes for a line.")
         x = np.column_stack([np.ones(len(events)), events["eslr_l"]])
         y = events[measure].to_numpy()
-        self.fit, weights = huber(x, y)
-        # Huber's loss is straight beyond its limit, so those rows add no curvature.
-        curvature = weights * (weights == 1).mean() / weights.mean()
-        self.covariance = jackknife_covariance(x, weights * (y - x @ self.fit), curvature, scene)
+        result = fitted(RLM(y, x), conv="coefs")
+        self.converged = result.fit_history["iteration"] < MAX_ITERATIONS
+        self.fit = result.params if self.converged else np.full(2, np.nan)
+        self.df, self.covariance = len(self.scenes) - 2, np.full((2, 2), np.nan)
         # Where most events score alike, Huber's scale shrinks to nothing and takes the error along.
-        collapsed = np.median(np.abs(y - x @ self.fit)) < 0.01 * y.std()
-        if np.ptp(y) == 0 or collapsed:
-            self.covariance[:] = np.nan
-        self.df = len(self.scenes) - 2
+        if self.converged and np.ptp(y) > 0 and np.median(np.abs(result.resid)) >= 0.01 * y.std():
+            weights = result.weights
+            # Huber's loss is straight beyond its limit, so those rows add no curvature.
+            curvature = weights * (weights == 1).mean() / weights.mean()
+            self.covariance = jackknife_covariance(x, weights * result.resid, curvature, scene)
 
     def band(self, levels: Floats) -> tuple[Floats, Floats]:
         """The line at these levels, and half the width of its 95% interval."""
@@ -163,7 +167,9 @@ def slopes(events: pd.DataFrame, by: str) -> pd.DataFrame:
             slope, error = line.fit[1], np.sqrt(line.covariance[1, 1])
             half = stdtrit(line.df, 0.975) * error
             row = {by: group, "events": len(members), "slope": slope, "se": error, "df": line.df}
-            rows.append(row | {"low": slope - half, "high": slope + half})
+            rows.append(
+                row | {"low": slope - half, "high": slope + half, "converged": line.converged}
+            )
     need(len(rows) > 1, f"It takes two groups with {MIN_EVENTS} events in three scenes or more.")
     return pd.DataFrame(rows)
 

@@ -14,6 +14,7 @@ from earmark.analysis.matching import judgements, matched_regions
 from earmark.analysis.regression import (
     average_precision,
     dummies,
+    fitted,
     jackknife_covariance,
     logistic,
     predict,
@@ -21,6 +22,8 @@ from earmark.analysis.regression import (
 from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, holm, need, ratio
 
 FOLDS = 10
+MAX_CLASSES = 50
+OTHER = "(other)"
 
 
 def filter_shares(data: Dataset) -> dict[str, float]:
@@ -37,17 +40,19 @@ def filter_shares(data: Dataset) -> dict[str, float]:
 
 
 class ProximityModel:
-    """P(near) from ESLR_F, class, participant and the design's factors."""
+    """P(near) from ESLR_F, class, participant and the factors. Rare classes may share `OTHER`."""
 
     def __init__(self, data: Dataset) -> None:
-        self.table = table = judgements(data).dropna(subset="eslr_f")
+        table = judgements(data).dropna(subset="eslr_f")
+        common = table["label"].isin(table["label"].value_counts().index[:MAX_CLASSES])
+        self.table = table = table.assign(label=table["label"].where(common, OTHER))
         need(len(table), "The events have no loudness (ESLR_F).")
         self.y = table["near"].to_numpy()
         rarer = min(self.y.sum(), len(table) - self.y.sum())
         need(rarer >= 2 * FOLDS, f"The model takes {2 * FOLDS} near and {2 * FOLDS} far answers.")
         self.person, self.people = pd.factorize(table["participant"])
         self.levels = {}
-        for name, declared in {"label": data.labels, **data.info.factors}.items():
+        for name, declared in {"label": [*data.labels, OTHER], **data.info.factors}.items():
             seen = set(table[name].unique())
             if len(seen) > 1:
                 self.levels[name] = [level for level in declared if level in seen]
@@ -93,6 +98,8 @@ class ProximityModel:
         A level is set against its variable's commonest class or first level. Classes that were
         always or never called near have no finite ratio, and are left out.
         """
+        from statsmodels.discrete.discrete_model import Logit
+
         table = self.table
         table = table[table.groupby("label")["near"].transform("nunique") == 2]
         clusters = [pd.factorize(table[key])[0] for key in ("participant", "stimulus")]
@@ -113,11 +120,14 @@ class ProximityModel:
         need(
             np.linalg.matrix_rank(x.T @ x) == x.shape[1], "Loudness, class and cell are confounded."
         )
-        fit = logistic(x, np.arange(len(x)), None, y, np.zeros(x.shape[1]), penalty=1e-9)
-        p = special.expit(x @ fit)
-        need(np.abs(fit).max() < 15, "Near and far are perfectly separated: no ratio is finite.")
+        result = fitted(Logit(y, x), disp=False)
+        fit, p = result.params, result.predict()
+        need(
+            result.mle_retvals["converged"] and np.abs(fit).max() < 15,
+            "The logistic fit did not converge, as when some variable parts near from far exactly.",
+        )
         parts = [jackknife_covariance(x, y - p, p * (1 - p), c).diagonal() for c in clusters]
-        plain = np.linalg.inv((x.T * (p * (1 - p))) @ x).diagonal()
+        plain = result.bse**2
         error = np.sqrt(np.maximum(parts[0] + parts[1] - plain, np.maximum(*parts)))[1:]
         # A level that rests on one scene or person has no estimable error.
         error[error > 10] = np.nan
@@ -184,26 +194,29 @@ def factor_tests(data: Dataset) -> pd.DataFrame:
             row = {"factor": name, "n": len(table), "chi2": test.statistic, "df": test.dof}
             row |= {"cramers_v": np.sqrt(test.statistic / len(table)), "p_paper": test.pvalue}
             default = crossed[name].test(name)["p"] if name in crossed else np.nan
-            rows.append(row | {"p_by_person": _gee_p(table, name), "p": default})
+            rows.append(row | _gee(table, name) | {"p": default})
     need(rows, "No factor has near or far answers at two levels.")
     tests = pd.DataFrame(rows)
     return tests.assign(p_holm=holm(tests["p"]))
 
 
-def _gee_p(table: pd.DataFrame, factor: str) -> float:
-    """With one factor and working independence, a logistic GEE has a closed form."""
-    by_person = table.groupby(["participant", factor])["near"].agg(["sum", "size"])
-    near, n = (by_person[c].unstack(fill_value=0).to_numpy() for c in ("sum", "size"))
-    share = near.sum(axis=0) / n.sum(axis=0)
-    if (share % 1 == 0).any() or (n > 0).sum(axis=0).min() < 2:
-        return np.nan
-    influence = np.diff((near - n * share) / (n.sum(axis=0) * share * (1 - share)), axis=1)
-    gaps = np.diff(special.logit(share))
-    if np.linalg.matrix_rank(influence) < len(gaps):
-        return np.nan
-    return float(
-        scipy.stats.chi2.sf(gaps @ np.linalg.solve(influence.T @ influence, gaps), len(gaps))
-    )
+def _gee(table: pd.DataFrame, factor: str) -> dict[str, Any]:
+    """Wald's test of one factor in a logistic GEE with working independence."""
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_estimating_equations import GEE
+
+    levels = table.groupby(factor).agg(share=("near", "mean"), people=("participant", "nunique"))
+    if (levels["share"] % 1 == 0).any() or levels["people"].min() < 2:
+        return {"converged": True, "p_by_person": np.nan}
+    x, person = dummies(table[factor], list(levels.index)), codes_of(table, ["participant"])
+    model = GEE(table["near"].to_numpy(), x, person, family=Binomial())
+    result = fitted(model, start_params=special.logit(levels["share"].to_numpy()))
+    if result is None or not result.converged:
+        return {"converged": False, "p_by_person": np.nan}
+    gaps = np.diff(np.eye(len(levels)), axis=0)
+    testable = np.linalg.matrix_rank(gaps @ result.cov_params() @ gaps.T, 1e-12) == len(gaps)
+    p = float(result.wald_test(gaps, scalar=True).pvalue) if testable else np.nan
+    return {"converged": True, "p_by_person": p}
 
 
 def alpha_between_levels(data: Dataset) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from earmark.analysis.stats import Floats, Ints, need, positions, ratio
 
 COLLAR = 0.2
 OFFSET_SHARE = 0.2
+NO_EVENT, MISSED = "(no event)", "(missed)"
 KINDS = ("segment", "event")
 COUNTS = [f"{kind}_{n}" for kind in KINDS for n in ("hits", "true", "given", "substituted")]
 RATES = [f"{kind}_{n}" for kind in KINDS for n in ("precision", "recall", "f", "error_rate")]
@@ -96,15 +97,24 @@ class Scoring:
 
     def confusion(self) -> pd.DataFrame:
         """Regions by true class (rows) and given class (columns), with misses and false alarms."""
+        pairs, labels = self.confusions(), self.data.labels
+        table = pairs.pivot_table("regions", "truth", "answer", "sum", fill_value=0)
+        table = table.reindex([*labels, NO_EVENT], columns=[*labels, MISSED], fill_value=0)
+        return table.rename_axis(index=None, columns=None).astype(int)
+
+    def confusions(self) -> pd.DataFrame:
+        """The cells of `confusion` that are not 0, a row each."""
         size, (event, region) = len(self.data.labels), self._overlaps
         true, given = self.truth["code"].to_numpy(), self.given["code"].to_numpy()
         meant = np.full(len(given), size)
         meant[region] = true[event]
-        matrix = np.zeros((size + 1, size + 1), dtype=int)
-        np.add.at(matrix, (meant, given), 1)
-        np.add.at(matrix[:, size], np.delete(true, event), 1)
-        labels = self.data.labels
-        return pd.DataFrame(matrix, index=[*labels, "(no event)"], columns=[*labels, "(missed)"])
+        missed, labels = np.delete(true, event), self.data.labels
+        answers = np.r_[given, np.full(len(missed), size)]
+        pairs = {
+            "truth": np.array([*labels, NO_EVENT], dtype=object)[np.r_[meant, missed]],
+            "answer": np.array([*labels, MISSED], dtype=object)[answers],
+        }
+        return pd.DataFrame(pairs).value_counts().reset_index(name="regions")
 
     def deviations(self) -> pd.DataFrame:
         """Truth minus answer, in seconds, for each event's best region of the right class."""

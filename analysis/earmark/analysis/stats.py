@@ -1,6 +1,7 @@
 """Small pieces that the analyses share."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,17 +51,22 @@ def sums(codes: Ints, values: NDArray[Any], size: int) -> Floats:
 
 def holm(p: ArrayLike) -> Floats:
     """Holm's adjusted p-values. An undefined test stays so and is not counted."""
-    values = np.asarray(p, dtype=float)
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    adjusted = np.full(len(values), np.nan)
-    adjusted[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1)
+    from statsmodels.stats.multitest import multipletests
+
+    values = np.array(p, dtype=float)
+    if (defined := ~np.isnan(values)).any():
+        # statsmodels collects garbage here, which for a whole report would take seconds.
+        gc.freeze()
+        values[defined] = multipletests(values[defined], method="holm")[1]
+        gc.unfreeze()
+    return values
 
 
-def resampling_weights(rng: np.random.Generator, size: int, resamples: int = RESAMPLES) -> Floats:
-    """How often each of `size` units is drawn in each bootstrap sample: [resamples, size]."""
-    drawn = rng.integers(size, size=(resamples, size)) + size * np.arange(resamples)[:, None]
-    return np.bincount(drawn.ravel(), minlength=resamples * size).reshape(-1, size).astype(float)
+def resampled_sums(values: Any, seed: int) -> Iterator[Floats]:
+    """For each bootstrap sample of the rows of a dense or sparse matrix, its columns' sums."""
+    rng, size, columns = np.random.default_rng(seed), values.shape[0], values.T
+    for _ in range(RESAMPLES):
+        yield columns @ np.bincount(rng.integers(size, size=size), minlength=size)
 
 
 def percentile_interval(draws: Floats) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """What a section of the report is made of."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +11,7 @@ import pandas as pd
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.scores import Scoring
 from earmark.analysis.stats import Unsupported
+from earmark.report.wording import listed, spoken
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -113,6 +114,15 @@ class Section:
         self.files[name] = rows
         self.blocks.append(Text("file", (name, description)))
 
+    def unconverged(self, fit: str, names: Iterable[object]) -> None:
+        """Say which fits did not converge, if any."""
+        if failed := list(map(spoken, names)):
+            self._reason(fit, f"{fit} did not converge for {listed(failed)}.")
+
+    def _reason(self, part: str, reason: str) -> None:
+        self.blocks.append(Text("reason", reason))
+        self.results.setdefault("unsupported", []).append({"part": part, "reason": reason})
+
     @contextmanager
     def part(self, heading: str = "") -> Iterator[None]:
         """A subsection that says why, if the data cannot support it."""
@@ -121,7 +131,4 @@ class Section:
         try:
             yield
         except Unsupported as reason:
-            self.blocks.append(Text("reason", str(reason)))
-            self.results.setdefault("unsupported", []).append(
-                {"part": heading or self.title, "reason": str(reason)}
-            )
+            self._reason(heading or self.title, str(reason))

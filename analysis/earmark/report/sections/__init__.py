@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from earmark.analysis.dataset import Dataset
+from earmark.base.task_types import installed_tasks, load_task
 from earmark.report.parts import Section, Study
 from earmark.report.sections import (
     agreement,
@@ -35,6 +36,6 @@ SEARCH: list[Build] = [search.build, comparisons.of_questionnaires]
 
 def builders(data: Dataset) -> list[Build]:
     """`SECTIONS`, with those of each installed task that the trials name."""
-    names = sorted(set(data.trials["task_type"].unique()) & {"annotate", "search"})
-    own = [build for name in names for build in {"annotate": ANNOTATE, "search": SEARCH}[name]]
+    names = sorted(set(data.trials["task_type"].unique()) & set(installed_tasks()))
+    own = [build for name in names for build in load_task(name).report_sections()]
     return list(dict.fromkeys([*SECTIONS[:1], *own, *SECTIONS]))

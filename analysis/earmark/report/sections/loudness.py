@@ -15,6 +15,8 @@ from earmark.report.wording import count, interval, number, p_value, spoken
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MAX_CLASSES = 30
+
 
 def build(study: Study) -> Section:
     data, section = study.data, Section("loudness", "Loudness")
@@ -60,7 +62,7 @@ def _correlations(section: Section, events: pd.DataFrame, seed: int) -> None:
         "quality_by_loudness",
         "Precision and recall against ESLR_L. Dots are decile means with 95% intervals. The line "
         "and its band are the robust fit, which gives outlying events less weight.",
-        partial(_draw_quality, events=events),
+        partial(_draw_quality, events=events, lines=_lines(section, events)),
         (7, 2.6),
     )
     caption = "Spearman’s correlation with ESLR_L. A deviation is truth minus answer."
@@ -68,7 +70,18 @@ def _correlations(section: Section, events: pd.DataFrame, seed: int) -> None:
     section.table("correlations", table, caption, {"rho": "ρ"}, columns=shown)
 
 
-def _draw_quality(figure: "Figure", events: pd.DataFrame) -> None:
+def _lines(section: Section, events: pd.DataFrame) -> dict[str, loudness.RobustLine]:
+    lines = {}
+    for measure in ("precision", "recall"):
+        with suppress(Unsupported):
+            lines[measure] = loudness.RobustLine(events, measure)
+    section.unconverged("The robust line", [name for name in lines if not lines[name].converged])
+    return lines
+
+
+def _draw_quality(
+    figure: "Figure", events: pd.DataFrame, lines: dict[str, loudness.RobustLine]
+) -> None:
     for axes, measure in zip(figure.subplots(1, 2), ("precision", "recall"), strict=True):
         known = events.dropna(subset=measure)
         bins = known.groupby(np.ceil(10 * known["eslr_l"].rank(pct=True)))
@@ -76,9 +89,9 @@ def _draw_quality(figure: "Figure", events: pd.DataFrame) -> None:
         x, y = bins["eslr_l"].mean(), bins[measure].mean()
         axes.vlines(x, (y - half).clip(0, 1), (y + half).clip(0, 1), color=COLOURS[0], lw=1)
         axes.plot(x, y, "o", c=COLOURS[0])
-        with suppress(Unsupported):
+        if measure in lines:
             grid = np.linspace(x.min(), x.max(), 30)
-            line, band = loudness.RobustLine(known, measure).band(grid)
+            line, band = lines[measure].band(grid)
             axes.fill_between(grid, line - band, line + band, color=COLOURS[1], alpha=0.18, lw=0)
             axes.plot(grid, line, c=COLOURS[1])
         axes.set(xlabel="ESLR_L (dB)", ylabel=measure.title(), ylim=(0, 1.03))
@@ -89,6 +102,7 @@ def _draw_quality(figure: "Figure", events: pd.DataFrame) -> None:
 def _slopes(section: Section, events: pd.DataFrame, by: str, name: str) -> pd.DataFrame:
     table, test = loudness.slopes(events, by), loudness.equal_slopes(events, by)
     section.results[f"equal_slopes_by_{name}"] = test
+    section.unconverged(f"The robust slope by {name}", table[by][~table["converged"]])
     section.text(
         f"Do the slopes differ by {name}? Welch’s test of them gives {p_value(test['p'])}. "
         f"The paper’s ANOVA gives F({test['df1']}, {test['df2']}) = {number(test['F'], 2)}, "
@@ -105,6 +119,10 @@ def _slopes(section: Section, events: pd.DataFrame, by: str, name: str) -> pd.Da
 
 
 def _by_class(section: Section, events: pd.DataFrame) -> None:
+    counts = events["label"].value_counts()
+    if len(counts) > MAX_CLASSES:
+        section.text(f"These are the {MAX_CLASSES} classes with most events, of {len(counts):,}.")
+        events = events[events["label"].isin(counts.index[:MAX_CLASSES])]
     table = _slopes(section, events, "label", "class").sort_values("slope", ascending=False)
     pairs, order = loudness.slope_pairs(events, "label"), list(table["label"])
     clear = pairs[pairs["p_holm"] < 0.05]

@@ -68,6 +68,8 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
         "and the other events, each weighted by its share of the scene."
     )
     section.text("ESLR_F is an event’s loudness over the rest of its scene." + how * estimated)
+    if proximity.OTHER in model.levels.get("label", ()):
+        section.text(f"All but the {proximity.MAX_CLASSES} commonest classes count as one here.")
     summary = (
         f"A logistic model predicted “near” with an average precision of {number(full, 2)} "
         f"(chance is {number(model.y.mean(), 2)})"
@@ -160,6 +162,7 @@ def _design(section: Section, study: Study) -> None:
         "last two columns, which allow for people and scenes."
     )
     headings = {"chi2": "χ²", "cramers_v": "Cramér’s V", "p_by_person": "p (by person)"}
+    section.unconverged("The GEE by person", tests["factor"][~tests.pop("converged")])
     section.table("proximity_tests", tests, "Does proximity depend on a factor?", headings)
     caption = "Alpha between a factor’s levels on each event’s P(near)."
     section.table("alpha_between_levels", proximity.alpha_between_levels(study.data), caption)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_DRAWN_CLASSES = 20
+MAX_MATRIX_CLASSES = 200
 
 
 def build(study: Study) -> Section:
@@ -74,7 +75,8 @@ def _by_class(section: Section, scoring: Scoring) -> None:
     classes = scoring.by_class()
     need(len(classes), "Neither the truth nor any answer has a region.")
     shown = ["label", "event_true", *RATES[:4], "event_f", "event_error_rate"]
-    section.table("by_class", classes, "Scores by class.", {"event_true": "Events"}, columns=shown)
+    headings, many = {"event_true": "Events"}, len(classes) > MAX_DRAWN_CLASSES
+    section.table("by_class", classes, "Scores by class.", headings, columns=shown, folded=many)
     present = classes[classes["segment_true"] > 0].sort_values("segment_recall")
     if present["segment_recall"].nunique() > 1:
         worst, best = present.iloc[0], present.iloc[-1]
@@ -82,6 +84,10 @@ def _by_class(section: Section, scoring: Scoring) -> None:
             f"Recall ran from {number(worst['segment_recall'], 2)} for {spoken(worst['label'])} to "
             f"{number(best['segment_recall'], 2)} for {spoken(best['label'])}."
         )
+    if len(scoring.data.labels) > MAX_MATRIX_CLASSES:
+        pairs = scoring.confusions()
+        section.file("confusion", pairs, "Each pair of a true and a given class, with its regions")
+        return
     matrix = scoring.confusion()
     used = [*classes["label"]]
     matrix = matrix.loc[[*used, matrix.index[-1]], [*used, matrix.columns[-1]]]
@@ -162,8 +168,9 @@ def _timing(section: Section, scoring: Scoring) -> None:
         rows.append(row)
     headings = {f"{e}_median_ms": f"{e.title()} (ms)" for e in ("onset", "offset")}
     headings |= {f"{e}_absolute_ms": f"{e.title()}, absolute (ms)" for e in ("onset", "offset")}
+    many = len(rows) > MAX_DRAWN_CLASSES
     caption = "Median deviation, truth minus answer: a positive value means that people were early."
-    section.table("deviation", pd.DataFrame(rows), caption, headings)
+    section.table("deviation", pd.DataFrame(rows), caption, headings, folded=many)
 
 
 def _time_on_task(section: Section, study: Study) -> None:
