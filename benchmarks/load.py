@@ -22,7 +22,6 @@ import json
 import os
 import random
 import re
-import resource
 import secrets
 import signal
 import subprocess
@@ -32,7 +31,6 @@ import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -242,10 +240,6 @@ def main():
     parser.add_argument("--only", choices=["rate", "crowd"])
     parser.add_argument("--processes", type=int, default=min(4, os.cpu_count()))
     given = parser.parse_args()
-    with suppress(ValueError):
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
-        )
     per_cell, serve = 556 if given.large else 30, ("serve", "--processes", str(given.processes))
     # Not in /tmp, which may be in memory, where nothing waits for a disk.
     with (

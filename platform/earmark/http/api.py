@@ -41,9 +41,9 @@ class Refusal(EarmarkError):
 
 
 class Body(pydantic.BaseModel):
-    """The base of request bodies."""
+    """The base of request bodies. A misspelt field must not turn into a default."""
 
-    model_config = pydantic.ConfigDict(strict=True, defer_build=True)
+    model_config = pydantic.ConfigDict(strict=True, extra="forbid", defer_build=True)
 
 
 class ErrorBody(pydantic.BaseModel):

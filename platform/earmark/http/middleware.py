@@ -1,8 +1,10 @@
-"""Refuses what no view should have to read, and answers an outage with "try again"."""
+"""The site's own middleware."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
+from csp.middleware import CSPMiddleware
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
@@ -10,7 +12,18 @@ from earmark.http import limits
 from earmark.http.api import Refusal, as_refusal, too_large
 
 
+class PagePolicy(CSPMiddleware):
+    """The participant's API has no pages, and building a policy is a twentieth of a save."""
+
+    def __call__(self, request: HttpRequest) -> Any:
+        if request.path.startswith(settings.PARTICIPANT_PATHS):
+            return self.get_response(request)
+        return super().__call__(request)
+
+
 class Guard:
+    """Refuses what no view should have to read, and answers an outage with "try again"."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 

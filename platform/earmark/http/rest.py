@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
+from pydantic_core import to_json
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
+from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 
 from earmark.base import EarmarkError
@@ -18,6 +21,22 @@ class BoundedJSONParser(JSONParser):
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
         return read_json(stream.read())
+
+
+class QuickJSONRenderer(JSONRenderer):
+    """For plain lists and dicts, which it writes in a fifth of the time."""
+
+    def render(
+        self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None
+    ) -> bytes:
+        return b"" if data is None else to_json(data)
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Ignores `Accept`: an audio element accepts only audio, and must still hear of a refusal."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from earmark.base import EarmarkError
+from earmark.collect import statements
 from earmark.collect.frozen import Frozen, frozen_study
 from earmark.collect.models import Mode, Participant, Slot, Study
 from earmark.http.api import Refusal
@@ -21,31 +22,28 @@ CLOSED_DOORS: dict[str, tuple[str, str]] = {
 
 
 def lock(study_id: int) -> str:
-    """Hold the study until the transaction ends, and give its state.
-
-    On SQLite the transaction itself is the lock, since it begins as a writer.
-    """
-    states = Study.objects.select_for_update(no_key=True).values_list("state", flat=True)
-    return states.get(id=study_id)
+    """Hold the study until the transaction ends, and give its state."""
+    if state := statements.lock_study(study_id):
+        return state
+    raise Study.DoesNotExist("This study has just been deleted.")
 
 
 def free_slot(study: Frozen, mode: str, state: str) -> Slot:
     """The next slot to be taken, or a refusal that says why there is none. Needs the lock."""
     if mode == Mode.LIVE and state in CLOSED_DOORS:
         raise Refusal(*CLOSED_DOORS[state])
-    free = Slot.objects.filter(study_id=study.id, mode=mode, taken=False).order_by("number")
-    if slot := free.first():
+    if slot := statements.first_free_slot(study.id, mode):
         return slot
     # The worker does this twice a minute, but nobody is turned away for want of it.
     lapse(_idle(study).filter(mode=mode, standing=Standing.COUNTED))
-    if slot := free.first():
+    if slot := statements.first_free_slot(study.id, mode):
         return slot
     raise Refusal("full", "Every place in this study is taken.")
 
 
 def place(person: Participant, slot: Slot) -> None:
     """Give a slot to a person, who is then saved by the caller. Needs the lock."""
-    Slot.objects.filter(id=slot.id).update(taken=True)
+    statements.take_slot(slot)
     person.slot, person.plan = slot, slot.plan
     person.standing, person.reason = Standing.COUNTED, ""
 

@@ -16,6 +16,7 @@ from earmark.collect import allocation, erasure, saving
 from earmark.collect.flow import Visit
 from earmark.collect.state import media_name, state_of, visit_of
 from earmark.http.api import ErrorBody, Refusal, validated
+from earmark.http.rest import AnyAccept, QuickJSONRenderer
 from earmark.storage import files
 
 
@@ -63,6 +64,8 @@ class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no
 class UncachedAPI(APIView):
     http_method_names = ["get", "head", "post", "put", "delete"]
     permission_classes = []
+    renderer_classes = [QuickJSONRenderer]
+    content_negotiation_class = AnyAccept
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         response["Cache-Control"] = "no-store"

@@ -1,51 +1,24 @@
-"""The three statements behind every save, in plain SQL.
+"""The few statements behind every save, in plain SQL.
 
-The ORM takes longer to compile one of them than the database takes to run it.
+The ORM takes longer to compile one of them than the database takes to run it, and most of them
+run while the database is locked.
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, JSONField, Model
-from pydantic_core import from_json
+from django.db.models import DateTimeField, Field, JSONField, Model
+from pydantic_core import from_json, to_json
 
-from earmark.collect.models import LogBatch, Participant, Response
+from earmark.collect.models import Participant, Slot
 from earmark.db.rows import insert_statement
 
-# Saving needs none of these, so Django reads them only if they are asked for.
-DEFERRED = ("arrived_at", "seen_at", "finished_at")
-
-
-@cache
-def _fields(model: type[Model]) -> dict[str, Any]:
-    return {field.attname: field for field in model._meta.get_fields() if isinstance(field, Field)}
-
-
-def _execute(model: type[Model], sql: str, values: list[tuple[str, Any]]) -> int:
-    connection, fields = connections[DEFAULT_DB_ALIAS], _fields(model)
-    stored = [fields[name].get_db_prep_save(value, connection) for name, value in values]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, stored)
-        return int(cursor.rowcount)
+Row = TypeVar("Row", bound=Model)
 
 
 def find_person(pseudonym: str) -> Participant | None:
-    fields = _fields(Participant)
-    names = [name for name in fields if name not in DEFERRED]
-    columns = '", "'.join(names)
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(
-            f'SELECT "{columns}" FROM collect_participant WHERE pseudonym = %s', [pseudonym]
-        )
-        row = cursor.fetchone()
-    if not row:
-        return None
-    values = [
-        from_json(value) if value and isinstance(fields[name], JSONField) else value
-        for name, value in zip(names, row, strict=True)
-    ]
-    return Participant.from_db(DEFAULT_DB_ALIAS, names, values)
+    return _read(Participant, "WHERE pseudonym = %s", [pseudonym])
 
 
 def update_person(expected: dict[str, Any], changes: dict[str, Any]) -> bool:
@@ -53,11 +26,66 @@ def update_person(expected: dict[str, Any], changes: dict[str, Any]) -> bool:
     sets = ", ".join(f'"{name}" = %s' for name in changes)
     tests = " AND ".join(f'"{name}" = %s' for name in expected)
     sql = f"UPDATE collect_participant SET {sets} WHERE {tests}"
-    return _execute(Participant, sql, [*changes.items(), *expected.items()]) > 0
+    return _write(Participant, sql, [*changes.items(), *expected.items()]) > 0
 
 
-def insert(row: Response | LogBatch) -> None:
+def insert(row: Model) -> None:
     """Store a new row. It sends no signal, and the object does not learn its id."""
     model = type(row)
     names = [name for name in _fields(model) if name != "id"]
-    _execute(model, insert_statement(model, names), [(name, getattr(row, name)) for name in names])
+    _write(model, insert_statement(model, names), [(name, getattr(row, name)) for name in names])
+
+
+def lock_study(study_id: int) -> str | None:
+    """Gives the study's state. On SQLite the transaction is the lock, as it begins as a writer."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    lock = "" if connection.vendor == "sqlite" else "FOR NO KEY UPDATE"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT state FROM collect_study WHERE id = %s {lock}", [study_id])
+        row = cursor.fetchone()
+    return row[0] if row else None
+
+
+def first_free_slot(study_id: int, mode: str) -> Slot | None:
+    free = "WHERE study_id = %s AND mode = %s AND NOT taken ORDER BY number LIMIT 1"
+    return _read(Slot, free, [study_id, mode])
+
+
+def take_slot(slot: Slot) -> None:
+    _write(Slot, "UPDATE collect_slot SET taken = TRUE WHERE id = %s", [("id", slot.id)])
+
+
+@cache
+def _fields(model: type[Model]) -> dict[str, Any]:
+    return {field.attname: field for field in model._meta.get_fields() if isinstance(field, Field)}
+
+
+def _read(model: type[Row], clauses: str, values: list[Any]) -> Row | None:
+    """Dates are deferred: Django reads one if it is asked for."""
+    fields = _fields(model)
+    names = [name for name, field in fields.items() if not isinstance(field, DateTimeField)]
+    columns = '", "'.join(names)
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(f'SELECT "{columns}" FROM {model._meta.db_table} {clauses}', values)
+        row = cursor.fetchone()
+    if not row:
+        return None
+    found = [
+        from_json(value) if value and isinstance(fields[name], JSONField) else value
+        for name, value in zip(names, row, strict=True)
+    ]
+    return model.from_db(DEFAULT_DB_ALIAS, names, found)
+
+
+def _write(model: type[Model], sql: str, values: list[tuple[str, Any]]) -> int:
+    connection, fields = connections[DEFAULT_DB_ALIAS], _fields(model)
+    stored = []
+    for name, value in values:
+        if value is not None and isinstance(fields[name], JSONField):
+            value = to_json(value).decode()
+        elif isinstance(fields[name], DateTimeField):
+            value = fields[name].get_db_prep_save(value, connection)
+        stored.append(value)
+    with connection.cursor() as cursor:
+        cursor.execute(sql, stored)
+        return int(cursor.rowcount)

@@ -10,7 +10,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
 from rest_framework.authentication import SessionAuthentication
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -18,6 +17,7 @@ from rest_framework.views import APIView
 from earmark.accounts.authentication import UserToken
 from earmark.base import EarmarkError
 from earmark.http.api import ErrorBody, Refusal, validated
+from earmark.http.rest import AnyAccept
 from earmark.storage import files
 from earmark.tasks.search import engines, labelling, rounds, schemas, sessions, sound
 from earmark.tasks.search.models import Session
@@ -30,13 +30,6 @@ UNCHANGING = "private, max-age=3600"
 
 def _json(body: BaseModel) -> Response:
     return Response(body.model_dump())
-
-
-class AnyAccept(DefaultContentNegotiation):
-    """An audio element accepts only audio, and must still be told of a refusal."""
-
-    def get_accept_list(self, request: Request) -> list[str]:
-        return ["*/*"]
 
 
 class OwnersLogin(SessionAuthentication):
