@@ -150,3 +150,24 @@ def test_a_draft_comes_back_whole_apart_from_what_no_database_stores(study):
         "a\ufffd": ["é \ufffd", {"100%s": 0.1 + 0.2}],
         "b": answer["b"],
     }
+
+
+def test_an_unknown_field_is_refused_by_name_wherever_it_is(db):
+    steps = "[consent: Agreed, instructions: Listen, volume, calibration, practice, annotate]"
+    person = Person(build(steps))
+    while person.state["status"] == "active":
+        answer = person.right_answer()
+        replies = [
+            person.send(answer | {"colour": 1}),
+            person.send(answer, colour=1),
+            person.put("drafts", revision=1, colour=1),
+            person.http.post(
+                "/api/join/pilot/", {"key": person.key, "colour": 1}, "application/json"
+            ),
+        ]
+        if "regions" in answer:
+            replies.append(person.send({"regions": [REGION | {"colour": 1}]}))
+        for reply in replies:
+            assert reply.status_code == 400 and "colour" in reply.json()["detail"]
+        person.go_on()
+    assert Response.objects.count() == person.state["progress"]["total"]

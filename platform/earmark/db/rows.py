@@ -1,14 +1,8 @@
 """For rows that are written too often, or in too great a number, to go through the ORM."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.db.models import Model
-
-
-def value(model: type[Model], name: str, where: str, *values: int) -> Any:
-    found = model._default_manager.extra(where=[where], params=list(values))
-    return found.values_list(name, flat=True).get()
 
 
 def insert_statement(model: type[Model], names: Sequence[str]) -> str:

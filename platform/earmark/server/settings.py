@@ -163,7 +163,7 @@ WHITENOISE_IMMUTABLE_FILE_TEST = r"/chunk-\w+\.js$"
 
 USE_I18N = False
 TIME_ZONE = "UTC"
-LOGIN_URL = "/console/login/"
+LOGIN_URL = "console:login"
 AUTH_PASSWORD_VALIDATORS = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",

@@ -15,7 +15,7 @@ LEAST_FREE_BYTES = 10_000_000
 
 
 def front_page(request: HttpRequest) -> HttpResponse:
-    return redirect("/console/")
+    return redirect("console:home")
 
 
 @never_cache

@@ -9,6 +9,7 @@ from django.core import signing
 from django.utils.crypto import salted_hmac
 
 from earmark.collect import allocation
+from earmark.collect.browsers import MOST_BROWSERS
 from earmark.collect.flow import Visit, screens_before_slot
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import BrowserKey, Mode, Participant, Slot, Study
@@ -31,6 +32,7 @@ class Arrival:
     mode: str = Mode.LIVE
     simulated: bool = False
     cell: int = 0  # which of the design's cells a preview shows
+    guessable: bool = False  # whether a stranger could arrive with the same id
 
 
 def make_pass(study: Study, mode: str, *, simulated: bool = False, cell: int = 0) -> str:
@@ -58,7 +60,7 @@ def _digest(study: Frozen, key: str) -> str:
 def returning(study: Frozen, key: str) -> Visit | None:
     """The person whom this browser's key was first given to."""
     known = BrowserKey.objects.filter(digest=_digest(study, key)).first()
-    return Visit(study, known.participant) if known else None
+    return Visit(study, known.participant, known.browser) if known else None
 
 
 def identity_of(study: Frozen, service: str, worker_id: str) -> str:
@@ -73,13 +75,18 @@ def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
     digest = _digest(study, key)
     identity = identity_of(study, arrival.service, arrival.worker_id or digest)
     people = Participant.objects.filter(study_id=study.id, mode=arrival.mode, identity=identity)
-    person = people.first()
-    if person and person.reference != arrival.reference:
-        raise Refusal("already_took_part", "You have already taken part in this study.")
-    visit = Visit(study, person) if person else _newcomer(study, identity, arrival, state)
-    BrowserKey.objects.bulk_create(
-        [BrowserKey(digest=digest, participant=visit.person)], ignore_conflicts=True
-    )
+    if person := people.first():
+        # Two requests with one key may have arrived together.
+        if visit := returning(study, key):
+            return visit
+        browser = person.keys.count() if arrival.guessable else 0
+        if person.reference != arrival.reference or browser >= MOST_BROWSERS:
+            raise Refusal("already_took_part", "You have already taken part in this study.")
+        visit = Visit(study, person, browser)
+    else:
+        visit = _newcomer(study, identity, arrival, state)
+    known = BrowserKey(digest=digest, participant=visit.person, browser=visit.browser)
+    BrowserKey.objects.bulk_create([known], ignore_conflicts=True)
     return visit
 
 

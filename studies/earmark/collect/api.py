@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from earmark.collect import allocation, erasure, saving
+from earmark.collect import allocation, browsers, erasure, saving
 from earmark.collect.flow import Visit
 from earmark.collect.state import media_name, state_of, visit_of
 from earmark.http.api import ErrorBody, Refusal, validated
@@ -31,6 +31,7 @@ class State(BaseModel):
     screen: dict[str, Any] | None
     upcoming: list[str]
     draft: dict[str, Any] | None
+    began_elsewhere: bool
     can_withdraw: bool
     ending: dict[str, Any] | None
 
@@ -86,9 +87,10 @@ class ParticipantView(ParticipantAPI):
         """The screen that this person is on."""
         return Response(state_of(self.visit))
 
-    @extend_schema(responses={200: State, **REFUSALS})
+    @extend_schema(responses={200: State, 403: ErrorBody, **REFUSALS})
     def delete(self, request: Request) -> Response:
         """Withdraw, which erases everything that this person gave."""
+        browsers.require_first(self.visit)
         erasure.withdraw(self.visit.person)
         return Response(state_of(self.visit))
 
@@ -110,9 +112,10 @@ class DraftView(ParticipantAPI):
 
 
 class LeaveView(ParticipantAPI):
-    @extend_schema(request=None, responses={204: None, **REFUSALS})
+    @extend_schema(request=None, responses={204: None, 403: ErrorBody, **REFUSALS})
     def post(self, request: Request) -> Response:
         """Give up the slot now, rather than when it lapses. The answers stay."""
+        browsers.require_first(self.visit)
         allocation.give_up(self.visit.person, "left")
         return Response(status=204)
 

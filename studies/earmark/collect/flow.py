@@ -108,6 +108,7 @@ class Visit:
 
     study: Frozen
     person: Participant
+    browser: int = 0  # see `browsers`
 
     def __post_init__(self) -> None:
         self.lay_out()

@@ -164,6 +164,9 @@ class Participant(models.Model):
     draft_page = models.CharField(max_length=64, blank=True)
     draft_revision = models.BigIntegerField(default=0)
     log_bytes = models.BigIntegerField(default=0)
+    # The numbers of the browsers that gave the first work, and the last answer.
+    first_browser = models.IntegerField(default=0)
+    last_browser = models.IntegerField(default=0)
 
     arrived_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)
@@ -202,6 +205,7 @@ class BrowserKey(models.Model):
 
     digest = models.CharField(max_length=64, primary_key=True)
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="keys")
+    browser = models.IntegerField(default=0)
 
     def __str__(self) -> str:
         return self.digest

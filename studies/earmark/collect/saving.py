@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, with_config
 from pydantic_core import to_json
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
-from earmark.collect import allocation, statements
+from earmark.collect import allocation, browsers, statements
 from earmark.collect.flow import Place, Visit, screens_before_slot
 from earmark.collect.models import LogBatch, Participant, Response
 from earmark.collect.screens import SCREENS
@@ -77,25 +77,35 @@ def save_draft(visit: Visit, turn: int, given: Draft) -> int:
 
     def attempt() -> None:
         _check_current(visit, turn, given, list(given.log))
-        _store_draft(visit.person, given)
+        _store_draft(visit, given)
 
     _until_not_overtaken(visit, attempt)
     return visit.person.draft_revision
 
 
 @commits.atomic
-def _store_draft(person: Participant, given: Draft) -> None:
-    row = _unchanged(person)
-    changes = _come_back(person, row)
+def _store_draft(visit: Visit, given: Draft) -> None:
+    person, row = visit.person, _unchanged(visit.person)
+    changes = _come_back(person, row) | _claim(visit)
     # This page's earlier drafts may arrive after its later ones.
     if person.draft_page != given.page or given.revision > person.draft_revision:
-        changes["draft"] = {"elapsed": given.elapsed, "answer": given.answer}
+        changes["draft"] = browsers.with_draft(visit, given.elapsed, given.answer)
         changes["draft_page"] = given.page
         changes["draft_revision"] = max(given.revision, person.draft_revision + 1)
     log, changes["log_bytes"] = _within_limit(person, given.log)
     _update(person, row, changes)
     if log:
         statements.insert(LogBatch(participant_id=person.id, turn=person.turn, events=log))
+
+
+def _claim(visit: Visit) -> Json:
+    """The first browser to give any work is the one that may withdraw it."""
+    person = visit.person
+    if person.turn or person.draft_revision or not visit.browser:
+        return {}
+    # Such a screen has been open to browser 0 from the start.
+    is_begun = SCREENS[visit.places[0].kind].shows_own_work(visit)
+    return {} if is_begun else {"first_browser": visit.browser}
 
 
 def _until_not_overtaken(visit: Visit, attempt: Callable[[], None]) -> None:
@@ -174,6 +184,11 @@ def _come_back(person: Participant, row: Json) -> Json:
 def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> None:
     person, row = visit.person, _unchanged(visit.person)
     log, log_bytes = _within_limit(person, given.log)
+    # The answer ends every draft, and another browser's is not this one's to erase.
+    log = log + [
+        {"page": given.key, "n": n, "t": given.elapsed, "type": "unused_draft", "answer": draft}
+        for n, draft in enumerate(browsers.others_drafts(visit), 1)
+    ]
     response = Response(
         participant=person,
         turn=person.turn,
@@ -214,7 +229,7 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
 
 def _advance(visit: Visit, place: Place, verdict: Verdict) -> Json:
     person = visit.person
-    changes: Json = {"turn": person.turn + 1}
+    changes: Json = {"turn": person.turn + 1, "last_browser": visit.browser} | _claim(visit)
     if person.draft_revision:
         changes |= {"draft": None, "draft_page": "", "draft_revision": 0}
     cursor = person.cursor + 1

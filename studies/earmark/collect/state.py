@@ -4,13 +4,16 @@ from functools import lru_cache
 
 from django.core import signing
 from django.http import Http404
+from django.utils.html import format_html
 
+from earmark.collect import browsers
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json
 from earmark.collect.statements import find_person
+from earmark.design.strings import default_strings
 
 Progress, Standing = Participant.Progress, Participant.Standing
 
@@ -44,12 +47,16 @@ def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
 
 
 def token_of(visit: Visit) -> str:
-    return _sign(visit, "participant")
+    return _sign(visit, "participant", visit.browser)
 
 
 def visit_of(token: str) -> Visit | None:
-    found = _unsign(token, "participant")
-    return found[0] if found else None
+    if not (found := _unsign(token, "participant")):
+        return None
+    visit, numbers = found
+    # A page that has stayed open through an upgrade has a token with no number.
+    visit.browser = numbers[0] if numbers else 0
+    return visit
 
 
 def _media_urls(visit: Visit, cursor: int, attempt: int) -> list[str]:
@@ -76,6 +83,12 @@ def is_under_way(person: Participant) -> bool:
     return person.progress == Progress.ACTIVE and person.standing != Standing.EXCLUDED
 
 
+def _kept_for_another_browser(visit: Visit) -> Json:
+    words = default_strings() | visit.study.design.strings
+    title, body = words["other_browser_title"], words["other_browser_body"]
+    return {"kind": "instructions", "html": format_html("<h1>{}</h1><p>{}</p>", title, body)}
+
+
 def state_of(visit: Visit) -> Json:
     person = visit.person
     state: Json = {
@@ -86,8 +99,10 @@ def state_of(visit: Visit) -> Json:
         "progress": {"done": min(person.cursor, len(visit.places)), "total": len(visit.places)},
         "screen": None,
         "upcoming": [],
-        "draft": person.draft and {"revision": person.draft_revision, **person.draft},
+        "draft": browsers.own_draft(visit),
+        "began_elsewhere": person.turn > 0 and not browsers.is_first(visit),
         "can_withdraw": person.turn > 0
+        and browsers.is_first(visit)
         and person.progress not in (Progress.DECLINED, Progress.WITHDRAWN),
         "ending": None,
     }
@@ -97,8 +112,11 @@ def state_of(visit: Visit) -> Json:
         return state | {"status": status, "ending": NO_EXIT | code | person.exits.get(status, {})}
     place = visit.places[person.cursor]
     screen = SCREENS[place.kind]
-    urls = _media_urls(visit, person.cursor, person.attempt)
-    state["screen"] = {"kind": place.kind, **screen.show(visit, place, urls)}
+    if screen.shows_own_work(visit) and not browsers.gave_last_answer(visit):
+        state["screen"] = _kept_for_another_browser(visit)
+    else:
+        urls = _media_urls(visit, person.cursor, person.attempt)
+        state["screen"] = {"kind": place.kind, **screen.show(visit, place, urls)}
     if person.plan and person.cursor + 1 < len(visit.places):
         same_step = visit.places[person.cursor + 1].start == place.start
         state["upcoming"] = _media_urls(

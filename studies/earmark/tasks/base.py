@@ -83,6 +83,8 @@ class TaskType(Generic[Settings, Given]):
     needs_log: ClassVar[bool] = False
     # Whether a person's practices may all use the same stimuli.
     repeats_practice: ClassVar[bool] = False
+    # Whether `show` leads to work that is saved during the trial. If so, `{}` must be an answer.
+    saves_as_it_goes: ClassVar[bool] = False
 
     def pictures(self, design: StudyFile) -> set[str]:
         """Which of `waveform` and `spectrogram` to draw of each stimulus."""

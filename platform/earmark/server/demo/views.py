@@ -19,7 +19,7 @@ def front_page(request: HttpRequest) -> HttpResponse:
 
 def console(request: HttpRequest) -> HttpResponse:
     login(request, User.objects.get(username=USER))
-    return redirect("/console/")
+    return redirect("console:home")
 
 
 def report(request: HttpRequest, name: str) -> HttpResponseBase:

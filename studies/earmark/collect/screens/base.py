@@ -5,6 +5,7 @@ from typing import Any
 
 from earmark.collect.flow import Place, Visit
 from earmark.collect.models import Response
+from earmark.http.api import Body, validated
 
 Json = dict[str, Any]
 
@@ -26,8 +27,13 @@ class Screen:
         """What the browser is told. `urls` leads to each of `media`, and names none of them."""
         return {}
 
+    def shows_own_work(self, visit: Visit) -> bool:
+        """Whether `show` leads to anything that the person gave. If so, `{}` must be an answer."""
+        return False
+
     def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
         """Raises EarmarkError for an answer that does not fit. It stores nothing."""
+        validated(Body, answer)
         return Verdict({})
 
     def complete(self, visit: Visit, response: Response) -> Json:

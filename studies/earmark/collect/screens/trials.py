@@ -8,7 +8,7 @@ from earmark.collect.flow import Place, Visit
 from earmark.collect.models import Response
 from earmark.collect.screens.base import Json, Screen, Verdict, another_try
 from earmark.design.steps import Practice
-from earmark.http.api import validated
+from earmark.http.api import Body, validated
 from earmark.tasks.base import Trial
 
 # A browser's clock differs a little from ours.
@@ -66,6 +66,9 @@ class TrialScreen(Screen):
             **task.show(trial, urls),
         }
 
+    def shows_own_work(self, visit: Visit) -> bool:
+        return visit.study.task.saves_as_it_goes
+
     def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
         task, trial = visit.study.task, visit.trial(place)
         given = validated(task.answer, answer)
@@ -98,5 +101,9 @@ class FeedbackScreen(Screen):
             "again": _practice_verdict(visit, place, {}).again,
         }
 
+    def shows_own_work(self, visit: Visit) -> bool:
+        return True
+
     def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+        validated(Body, answer)
         return _practice_verdict(visit, place, {})

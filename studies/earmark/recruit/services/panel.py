@@ -19,7 +19,7 @@ class Panel(Recruiter):
         panel = self.terms.panel
         worker_id = parameter(params, panel.id_parameter, ID)
         person = self.known("panel", worker_id)
-        # Such ids can be guessed, and must not lead to somebody's finished work.
+        # A guessed id must not lead to somebody's completion code.
         if person and not is_under_way(person):
             raise already_took_part()
         addresses = {
@@ -34,4 +34,4 @@ class Panel(Recruiter):
         }
         if panel.code or panel.completed:
             exits.setdefault("completed", {})["code"] = panel.code
-        return Arrival("panel", worker_id, exits=exits)
+        return Arrival("panel", worker_id, exits=exits, guessable=True)

@@ -38,6 +38,7 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
     answer = Answer
     needs_log = True
     repeats_practice = True
+    saves_as_it_goes = True
 
     def prepare(self, design: StudyFile, stimuli: Sequence[Stimulus], folder: Path) -> None:
         from earmark.tasks.search.study_tracks import prepare_tracks
