@@ -18,6 +18,7 @@ from earmark.collect.models import Mode, Study, new_seed
 from earmark.http.api import Refusal
 from earmark.jobs import queue
 from earmark.monitoring.roster import built
+from earmark.recruit.services import recruiter_of
 
 SIMULATED_AT_ONCE = 2
 
@@ -28,7 +29,7 @@ class Simulation(BaseModel):
 
 
 def _path(study: Study, signed: str) -> str:
-    return f"/s/{study.name}/?{urlencode({admission.PASS: signed})}"
+    return f"{recruiter_of(study).path}?{urlencode({admission.PASS: signed})}"
 
 
 def preview_path(study: Study, cell: int) -> str:
