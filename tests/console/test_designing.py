@@ -1,4 +1,7 @@
+from unittest.mock import Mock
+
 import pytest
+from django.db import OperationalError
 
 from earmark.authoring import building, drafts, uploads
 from earmark.collect.creation import create_study
@@ -256,3 +259,15 @@ def test_a_command_line_study_is_generated_again_with_its_pictures(owner, owned,
     building.build(study.id, lambda *_: None)
     assert uploaded(study) == ["how.svg"]
     assert not owner.call("get", "design/")["unbuilt"]
+
+
+def test_edits_that_the_database_cannot_take_stay_in_the_editor(owner, monkeypatch):
+    owner.start(study_text())
+    base = owner.call("get", "design/")["digest"]
+    save(owner, study_text() + "seed: 1\n")
+    monkeypatch.setattr(drafts, "save", Mock(side_effect=OperationalError("database is locked")))
+    mine = {"text:study.yaml": study_text() + "seed: 2\n", "base": base}
+    page = owner.pages.post("/console/studies/pilot/design/", mine)
+    assert "Not saved" in page.text and "seed: 2" in page.text
+    # Saving again must still find that someone else has saved.
+    assert page.context["base"] == base

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import OperationalError
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -15,6 +16,7 @@ from earmark.console.pages.access import ConsoleRequest, study_page
 from earmark.console.pages.shared import to_tab
 from earmark.design.study import STUDY_FILE
 from earmark.http import fields
+from earmark.http.api import as_refusal
 
 FILES_A_PAGE = 100
 
@@ -24,13 +26,15 @@ def _typed(request: ConsoleRequest) -> dict[str, str]:
     return {name.removeprefix("text:"): str(request.POST[name]) for name in names}
 
 
-def _editor(request: ConsoleRequest, current: drafts.StudyTexts, error: str = "") -> HttpResponse:
+def _editor(
+    request: ConsoleRequest, current: drafts.StudyTexts, error: str = "", base: str = ""
+) -> HttpResponse:
     design = schemas.design_of(current)
     shown = request.GET.get("file") or next((p.file for p in design.problems), STUDY_FILE)
     context = {
         "design": design,
         "problems": [asdict(problem) for problem in design.problems],
-        "base": drafts.StudyTexts(request.study).digest,
+        "base": base or drafts.StudyTexts(request.study).digest,
         "shown": shown if shown in design.texts else STUDY_FILE,
         "editable": request.is_owner and not design.frozen,
         "unpack": study_jobs.latest(request.study, "unpack"),
@@ -44,19 +48,21 @@ def design(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
         return _editor(request, drafts.StudyTexts(study))
     texts, action = _typed(request), request.POST.get("action")
-    shown = fields.text(request.POST, "shown")
+    shown, base = fields.text(request.POST, "shown"), fields.text(request.POST, "base")
     try:
         if action == "add":
             shown = _new_text_name(fields.text(request.POST, "new").strip())
             texts.setdefault(shown, "")
         elif action == "remove" and shown != STUDY_FILE:
             texts.pop(shown, None)
-        current = drafts.save(study, texts, fields.text(request.POST, "base"))
-    except EarmarkError as error:
+        current = drafts.save(study, texts, base)
+    except (EarmarkError, OperationalError) as error:
         if STUDY_FILE not in texts:
             raise
-        again = " Saving again replaces theirs." if getattr(error, "code", "") == "stale" else ""
-        return _editor(request, drafts.StudyTexts(study, texts), f"Not saved. {error}{again}")
+        reason = f"Not saved. {as_refusal(error) or error}"
+        if getattr(error, "code", "") == "stale":
+            reason, base = f"{reason} Saving again replaces theirs.", ""
+        return _editor(request, drafts.StudyTexts(study, texts), reason, base)
     if action == "generate" and (not current.problems or study_jobs.is_busy(study, "unpack")):
         building.request(study)
         return to_tab(study, "stimuli")
