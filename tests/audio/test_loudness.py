@@ -12,13 +12,16 @@ def bursts(rng, length):
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 22050, 44100, 48000])
-def test_agrees_with_pyloudnorm(rate):
+def test_the_steps_agree_with_pyloudnorm(rate):
     rng = np.random.default_rng(rate)
     for seconds in rng.uniform(0.05, 5, 12):
         samples = bursts(rng, int(seconds * rate))
         tiled = np.tile(samples, int(np.ceil(0.5 * rate / len(samples))))
         expected = pyloudnorm.Meter(rate).integrated_loudness(tiled)
-        assert loudness.integrated(samples, rate) == pytest.approx(expected, abs=0.02)
+        energies = loudness.hop_energies(loudness.weighted(tiled, rate), rate)
+        stepwise = loudness.gated(loudness.block_powers(energies, len(tiled), rate))
+        assert stepwise == pytest.approx(expected, abs=0.02)
+        assert loudness.integrated(samples, rate) == expected
 
 
 def test_the_standards_reference_tone():

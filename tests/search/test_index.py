@@ -1,12 +1,14 @@
+import json
+import os
 import shutil
 import subprocess
 import sys
 
-import librosa
 import numpy as np
 import pytest
 import soundfile as sf
 
+from earmark.audio.effects import compiled_librosa
 from earmark.base import EarmarkError
 from earmark.search import Index, Search, build_index, spectra
 from tests.search import sounds
@@ -15,8 +17,9 @@ from tests.search import sounds
 @pytest.mark.parametrize("size", [100, 992, 5000, 100_000])
 def test_frames_do_not_depend_on_the_block_size(size):
     audio = np.random.default_rng(0).standard_normal(30_001).astype(np.float32)
-    whole = spectra.frames_of(audio)
-    parts = list(spectra.analyse(audio[i : i + size] for i in range(0, len(audio), size)))
+    whole = spectra.frames_of(audio, spectra.mel_filters())
+    blocks = (audio[i : i + size] for i in range(0, len(audio), size))
+    parts = list(spectra.analyse(blocks, spectra.mel_filters()))
     assert len(whole.mfcc) == 31
     assert np.allclose(np.concatenate([part.mfcc for part in parts]), whole.mfcc, atol=1e-3)
     assert np.allclose(spectra.joined(p.spectra for p in parts).quick, whole.spectra.quick)
@@ -24,6 +27,7 @@ def test_frames_do_not_depend_on_the_block_size(size):
 
 def test_mfccs_follow_librosa(track):
     audio = track.audio[496 : 20 * sounds.RATE]
+    librosa = compiled_librosa()
     theirs = librosa.feature.mfcc(y=audio, sr=sounds.RATE, n_mfcc=13, n_fft=1984, hop_length=992)
     ours, theirs = track.index.mfcc[2:400], theirs.T[2:400]
     assert all(np.corrcoef(ours[:, i], theirs[:, i])[0, 1] > 0.99 for i in range(13))
@@ -56,9 +60,32 @@ def test_progress_rises_to_the_total(track, tmp_path):
 def test_an_index_opens_without_heavy_imports(track):
     code = (
         "import sys; from earmark.search import Index; Index.open(sys.argv[1]).peaks(9);"
-        "assert not {'scipy', 'soundfile', 'librosa'} & set(sys.modules)"
+        "assert not {'scipy', 'soundfile', 'librosa'} & set(sys.modules);"
+        "from earmark.search import Search; Search(Index.open(sys.argv[1]), sys.argv[2]).suggest();"
+        "assert 'librosa' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", code, track.folder], check=True)
+    subprocess.run([sys.executable, "-c", code, track.folder, track.examples["chirp"]], check=True)
+
+
+def test_indexing_waits_for_no_compiler(track, tmp_path):
+    code = "import sys; from earmark.search import build_index; build_index(*sys.argv[1:])"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
+    subprocess.run([sys.executable, "-c", code, track.path, tmp_path / "i"], env=env, check=True)
+    assert not list(tmp_path.rglob("*.nbc"))
+
+
+@pytest.mark.parametrize("method", ["earmark", "ised"])
+def test_an_index_from_before_filters_were_stored_suggests_the_same(track, tmp_path, method):
+    folder = shutil.copytree(track.folder, tmp_path / "index")
+    facts = json.loads((folder / "index.json").read_text())
+    for path in list(folder.glob("*-filters")):
+        del facts["bytes"][path.name]
+        path.unlink()
+    (folder / "index.json").write_text(json.dumps(facts))
+    old, new = (
+        Search(i, track.examples["chirp"], method) for i in (Index.open(folder), track.index)
+    )
+    assert old.suggest() == new.suggest()
 
 
 def test_a_file_is_indexed_again_only_when_it_changes(track, tmp_path):

@@ -55,7 +55,9 @@ def test_other_rates_stereo_and_digital_silence(track, tmp_path, rate, noise):
 def test_noise_that_the_recording_has_lost_to_a_filter_is_not_the_target(track, tmp_path, rate):
     path = sounds.save(tmp_path / "copy.wav", soxr.resample(track.audio, sounds.RATE, rate), rate)
     samples = decode.read(track.examples["chirp"], sounds.RATE)[0]
-    (reading,) = interpretations(Search(path, (0, 1)).index, frames_of(samples).spectra)
+    (reading,) = interpretations(
+        Search(path, (0, 1)).index, frames_of(samples, track.index.filters).spectra
+    )
     assert not reading.fine[:, -1].any() and reading.fine[:, :-16].any(axis=0).all()
 
 

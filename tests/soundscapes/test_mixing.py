@@ -8,7 +8,6 @@ import pytest
 import soundfile
 
 from earmark.soundscapes import finish, generate, generate_extras, plan, render
-from earmark.soundscapes.event_sounds import shifted
 from tests.soundscapes.helpers import (
     RATE,
     TEMPLATE,
@@ -103,18 +102,6 @@ def test_an_excerpt_never_starts_or_ends_in_a_pause(tmp_path):
         start, length = scene["events"][0].excerpt[1:3]
         assert length >= 0.1
         assert start + length <= 0.41 or start >= 2.39
-
-
-@pytest.mark.parametrize(
-    ("semitones", "stretch"), [(12, 1), (0, 2), (-5, 0.5), (24, 4), (-24, 0.25)]
-)
-def test_pitch_and_length_change_apart(semitones, stretch):
-    result = shifted(tone(2, 500).astype(np.float32), RATE, semitones, stretch)
-    assert len(result) == 2 * RATE * stretch
-    hz = np.abs(np.fft.rfft(result)).argmax() * RATE / len(result)
-    assert hz == pytest.approx(500 * 2 ** (semitones / 12), rel=0.01)
-    for end in (result[: len(result) // 20], result[-len(result) // 20 :]):
-        assert end.std() > 0.5 * result.std()
 
 
 def test_jams_are_valid_and_match_the_tables(tmp_path):

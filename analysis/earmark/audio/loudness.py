@@ -1,7 +1,8 @@
-"""Integrated loudness (ITU-R BS.1770-4) of mono sound, whole or in steps that can be reused.
+"""Integrated loudness (ITU-R BS.1770-4) of mono sound: whole by pyloudnorm, or in reusable steps.
 
 The steps are `weighted`, `hop_energies`, `block_powers` and `gated`. Weighting is linear, so the
-weighted mix of some sounds is the sum of the weighted sounds.
+weighted mix of some sounds is the sum of the weighted sounds. That lets a scene be measured
+without each of its events, and a track that does not fit in memory be measured at all.
 """
 
 import math
@@ -10,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pyloudnorm
 from numpy.typing import NDArray
 from scipy.signal import sosfilt
 
@@ -23,33 +25,23 @@ _BLOCK = np.ones(4)
 
 def integrated(samples: NDArray[Any], rate: int) -> float:
     """LUFS, or -inf for silence. Sound under 0.5 s is repeated whole until it is that long."""
-    return gated(powers(samples, rate)) if len(samples) else -math.inf
+    if not len(samples):
+        return -math.inf
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(pyloudnorm.Meter(rate).integrated_loudness(repeated(samples, rate)))
 
 
-def powers(samples: NDArray[Any], rate: int) -> NDArray[np.float64]:
-    """Every step of `integrated` but the gate."""
-    if len(samples) < SHORTEST * rate:
-        samples = np.tile(samples, math.ceil(SHORTEST * rate / len(samples)))
-    return block_powers(hop_energies(weighted(samples, rate), rate), len(samples), rate)
+def repeated(samples: NDArray[Any], rate: int) -> NDArray[Any]:
+    """The sound, as many times over as it takes to last `SHORTEST`."""
+    return np.tile(samples, math.ceil(SHORTEST * rate / len(samples)))
 
 
 @cache
 def k_filter(rate: int) -> NDArray[np.float64]:
-    """A 4 dB shelf at 1.5 kHz and a high-pass at 38 Hz: pyloudnorm's design, for any rate."""
-    gain, angle = 10 ** (4 / 40), 2 * math.pi * 1500 / rate
-    cos, slope = math.cos(angle), math.sqrt(2 * gain) * math.sin(angle)
-    more, less = gain + 1, gain - 1
-    shelf = [
-        *(gain * (more + less * cos + slope), -2 * gain * (less + more * cos)),
-        *(gain * (more + less * cos - slope), more - less * cos + slope),
-        *(2 * (less - more * cos), more - less * cos - slope),
-    ]
-    angle = 2 * math.pi * 38 / rate
-    cos, alpha = math.cos(angle), math.sin(angle)
-    high_pass = [(1 + cos) / 2, -1 - cos, (1 + cos) / 2, 1 + alpha, -2 * cos, 1 - alpha]
-    sections: NDArray[np.float64] = np.array([shelf, high_pass])
-    sections /= sections[:, 3:4].copy()
-    return sections
+    """pyloudnorm's K weighting as second-order sections, which can filter a stream."""
+    shelf = pyloudnorm.IIRfilter(4, math.sqrt(0.5), 1500, rate, "high_shelf")
+    high_pass = pyloudnorm.IIRfilter(0, 0.5, 38, rate, "high_pass")
+    return np.array([[*stage.b, *stage.a] for stage in (shelf, high_pass)])
 
 
 def weighted(samples: NDArray[Any], rate: int) -> NDArray[np.float64]:

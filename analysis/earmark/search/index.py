@@ -10,9 +10,14 @@ from numpy.typing import NDArray
 from earmark.base import EarmarkError
 from earmark.search import noise_floor, patches, spectra
 from earmark.search.embedding import DIMENSIONS, Embedding
-from earmark.search.spectra import FRAME_SECONDS, QUICK_PER_FRAME, Floats, Spectra
+from earmark.search.spectra import FRAME_SECONDS, QUICK_PER_FRAME, Filters, Floats, Spectra
 
 VERSION = 2
+FILTER_FILES = {
+    "fine-filters": spectra.FINE_BANDS,
+    "quick-filters": spectra.QUICK_BANDS,
+    "mel-filters": spectra.MEL_BANDS,
+}
 SILENCE = 1e-4
 """A peak of -80 dBFS: no more than the dither of a 16-bit file."""
 
@@ -36,6 +41,16 @@ class Index:
         self.patches: Floats = table("patches", np.float32, DIMENSIONS)
         self.activity: Floats = table("activity", np.float32)
         self.times = (np.arange(len(self.patches)) + 0.5) * patches.PATCH_SECONDS
+        stored = [name for name in FILTER_FILES if (folder / name).exists()]
+        self._filters = [table(name, np.float32, FILTER_FILES[name]) for name in stored]
+
+    @property
+    def filters(self) -> Filters:
+        """For framing an example as the recording was, without a web process loading librosa.
+
+        Indexes made by Earmark 0.1 do not hold them.
+        """
+        return Filters(*self._filters) if self._filters else spectra.mel_filters()
 
     @classmethod
     def open(cls, folder: Path | str) -> Self:

@@ -15,7 +15,7 @@ from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.search import noise_floor, patches, spectra
 from earmark.search.embedding import Embedding, interest
-from earmark.search.index import SILENCE, VERSION, Index, read_spectra
+from earmark.search.index import FILTER_FILES, SILENCE, VERSION, Index, read_spectra
 from earmark.search.patches import FRAMES_PER_PATCH
 from earmark.search.spectra import RATE, Floats
 
@@ -25,7 +25,8 @@ _BLOCK_SECONDS = 10
 _ROWS = 8192
 _LOUDEST = 100  # A float file may pass full scale, but the stored spectra saturate.
 _FRAMED = ("fine", "quick", "mfcc", "peaks")
-_FILES = {*_FRAMED, "floor", "reference", "activity", "embedding", "patches", "index.json"}
+_DERIVED = ("floor", "reference", "activity", "embedding", "patches")
+_FILES = {*_FRAMED, *_DERIVED, *FILTER_FILES, "index.json"}
 
 Share = Callable[[float], None]
 
@@ -90,7 +91,9 @@ def _write_tables(recording: Path, folder: Path, progress: Progress) -> float:
 def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) -> int:
     from earmark.audio import decode
 
-    samples, loudest = 0, 0.0
+    samples, loudest, filters = 0, 0.0, spectra.mel_filters()
+    for name, weights in zip(FILTER_FILES, filters, strict=True):
+        weights.tofile(folder / name)
 
     def counted() -> Iterator[Floats]:
         nonlocal samples
@@ -101,7 +104,7 @@ def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) 
 
     with ExitStack() as stack:
         files = [stack.enter_context((folder / name).open("wb")) for name in _FRAMED]
-        for powers, mfcc, peaks in spectra.analyse(counted()):
+        for powers, mfcc, peaks in spectra.analyse(counted(), filters):
             tables = spectra.encode(powers.fine), spectra.encode(powers.quick), mfcc, peaks
             for file, rows in zip(files, tables, strict=True):
                 file.write(np.asarray(rows).tobytes())

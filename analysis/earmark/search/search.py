@@ -15,7 +15,7 @@ from earmark.search.ised import IsedRanker
 from earmark.search.outlook import Outlook, outlook
 from earmark.search.ranker import Ranker
 from earmark.search.spans import Answer, Span, Suggestion
-from earmark.search.spectra import FRAME_SECONDS, RATE, Floats, Frames, Spectra, frames_of
+from earmark.search.spectra import FRAME_SECONDS, RATE, Filters, Floats, Frames, Spectra, frames_of
 
 METHODS = ("earmark", "ised")
 SHORTEST_EXAMPLE = 0.02
@@ -47,7 +47,7 @@ class Search:
         self._example: Span | None = None
         self._ranker: Ranker | IsedRanker
         if isinstance(example, str | os.PathLike):
-            frames, seconds = _read_example(Path(example))
+            frames, seconds = _read_example(Path(example), self.index.filters)
             mfcc = frames.mfcc
             sound: Spectra | Span = frames.spectra
         else:
@@ -105,7 +105,7 @@ class Search:
         return self.index.mfcc[first : max(round(span.end / FRAME_SECONDS), first + 3)]
 
 
-def _read_example(path: Path) -> tuple[Frames, float]:
+def _read_example(path: Path, filters: Filters) -> tuple[Frames, float]:
     from earmark.audio import decode
 
     name = f"The example {path.name}"
@@ -114,7 +114,7 @@ def _read_example(path: Path) -> tuple[Frames, float]:
     seconds = len(samples) / RATE
     _check_example(name, seconds, float(np.abs(samples).max(initial=0)))
     missing = max(round(3 * FRAME_SECONDS * RATE) - len(samples), 0)
-    return frames_of(np.pad(samples, (0, missing))), seconds
+    return frames_of(np.pad(samples, (0, missing)), filters), seconds
 
 
 def _check_example(name: str, seconds: float, peak: float) -> None:

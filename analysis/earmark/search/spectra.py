@@ -17,11 +17,12 @@ FRAME_SECONDS = HOP / RATE
 FINE_BANDS = 128
 QUICK_BANDS = 32
 QUICK_PER_FRAME = 4
+MEL_BANDS = 128
 MFCC_COUNT = 13
 
 _FINE_SIZE = 2048
 _QUICK_WINDOW = 512
-_MEL_BANDS = 128
+_KNEE_HZ = 400  # Below mel's 1 kHz: thumps and engines differ mostly in the lowest octaves.
 _BATCH_SAMPLES = 2**16  # Small enough to stay in the processor's cache.
 _MARGIN = HOP // 2
 _LOWEST_DB = -150.0
@@ -46,7 +47,32 @@ class Frames(NamedTuple):
     peaks: Floats  # The largest magnitude in each quick frame.
 
 
-def analyse(blocks: Iterable[Floats]) -> Iterator[Frames]:
+class Filters(NamedTuple):
+    """Each is [FFT bins, bands], and a band's weights sum to 1."""
+
+    fine: Floats
+    quick: Floats
+    mel: Floats
+
+
+@cache
+def mel_filters() -> Filters:
+    import librosa
+
+    def bank(bands: int, size: int, rate: float, htk: bool) -> Floats:
+        # Asking librosa for this norm would set off seconds of compiling.
+        weights = librosa.filters.mel(sr=rate, n_fft=size, n_mels=bands, htk=htk)
+        return np.ascontiguousarray(weights.T / weights.sum(axis=1))
+
+    scaled = RATE * 700 / _KNEE_HZ  # HTK's mel scale has its knee at 700 Hz.
+    return Filters(
+        bank(FINE_BANDS, _FINE_SIZE, scaled, htk=True),
+        bank(QUICK_BANDS, _QUICK_WINDOW, scaled, htk=True),
+        bank(MEL_BANDS, _FINE_SIZE, RATE, htk=False),
+    )
+
+
+def analyse(blocks: Iterable[Floats], filters: Filters) -> Iterator[Frames]:
     """Frame a stream. The result does not depend on the sizes of its blocks."""
     waiting = np.zeros(0, np.float32)
     started = False
@@ -57,16 +83,16 @@ def analyse(blocks: Iterable[Floats]) -> Iterator[Frames]:
         if not started:
             waiting, started = np.pad(waiting, (_MARGIN, 0), "reflect"), True
         count = len(waiting) // HOP - 1
-        yield _frames(waiting[: (count + 1) * HOP])
+        yield _frames(waiting[: (count + 1) * HOP], filters)
         waiting = waiting[count * HOP :]
     if len(waiting):
         length = len(waiting) - _MARGIN * started
         padding = (_MARGIN * (not started), _MARGIN + -length % HOP)
-        yield _frames(np.pad(waiting, padding, "reflect"))
+        yield _frames(np.pad(waiting, padding, "reflect"), filters)
 
 
-def frames_of(samples: Floats) -> Frames:
-    spectra, mfccs, peaks = zip(*analyse([samples]), strict=True)
+def frames_of(samples: Floats, filters: Filters) -> Frames:
+    spectra, mfccs, peaks = zip(*analyse([samples], filters), strict=True)
     return Frames(joined(spectra), np.concatenate(mfccs), np.concatenate(peaks))
 
 
@@ -91,16 +117,24 @@ def decode(codes: Codes) -> Floats:
     return _POWER_OF_CODE.take(codes)
 
 
-def _frames(padded: Floats) -> Frames:
+def _frames(padded: Floats, filters: Filters) -> Frames:
     count, step = len(padded) // HOP - 1, HOP // QUICK_PER_FRAME
     first = _MARGIN - (_QUICK_WINDOW - step) // 2
     long = _power(sliding_window_view(padded, 2 * HOP)[::HOP], _FINE_SIZE)
     windows = sliding_window_view(padded[first:], _QUICK_WINDOW)[::step]
     short = _power(windows[: count * QUICK_PER_FRAME], _QUICK_WINDOW)
-    fine, quick, mel, cosines = _banks()
-    mfcc = 10 * np.log10(long @ mel + _POWER_OF_CODE[0]) @ cosines
     peaks = np.abs(padded[_MARGIN:-_MARGIN]).reshape(-1, step).max(1)
-    return Frames(Spectra(long @ fine, short @ quick), mfcc, peaks)
+    return Frames(
+        Spectra(long @ filters.fine, short @ filters.quick), _mfcc(long @ filters.mel), peaks
+    )
+
+
+def _mfcc(mel_power: Floats) -> Floats:
+    """As `librosa.feature.mfcc`, whose first import compiles for many seconds."""
+    from scipy.fft import dct
+
+    decibels = 10 * np.log10(mel_power + _POWER_OF_CODE[0])
+    return np.asarray(dct(decibels, norm="ortho")[:, :MFCC_COUNT])
 
 
 def _power(windows: Floats, size: int) -> Floats:
@@ -116,29 +150,3 @@ def _power(windows: Floats, size: int) -> Floats:
         np.multiply(part, taper, out=batch[: len(part), : len(taper)])
         np.abs(rfft(batch[: len(part)]), out=power[first : first + len(part)])
     return np.square(power, out=power)
-
-
-@cache
-def _banks() -> tuple[Floats, Floats, Floats, Floats]:
-    """The fine, quick and mel filters, and the cosine transform that makes MFCCs."""
-    knee = 400  # Below mel's 1 kHz: thumps and engines differ mostly in the lowest octaves.
-    top = np.log1p(RATE / 2 / knee)
-    fine, quick = (knee * np.expm1(np.linspace(0, top, n + 2)) for n in (FINE_BANDS, QUICK_BANDS))
-    growth = np.log(6.4) / 27  # Slaney's mel scale
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / growth, _MEL_BANDS + 2)
-    mel = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(growth * (mels - 15)))
-    orders = np.arange(MFCC_COUNT)
-    cosines = np.cos(np.pi * np.outer(np.arange(_MEL_BANDS) + 0.5, orders) / _MEL_BANDS)
-    cosines *= np.sqrt(np.where(orders, 2, 1) / _MEL_BANDS)
-    return (
-        _triangles(fine, _FINE_SIZE),
-        _triangles(quick, _QUICK_WINDOW),
-        _triangles(mel, _FINE_SIZE),
-        cosines.astype(np.float32),
-    )
-
-
-def _triangles(edges: NDArray[np.float64], size: int) -> Floats:
-    hz = np.fft.rfftfreq(size, 1 / RATE)
-    bands = [np.interp(hz, corners, [0, 1, 0]) for corners in sliding_window_view(edges, 3)]
-    return np.asarray(np.transpose(bands) / np.sum(bands, axis=1), np.float32)

@@ -1,19 +1,14 @@
 """An excerpt of a clip made ready to mix: stretched, shifted, faded, reverberated and levelled."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
-import soxr
 from numpy.typing import NDArray
-from scipy import fft
 
 from earmark.audio import loudness
 from earmark.audio.decode import Samples
+from earmark.audio.effects import reverberated, shifted
 from earmark.design.stimuli import Soundscapes
 from earmark.soundscapes.bank import Sources, silent
 from earmark.soundscapes.scenes import Excerpt
@@ -69,7 +64,7 @@ class EventSounds:
         samples = _sized(samples, len(samples) + int(SETTLING * rate))
         weighted = loudness.weighted(samples, rate).astype(np.float32)
         powers = span_powers(samples[:span], weighted[:span], rate)
-        lufs = _level_of(powers) if unfaded is None else unfaded
+        lufs = level(samples[:span], rate) if unfaded is None else unfaded
         if lufs == -math.inf:
             raise silent(f"At a sample rate of {rate}, {excerpt.file}")
         gain = 10 ** (-lufs / 20)
@@ -83,18 +78,15 @@ class EventSounds:
 def span_powers(samples: Samples, weighted: Samples, rate: int) -> NDArray[np.float64]:
     """The loudness blocks of a span measured on its own, given its weighting from rest."""
     if len(samples) < loudness.SHORTEST * rate:
-        return loudness.powers(samples, rate)
+        samples = loudness.repeated(samples, rate)
+        weighted = loudness.weighted(samples, rate).astype(np.float32)
     return loudness.block_powers(loudness.hop_energies(weighted, rate), len(samples), rate)
 
 
 def level(samples: Samples, rate: int) -> float:
-    return _level_of(loudness.powers(samples, rate))
-
-
-def _level_of(powers: NDArray[np.float64]) -> float:
     """LUFS. A very quiet clip is measured as if louder, or the -70 LUFS gate would bias it."""
-    lufs = loudness.gated(powers)
-    return lufs if lufs > -55 else loudness.gated(powers * 1e4) - 40
+    lufs = loudness.integrated(samples, rate)
+    return lufs if lufs > -55 else loudness.integrated(samples * 100, rate) - 40
 
 
 def _sized(samples: Samples, length: int) -> Samples:
@@ -106,65 +98,3 @@ def _sized(samples: Samples, length: int) -> Samples:
 def _fade(samples: Samples, length: int) -> None:
     length = min(length, len(samples))
     samples[:length] *= np.sin(np.linspace(0, np.pi / 2, length))
-
-
-def shifted(samples: Samples, rate: int, semitones: float, stretch: float) -> Samples:
-    """Change pitch and length apart: overlap-add for the length, then resampling for the pitch."""
-    ratio = 2 ** (semitones / 12)
-    padded = _sized(samples, len(samples) + rate // 4)
-    slowed = np.concatenate(list(_at_tempo(padded, rate, 1 / (stretch * ratio))))
-    return _sized(soxr.resample(slowed, rate * ratio, rate), round(len(samples) * stretch))
-
-
-def _at_tempo(samples: Samples, rate: int, tempo: float) -> Iterator[Any]:
-    import av
-
-    graph = av.filter.Graph()
-    graph.threads = 1
-    # One atempo filter keeps every sample only between half and double speed.
-    stages = math.ceil(abs(math.log2(tempo)) + 1e-9)
-    graph.link_nodes(
-        graph.add_abuffer(
-            sample_rate=rate, format="flt", layout="mono", time_base=Fraction(1, rate)
-        ),
-        *(graph.add("atempo", str(tempo ** (1 / stages))) for _ in range(stages)),
-        graph.add("abuffersink"),
-    ).configure()
-    frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
-    frame.sample_rate, frame.pts = rate, 0
-    graph.push(frame)
-    graph.push(None)
-    while True:
-        try:
-            yield graph.pull().to_ndarray()[0]
-        except av.EOFError:
-            return
-
-
-def reverberated(samples: Samples, rate: int, amount: float) -> Samples:
-    length = len(samples) + len(_room_response(rate, amount)) - 1
-    # Few sizes, so that the room's spectrum at each can be kept.
-    size = min(n for n in (k << length.bit_length() - 4 for k in (8, 10, 12, 16)) if n >= length)
-    wet: Samples = fft.irfft(fft.rfft(samples, size) * _room_spectrum(rate, amount, size), size)
-    return wet[:length]
-
-
-@lru_cache(12)
-def _room_spectrum(rate: int, amount: float, size: int) -> Any:
-    return fft.rfft(_room_response(rate, amount), size)
-
-
-@lru_cache(2)
-def _room_response(rate: int, amount: float) -> Samples:
-    """The direct sound, then after 10 ms a diffuse tail whose highs die first."""
-    decay = 0.2 + 1.5 * amount
-    time = np.arange(int(0.75 * decay * rate)) / rate
-    noise = np.random.default_rng(0).standard_normal(len(time))
-    kernel = np.hanning(max(3, rate // 3500))
-    lows = np.convolve(noise, kernel / kernel.sum(), "same")
-    tail = lows * 10 ** (-3 * time / decay) + (noise - lows) * 10 ** (-7 * time / decay)
-    tail[: rate // 100] = 0
-    response = tail * math.sqrt(0.25 * amount / np.square(tail).sum())
-    response[0] = 1
-    result: Samples = response.astype(np.float32)
-    return result

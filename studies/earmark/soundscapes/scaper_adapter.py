@@ -1,63 +1,45 @@
-"""All use of Scaper 1.5.1: it samples each event and writes each scene's JAMS.
+"""All use of Scaper 1.5.1: it samples each event, and its JAMS describe each scene.
 
-Scaper wants folders on disk, NumPy 1 and the SoX program. Earmark runs a private copy of it
-with those needs replaced, and leaves `import scaper` as it is for other code.
+Scaper has no public way to sample one event: `generate` measures a whole scene each time, which
+takes 0.4 s for a 20-hour track. So this calls one private method, and the version is pinned.
 """
 
-import importlib.util
-import json
 import sys
 from collections.abc import Sequence
-from types import ModuleType, SimpleNamespace
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
+import jams
 import numpy as np
 
+from earmark.audio import encode
 from earmark.design.stimuli import QUANTITIES, Distribution, Soundscapes
-from earmark.soundscapes.bank import Clip
+from earmark.soundscapes.bank import FRAMES_A_SECOND, Clip
 
 AUTOMATIC_SHARE = 0.4
 """Without `event_duration`, no event takes more of a scene than this."""
 
 
-class _Source(str):
-    """A file's name that knows its trimmed duration, so that Scaper need not open it."""
-
-    duration: float
-
-
-def _private_core() -> Any:
-    installed = importlib.util.find_spec("scaper")
-    assert installed
-    spec = importlib.util.spec_from_file_location("_earmark_scaper", installed.origin)
-    assert spec and spec.loader
-    package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    # On import, pysox runs the SoX program and complains if it is missing. It is never used here.
+def _import_scaper() -> Any:
+    # On import, pysox complains if the SoX program is missing. Sampling never uses it.
     stand_in = ModuleType("sox")
     sys.modules.setdefault("sox", stand_in)
-    try:
-        spec.loader.exec_module(package)
-    finally:
-        if sys.modules["sox"] is stand_in:
-            del sys.modules["sox"]
-    core = package.core
-    vars(core).update(
-        np=SimpleNamespace(Inf=np.inf, isrealobj=np.isrealobj),
-        soundfile=SimpleNamespace(info=lambda source: source),
-        _validate_folder_path=lambda path: None,
-        _populate_label_list=lambda path, labels: None,
-        # The study file's models have checked the distributions, and the plan has these two.
-        _validate_distribution=lambda distribution: None,
-        max_polyphony=lambda annotation: None,
-        polyphony_gini=lambda annotation: None,
-    )
-    core.SUPPORTED_DIST["choose_weighted"] = lambda values, shares, random_state: values[
+    import scaper
+
+    if sys.modules["sox"] is stand_in:
+        del sys.modules["sox"]
+    vars(np)["Inf"] = np.inf  # NumPy 2 dropped this spelling.
+    # Scaper 1.6 has this distribution, but does not install without a C++ compiler.
+    scaper.core.SUPPORTED_DIST["choose_weighted"] = lambda values, shares, random_state: values[
         random_state.choice(len(values), p=np.divide(shares, sum(shares)))
     ]
-    return core
+    return scaper
 
 
-_core = _private_core()
+scaper = _import_scaper()
 
 
 class Drawn(NamedTuple):
@@ -75,20 +57,20 @@ class Sampler:
     def __init__(self, settings: Soundscapes, protected: list[str], seed: Sequence[int]) -> None:
         self.settings = settings
         random = np.random.RandomState(seed)
-        self._scaper = _core.Scaper(settings.duration, "", "", protected, random)
+        unread = str(Path(__file__).parent)  # Scaper wants folders, but is handed each clip.
+        self._scaper = scaper.Scaper(settings.duration, unread, unread, protected, random)
 
     def value(self, name: str, distribution: Distribution) -> float:
-        random = self._scaper.random_state
-        return float(_core._get_value_from_dist(_scaper_form(name, distribution), random))
+        kind, *parameters = _scaper_form(name, distribution)
+        sample = scaper.core.SUPPORTED_DIST[kind]
+        return float(sample(*parameters, random_state=self._scaper.random_state))
 
     def event(self, clip: Clip) -> Drawn:
         settings = self.settings
-        source = _Source(clip.file)
-        source.duration = clip.duration
         longest = settings.event_duration or ("const", AUTOMATIC_SHARE * settings.duration)
-        spec = _core.EventSpec(
+        spec = scaper.core.EventSpec(
             label=("const", clip.label),
-            source_file=("const", source),
+            source_file=("const", BytesIO(_silence(len(clip.audible)))),
             source_time=_scaper_form("source_time", settings.source_time),
             event_time=_scaper_form("event_time", settings.event_time or ("const", 0)),
             event_duration=_scaper_form("event_duration", longest),
@@ -103,7 +85,13 @@ class Sampler:
         return Drawn(*(getattr(drawn, name) for name in Drawn._fields))
 
 
-def _scaper_form(name: str, distribution: Distribution | None) -> Distribution | None:
+@lru_cache(maxsize=4096)
+def _silence(frames: int) -> bytes:
+    """A WAV file as long as a trimmed clip. Its length is all that Scaper reads of a source."""
+    return encode.to_bytes(np.zeros(frames, np.int16), FRAMES_A_SECOND, "wav")
+
+
+def _scaper_form(name: str, distribution: Distribution | None) -> Any:
     match distribution:
         case ("between", low, high):
             return ("uniform", low, high)
@@ -112,13 +100,6 @@ def _scaper_form(name: str, distribution: Distribution | None) -> Distribution |
         case ("choose", values):
             return ("choose", list(values))
     return distribution
-
-
-class _Planned(_core.Scaper):  # type: ignore[name-defined, misc]
-    """A Scaper whose events are settled already."""
-
-    def _instantiate_event(self, event: Any, **options: Any) -> Any:
-        return event
 
 
 def jams_text(
@@ -131,22 +112,28 @@ def jams_text(
     `values` has the background and then each event: Scaper's fields, and any others to keep.
     `sandbox` has Scaper's settings, and `notes` is Earmark's own sandbox.
     """
-    scaper = _Planned(sandbox["duration"], "", "")
-    fields = _core.EventSpec._fields
-    specs = [_core.EventSpec(*(value[name] for name in fields)) for value in values]
-    scaper.bg_spec, scaper.fg_spec = specs[:1], specs[1:]
-    jam = scaper._instantiate()
-    annotation = jam.annotations[0]
-    for observation, value in zip(annotation.data, values, strict=True):
-        observation.value.update(value)
+    duration = sandbox["duration"]
+    annotation = jams.Annotation("scaper", duration=duration)
+    for value in values:
+        length = value["event_duration"] * (value["time_stretch"] or 1)
+        annotation.append(time=value["event_time"], duration=length, value=value, confidence=1.0)
     # Scaper's specifications are distributions, and here each has one value.
-    constants = [
-        [item if item is None or name == "role" else ["const", item] for name, item in pairs]
-        for pairs in (zip(fields, spec, strict=True) for spec in specs)
+    specs = [
+        [
+            value[name] if value[name] is None or name == "role" else ["const", value[name]]
+            for name in scaper.core.EventSpec._fields
+        ]
+        for value in values
     ]
-    made = vars(annotation.sandbox.scaper)
-    annotation.sandbox.scaper = (
-        made | sandbox | {"bg_spec": constants[:1], "fg_spec": constants[1:]}
-    )
+    annotation.sandbox.scaper = sandbox | {
+        "original_duration": duration,
+        "bg_spec": specs[:1],
+        "fg_spec": specs[1:],
+        "n_channels": 1,
+        "n_events": len(specs) - 1,
+        "scaper_version": scaper.__version__,
+        "soundscape_audio_path": None,
+        "isolated_events_audio_path": [],
+    }
     annotation.sandbox.earmark = notes
-    return json.dumps(jam.__json__, allow_nan=False)
+    return str(jams.JAMS([annotation], {"duration": duration}).dumps(allow_nan=False))
