@@ -162,6 +162,39 @@ def test_other_json_is_refused_by_name(tmp_path, name, text):
 
 def test_practice_feedback_needs_no_heavy_library():
     code = (
-        "import sys, earmark.analysis.segments; assert not {'numpy', 'pandas'} & set(sys.modules)"
+        "import sys, earmark.analysis.segments; assert not {'scipy', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def sheet(tmp_path, columns, *rows):
+    lines = [f"annotator,filename,onset,offset,{columns}", *rows]
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    return Dataset.load(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("column", ["remarks", "quality"])
+@pytest.mark.parametrize("first", ["", "loud"])
+def test_a_column_that_varies_within_a_trial_is_no_factor(tmp_path, column, first):
+    data = sheet(tmp_path, f"label,{column}", f"1,a,1,2,owl,{first}", "1,a,3,4,owl,faint")
+    assert (data.info.factors, len(data.trials), len(data.annotations)) == ({}, 1, 2)
+
+
+def test_two_hearings_of_a_recording_are_not_merged(tmp_path):
+    with pytest.raises(EarmarkError, match="under every 'aid'"):
+        sheet(tmp_path, "label,aid", "1,a,1,2,owl,on", "1,a,1.1,2.2,owl,off")
+
+
+def test_levels_people_and_recordings_typed_in_another_case_are_the_same(tmp_path):
+    rows = ["kim,a,1,2,owl,Novice", "kim,a,3,4,owl,novice", "Kim,b,1,2,owl,NOVICE."]
+    rows += ["lee,A.WAV,1,2,owl,novice", "lee,b,1,2,owl,novice", "max,a,1,2,owl,expert"]
+    data = sheet(tmp_path, "label,group", *rows)
+    assert (data.info.between, data.info.within) == ({"group": ["expert", "novice"]}, {})
+    assert (len(data.participants), list(data.stimuli["stimulus"])) == (3, ["a", "b"])
+    assert "In group, “Novice” was read as “novice”." in data.info.notes
+
+
+def test_answers_without_labels_are_of_the_truths_one_class(tmp_path):
+    (tmp_path / "truth.txt").write_text("1\t2\towl\n")
+    assert sheet(tmp_path, "", "1,a,1,2").labels == ["unlabelled"]
+    assert Dataset.load(tmp_path / "a.csv", truth=tmp_path / "truth.txt").labels == ["owl"]

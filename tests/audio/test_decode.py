@@ -140,3 +140,41 @@ def test_reading_ahead_gives_the_same_blocks_and_the_same_errors(tmp_path):
     path.write_bytes(path.read_bytes()[:9000])
     with pytest.raises(EarmarkError, match="cut short"):
         list(decode.ahead(decode.blocks(path, RATE, 0.5)))
+
+
+COMMENT = b"LIST\x10\0\0\0INFOICMT\4\0\0\0abc\0"
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "FLOAT"])
+@pytest.mark.parametrize("tail", [b"", COMMENT], ids=["", "metadata"])
+@pytest.mark.parametrize(
+    "declared",
+    [lambda size: 0, lambda size: size // 3, lambda size: size + 488],
+    ids=["never written", "last written part way", "with the header counted"],
+)
+def test_a_wav_whose_recorder_wrote_the_wrong_size_is_whole(tmp_path, subtype, tail, declared):
+    soundfile.write(path := tmp_path / "a.wav", np.c_[SWEEP, SWEEP], RATE, subtype)
+    data, (whole, _) = bytearray(path.read_bytes()), decode.read(path)
+    start = data.index(b"data") + 8
+    size = declared(len(data) - start)
+    struct.pack_into("<I", data, 4, start - 8 + size)
+    struct.pack_into("<I", data, start - 4, size)
+    path.write_bytes(data + tail)
+    assert decode.probe(path).duration == 3
+    assert np.array_equal(decode.read(path)[0], whole)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (b"note\3\0\0\0abc", b""),
+        (b"", bytes(5000)),
+        (b"", b"abcd\x88\x13\0\0" + ART[:5000]),
+        (b"", b"ID3\3" + ART),
+    ],
+    ids=["no pad byte", "padding", "a maker's chunk", "a tag"],
+)
+def test_what_surrounds_a_wavs_sound_is_no_sound(tmp_path, before, after):
+    data = encode.to_bytes(SWEEP, RATE, "wav")
+    (tmp_path / "a.wav").write_bytes(data[:36] + before + data[36:] + after)
+    assert len(decode.read(tmp_path / "a.wav")[0]) == len(SWEEP)

@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.analysis.labelfiles import SUFFIXES, write_labels
+from earmark.analysis.importers.own_export import read_typed
+from earmark.analysis.labelfiles import write_labels
 from earmark.base import EarmarkError
+from earmark.formats.writing import SUFFIXES
 from earmark.soundscapes import generate, generate_extras
 from tests.soundscapes.helpers import complexity, study, tables, tone, write
 
@@ -139,3 +141,27 @@ def test_numeric_levels_as_a_spreadsheet_writes_them(field, tmp_path):
 def test_a_set_written_among_the_recordings_is_not_read_back(field):
     for _ in range(2):
         assert len(generate(made(field), field / "out")["scenes"]) == 2
+
+
+def test_the_tables_other_columns_are_kept_as_they_were_typed(field, tmp_path):
+    (tmp_path / "table.csv").write_text("file,site,Duration\ndawn 1,007,1 h\ndusk,=B,\n")
+    generate(made(field, table="table.csv"), tmp_path / "out")
+    stimuli = read_typed(tmp_path / "out/stimuli.csv", "stimuli")
+    assert stimuli[["site", "duration", "Duration_given"]].to_numpy().tolist() == [
+        ["007", 4, "1 h"],
+        ["=B", 4, ""],
+    ]
+
+
+def test_names_in_any_script_stay_readable_and_apart(tmp_path):
+    names = ["कि", "की", "鳥" * 80]
+    for name in names:
+        write(tmp_path / f"field/{name}.wav", tone(1))
+    assert [
+        s["id"] for s in generate(made(tmp_path / "field"), tmp_path / "out")["scenes"]
+    ] == names
+
+
+def test_the_built_in_sounds_in_any_case(tmp_path):
+    settings = study(tmp_path, sounds="Builtin", background="PINK").soundscapes
+    assert (settings.sounds, settings.background) == ("builtin", "pink")

@@ -3,6 +3,10 @@
 import math
 from typing import Any
 
+FORMAT_VERSION = 1
+ASIDE = "practice_and_checks"
+"""An export's folder for the rows and audio of practice and check scenes."""
+
 NEEDED = object()
 TEXT, NUMBER = ("text", ""), ("number", math.nan)
 KEY, TIME = ("text", NEEDED), ("number", NEEDED)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,9 +17,9 @@ from earmark.analysis.offers import Offers, never_used, offered_labels
 from earmark.analysis.schema import conform
 from earmark.analysis.stats import positions
 from earmark.base import EarmarkError
+from earmark.formats.regions import MAX_SECONDS
 
 TRIAL_KEY = ["participant", "stimulus", "position", "role", "attempt"]
-MAX_SECONDS = 7 * 24 * 3600
 
 
 def _with_factor_columns(table: pd.DataFrame | None, factors: list[str]) -> pd.DataFrame:
@@ -87,6 +87,8 @@ class Dataset:
         truth: Path | str | None = None,
         audio: Path | str | None = None,
         interactions: bool = True,
+        min_confidence: float | None = None,
+        tiers: Sequence[str] = (),
     ) -> "Dataset":
         """Read an export, JAMS (a folder or a file), a CSV or a Label Studio export.
 
@@ -94,9 +96,11 @@ class Dataset:
         `interactions`, an export's log, by far its largest table, is read only if it has searches.
         """
         from earmark.analysis.importers import load
+        from earmark.formats.reading import Reading
 
+        reading = Reading(min_confidence=min_confidence, tiers=tiers)
         truth, audio = (Path(given) if given else None for given in (truth, audio))
-        return load(Path(path), truth, audio, interactions)
+        return cls(**load(Path(path), truth, audio, interactions, reading))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -1,38 +1,29 @@
-"""Writing a dataset as a folder, and reading that folder back."""
+"""Writing a dataset as a folder."""
 
 import json
 import shutil
 from collections import defaultdict
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import pandas as pd
 
-from earmark.analysis.columns import NEEDED, SCHEMA
+from earmark.analysis.columns import ASIDE, FORMAT_VERSION
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.folders import staged
-from earmark.analysis.info import StudyInfo
-from earmark.analysis.labelfiles import (
-    REGION,
-    SUFFIXES,
-    jams_annotation,
-    jams_text,
-    read_json,
-    write_labels,
-)
+from earmark.analysis.labelfiles import write_labels
 from earmark.analysis.schema import kind_of
 from earmark.base import EarmarkError, Progress
 from earmark.formats.file_names import file_name
-from earmark.formats.tables import fault, numbers, read_table, write_table
+from earmark.formats.jams import jams_annotation, jams_text
+from earmark.formats.regions import REGION
+from earmark.formats.tables import write_table
+from earmark.formats.writing import SUFFIXES
 
-FORMAT_VERSION = 1
 FORMATS = ("full", "csv", "jams", "audacity", "raven", "dcase")
-ASIDE = "practice_and_checks"
 _SIGNATURE = "earmark-export"
-_FLAGS = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
 
 
 def write_export(
@@ -43,7 +34,7 @@ def write_export(
         raise EarmarkError(f"There is no export format {format!r}. Use: {', '.join(FORMATS)}.")
     tables = dataset.tables
     tables["participants"] = dataset.participants.drop(columns="source_id", errors="ignore")
-    owned = [*(f"{name}.csv" for name in SCHEMA), "audio", ASIDE, *FORMATS[2:]]
+    owned = [*(f"{name}.csv" for name in tables), "audio", ASIDE, *FORMATS[2:]]
     with staged(Path(out), "study.json", _SIGNATURE, owned) as folder:
         description = {
             "format": _SIGNATURE,
@@ -72,7 +63,7 @@ def _set_aside(dataset: Dataset, name: str) -> "pd.Series[bool]":
     table, stimuli = dataset.tables[name], dataset.stimuli
     if name == "events":
         return table["stimulus"].isin(stimuli["stimulus"][stimuli["role"] != "main"])
-    if name in ("stimuli", "trials", "annotations"):
+    if name in ("stimuli", "trials", "annotations", *dataset.extra) and "role" in table:
         return table["role"] != "main"
     return pd.Series(False, index=table.index)
 
@@ -112,6 +103,8 @@ def _write_jams(dataset: Dataset, folder: Path) -> None:
     for trial, regions in _answers(dataset):
         kept = ["position", "seconds", *dataset.info.factors]
         sandbox = {key: trial[key] for key in kept if pd.notna(trial[key])}
+        if trial["labels"]:
+            sandbox["labels"] = json.loads(trial["labels"])
         annotator = {"participant_id": trial["participant"]}
         found[trial["stimulus"]].append(jams_annotation(regions, source, annotator, sandbox))
     main = dataset.stimuli[dataset.stimuli["role"] == "main"]
@@ -122,8 +115,9 @@ def _write_jams(dataset: Dataset, folder: Path) -> None:
 
 
 def _write_label_files(dataset: Dataset, folder: Path, format: str) -> None:
-    truth = _grouped(dataset.events[~_set_aside(dataset, "events")], "stimulus")
-    files = [(stimulus, "truth", rows) for stimulus, rows in truth.items()]
+    truth, main = _grouped(dataset.events, "stimulus"), dataset.stimuli["role"] == "main"
+    names = dataset.stimuli["stimulus"][main]
+    files = [(name, "truth", truth[name]) for name in names if name in dataset.with_truth]
     files += [
         (t["stimulus"], f"{t['participant']}_{t['position']}", r) for t, r in _answers(dataset)
     ]
@@ -141,50 +135,3 @@ def _copy_audio(dataset: Dataset, folder: Path, progress: Progress | None) -> No
             shutil.copyfile(source, home / f"{file_name(stimulus)}{source.suffix}")
         if progress:
             progress(done, len(dataset.stimuli))
-
-
-def read_typed(path: Path, name: str, kinds: dict[str, str] | None = None) -> pd.DataFrame:
-    """One of the dataset's tables, with its numbers and flags converted."""
-    kinds = {column: kind for column, (kind, _) in SCHEMA[name].items()} | (kinds or {})
-    required = [column for column, (_, default) in SCHEMA[name].items() if default is NEEDED]
-    table = read_table(path, required, [column for column in kinds if column not in required])
-    converted: dict[str, Any] = {}
-    for column in table.columns:
-        if kinds.get(column) == "flag":
-            flags = table[column].map(lambda cell: _FLAGS.get(cell.casefold()))
-            if flags.isna().any():
-                raise fault(table, flags.isna().idxmax(), f"{column} must be true or false.")
-            converted[column] = flags.astype(bool)
-        elif kinds.get(column, "text") != "text":
-            values = numbers(table, column, required=column in required)
-            whole = kinds[column] == "whole" and (values % 1 == 0).all()
-            converted[column] = values.astype("int64") if whole else values
-    return table.assign(**converted)
-
-
-def read_export(folder: Path, interactions: bool = True) -> Dataset:
-    path = folder / "study.json"
-    description = read_json(path)
-    try:
-        if description["format_version"] != FORMAT_VERSION:
-            raise EarmarkError(
-                f"{path} has format version {description['format_version']}; this Earmark reads "
-                f"version {FORMAT_VERSION}. Upgrade Earmark."
-            )
-        study, kinds = description["study"], description["columns"]
-        info = StudyInfo(**{f.name: study[f.name] for f in fields(StudyInfo) if f.name in study})
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
-        raise EarmarkError(f"{path} does not describe an Earmark export ({error!r}).") from error
-    needed = ("participants", "trials", "annotations")
-    tables = {name: read_typed(folder / f"{name}.csv", name, kinds.get(name)) for name in needed}
-    searches = "search" in set(tables["trials"].get("task_type", ()))
-    for name in SCHEMA:
-        wanted = name != "interactions" or interactions or searches
-        if name not in needed and wanted and (folder / f"{name}.csv").exists():
-            tables[name] = read_typed(folder / f"{name}.csv", name, kinds.get(name))
-    for name, table in tables.items():
-        if (aside := folder / ASIDE / f"{name}.csv").exists():
-            tables[name] = pd.concat([table, read_typed(aside, name, kinds.get(name))])
-    files = [*folder.glob("audio/*"), *folder.glob(f"{ASIDE}/audio/*")]
-    audio = {unquote(file.stem): file for file in files}
-    return Dataset(info, audio=audio.get, **tables)

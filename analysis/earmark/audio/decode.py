@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ import soxr
 from numpy.typing import NDArray
 
 from earmark.audio.tags import end_of_sound
+from earmark.audio.wav_header import mended_wav
 from earmark.base import EarmarkError
 
 if TYPE_CHECKING:
@@ -130,7 +131,10 @@ def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Itera
             raise _broken(path, "it is cut short or damaged")
 
     try:
-        with soundfile.SoundFile(bytes(path)) as file:
+        with (
+            mended_wav(path) or nullcontext(bytes(path)) as source,
+            soundfile.SoundFile(source) as file,
+        ):
             size = max(1, round(seconds * file.samplerate))
             sizes = _DECLARED_SIZE.search(file.extra_info)
             cut = sizes and int(sizes[2]) + 8 < int(sizes[1]) < _UNKNOWN_SIZE

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -19,12 +21,24 @@ from earmark.base import EarmarkError
 MAX_BYTES = 1 << 30
 SEPARATORS = ",\t;|"
 HEADER_WITHIN = 50
+TOP_LINES = 4 * HEADER_WITHIN
 MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-"}
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _GUARDED = re.compile(r"'\s*[=+\-@]")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+# A cell between tabs that starts with a quotation mark: a whole quoted cell, or else plain text.
+# One that held both a tab and a line break would swallow rows.
+_QUOTED = r'"(?:(?:[^"\t]|"")*|(?:[^"\r\n]|"")*)"'
+_TABBED_QUOTE = re.compile(rf'(?<![^\t\r\n]) *(?:{_QUOTED} *(?![^\t\r\n])|("[^\t\r\n]*))')
+
+
+class NoColumn(EarmarkError):
+    def __init__(self, where: object, spellings: Sequence[str], headings: Iterable[str]) -> None:
+        wanted = " or ".join(map(repr, list(dict.fromkeys(spellings))[:4]))
+        found = ", ".join([heading[:40] for heading in headings if heading][:20])
+        super().__init__(f"{where}: there is no column {wanted}. The columns are: {found}.")
 
 
 def read_text(path: Path | str) -> str:
@@ -35,14 +49,22 @@ def read_text(path: Path | str) -> str:
         raise EarmarkError(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_BYTES:
         raise EarmarkError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-    return decoded.unicode_markup or ""
+    if not (content := path.read_bytes()):  # UnicodeDammit would log a complaint
+        return ""
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise EarmarkError(f"{path} is not valid JSON: {error}.") from error
 
 
 @lru_cache(4096)
 def column_key(name: str) -> str:
     """A heading without its letter case, spaces, punctuation and unit of seconds."""
-    name = re.sub(r"[(\[]\s*(s|secs?|seconds)\s*[)\]]", "", name.casefold())
+    name = re.sub(r"[(\[]\s*(s|secs?|seconds)\s*[)\]]", "", normalize("NFKC", name).casefold())
     return re.sub(r"[\W_]+", "", name)
 
 
@@ -51,19 +73,34 @@ def read_table(
     required: Sequence[str] = (),
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
-    headerless: Sequence[Sequence[str]] = (),
 ) -> pd.DataFrame:
     """Read a delimited file as stripped text, with "" for an empty cell.
 
     The index is the line number. The separator is detected; title rows, empty rows and repeated
     headers are skipped. Headings that match `required`, `optional` or their `aliases`, in any
-    case or punctuation, take those names. `headerless` lists the layouts of a file with no
-    header; the first of the file's width is used. Convert columns with `numbers`.
+    case or punctuation, take those names, and `attrs["headings"]` has them as they were written.
+    Convert columns with `numbers`.
     """
-    text = read_text(path)
-    spellings = {n: [n, *(aliases or {}).get(n, ())] for n in (*required, *optional)}
+    return parse_table(read_text(path), path, required, optional, aliases)
+
+
+def parse_table(
+    text: str,
+    path: Path | str,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+) -> pd.DataFrame:
+    """`read_table` of a file that has been read."""
+    spellings = {n: (n, *(aliases or {}).get(n, ())) for n in (*required, *optional)}
+    ranks = {name: _ranks(options) for name, options in spellings.items()}
     try:
-        separator, header_line, header = _find_header(text, required, spellings, headerless, path)
+        separator, header_line, headings = _find_header(text, required, ranks)
+        if not headings:
+            raise EarmarkError(f"{path} is empty.")
+        header = _rename(headings, ranks)
+        if lacking := [name for name in required if name not in header]:
+            raise NoColumn(f"{path}, line {header_line}", spellings[lacking[0]], headings)
         rows = {line: row for line, row in _rows(text, separator, path) if line > header_line}
     except csv.Error as error:
         raise EarmarkError(f"{path} cannot be read as a table: {error}.") from error
@@ -71,7 +108,7 @@ def read_table(
     if twice:
         raise EarmarkError(f"{path}, line {header_line}: the column {twice[0]!r} comes twice.")
     width = len(header)
-    first = {column_key(s) for s in spellings.get(header[0], header[:1])} if header_line else ()
+    first = ranks.get(header[0], {column_key(header[0])})
     repeats = {cell for cell in {row[0] for row in rows.values()} if column_key(cell) in first}
     for line, row in list(rows.items()):
         if len(row) != width:
@@ -81,19 +118,23 @@ def read_table(
                     f"Put quotes around a cell that holds {separator!r}."
                 )
             rows[line] = row = (row + ("",) * width)[:width]
-        if width > 1 and row[0] in repeats and _rename(row, spellings) == header:
+        if width > 1 and row[0] in repeats and _rename(row, ranks) == header:
             del rows[line]
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
     table = table.loc[:, [bool(name) for name in header]]
     if _GUARDED.search(text):
         table = table.map(_unguard).rename(columns=_unguard)
-    table.attrs = {"path": str(path), "separator": separator}
+    written = dict(zip(header, headings, strict=True))
+    table.attrs = {"path": str(path), "separator": separator, "headings": written}
     return table
 
 
 def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, tuple[str, ...]]]:
+    if separator == "\t" and '"' in text:
+        # Raven and most other writers of tabs know no quoting.
+        text = _TABBED_QUOTE.sub(lambda cell: quoted(cell[1]) if cell[1] else cell[0], text)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line, unpaired = 1, text.count('"') % 2
+    line, unpaired = 1, separator != "\t" and text.count('"') % 2
     for row in reader:
         # Unlike lists, tuples of text are left alone by the garbage collector.
         cells = tuple(map(str.strip, row))
@@ -104,57 +145,44 @@ def _rows(text: str, separator: str, path: Path | str) -> Iterable[tuple[int, tu
         line = reader.line_num + 1
 
 
-def _rename(row: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> list[str]:
-    keys, renamed = [column_key(cell) for cell in row], list(row)
-    for name, options in spellings.items():
-        found = next((k for k in map(column_key, options) if k in keys), None)
-        renamed = [name if key == found else old for key, old in zip(keys, renamed, strict=True)]
-    return renamed
+def quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+@lru_cache(256)
+def _ranks(spellings: tuple[str, ...]) -> dict[str, int]:
+    return {key: n for n, key in enumerate(dict.fromkeys(map(column_key, spellings)))}
+
+
+def _rename(row: Sequence[str], ranks: Mapping[str, Mapping[str, int]]) -> list[str]:
+    """Each name takes the heading that comes first among its spellings and is still free."""
+    keys, names = [column_key(cell) for cell in row], dict[str, str]()
+    for name, rank in ranks.items():
+        if free := [key for key in keys if key in rank and key not in names]:
+            names[min(free, key=rank.__getitem__)] = name
+    return [names.get(key, cell) for key, cell in zip(keys, row, strict=True)]
 
 
 def _find_header(
-    text: str,
-    required: Sequence[str],
-    spellings: Mapping[str, Sequence[str]],
-    headerless: Sequence[Sequence[str]],
-    path: Path | str,
+    text: str, required: Sequence[str], ranks: Mapping[str, Mapping[str, int]]
 ) -> tuple[str, int, list[str]]:
-    """The separator, the header's line (0 if there is none) and the column names."""
-    top = "\n".join(islice(io.StringIO(text, newline=None), 4 * HEADER_WITHIN))
-    top = top.replace("\n\n", "\n")
+    """The separator, line and cells of the row that is most like the header."""
+    top = "".join(islice(io.StringIO(text, newline=None), TOP_LINES))
     candidates = []
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(top), delimiter=separator, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        rows = [(line, row) for line, row in rows if any(row)][:HEADER_WITHIN]
-        for line, row in rows:
-            names = _rename(row, spellings)
-            lacking = [name for name in required if name not in names]
-            candidates.append((len(lacking), -sum(map(bool, row)), line, separator, names, lacking))
+        for line, row in [(line, row) for line, row in rows if any(row)][:HEADER_WITHIN]:
+            lacking = len(set(required) - set(_rename(row, ranks)))
+            candidates.append((lacking, -sum(map(bool, row)), line, separator, row))
     if not candidates:
-        if headerless:
-            return ",", 0, list(headerless[0])
-        raise EarmarkError(f"{path} is empty.")
-    _, _, line, separator, names, lacking = min(candidates, key=lambda c: c[:3])
-    if not lacking:
-        # A row with too many cells is wider than the header, and is not the header.
-        usable = [c for c in candidates if c[0] == 0 and c[3] == separator]
-        if not required:
-            usable = [c for c in usable if 2 * c[1] < min(u[1] for u in usable)]
-        return separator, usable[0][2], usable[0][4]
-    if headerless and len(lacking) == len(required):
-        separator = next((s for s in "\t;," if s in top), " ")
-        width = max(
-            max(i for i, cell in enumerate(row, 1) if cell)
-            for _, row in _rows(top, separator, path)
-        )
-        for layout in headerless:
-            if len(layout) >= width:
-                return separator, 0, list(layout)
-    raise EarmarkError(
-        f"{path}, line {line}: there is no column {' or '.join(map(repr, spellings[lacking[0]]))}. "
-        f"The columns are: {', '.join(name[:40] for name in names[:20] if name)}."
-    )
+        return ",", 0, []
+    lacking, _, _, separator, _ = min(candidates, key=lambda c: c[:3])
+    # A row with too many cells is wider than the header, and is not the header.
+    usable = [c for c in candidates if c[0] == lacking and c[3] == separator]
+    if lacking == len(required):
+        usable = [c for c in usable if 2 * c[1] < min(u[1] for u in usable)]
+    return separator, usable[0][2], usable[0][4]
 
 
 def fault(table: pd.DataFrame, line: object, message: str) -> EarmarkError:
@@ -209,15 +237,15 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def rows_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
+def rows_text(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
-    return _delimited((map(_guard, row) for row in rows), separator)
+    return _delimited(map(_guard, row) for row in rows)
 
 
-def _delimited(rows: Iterable[Iterable[object]], separator: str) -> str:
+def _delimited(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     # With any other line ending, the csv module leaves a cell's lone carriage return unquoted.
-    csv.writer(text, delimiter=separator, lineterminator="\r\n").writerows(rows)
+    csv.writer(text, lineterminator="\r\n").writerows(rows)
     return text.getvalue()
 
 
@@ -231,7 +259,7 @@ def table_text(table: pd.DataFrame) -> str:
             for_cell = {cell: safe for cell in set(cells) if (safe := _guard(cell)) is not cell}
             cells = [for_cell.get(cell, cell) for cell in cells] if for_cell else cells
         columns.append(cells)
-    return rows_text([table.columns]) + _delimited(zip(*columns, strict=True), ",")
+    return rows_text([table.columns]) + _delimited(zip(*columns, strict=True))
 
 
 def write_table(table: pd.DataFrame, path: Path | str) -> None:

@@ -14,6 +14,7 @@ from earmark.monitoring import timing
 from earmark.monitoring.roster import built
 from earmark.recruit import lifecycle
 from earmark.recruit.launch import Check, checks, has_public_address
+from earmark.soundscapes.scenes import NO_TRUTH
 
 TEMPLATE_CONSENT = "Replace this text with the one that your ethics board approved"
 
@@ -29,6 +30,7 @@ def checklist(study: Study) -> list[Check]:
     time = timing.expected(study)
     return [
         *_readiness(study),
+        *_truth(study),
         _places(study),
         _hearings(study),
         Check("Expected time", f"{max(1, round(time.seconds / 60))} min a person", time.source),
@@ -61,6 +63,12 @@ def _readiness(study: Study) -> Iterator[Check]:
         yield Check("Stimuli", f"{count}, synthetic", note, "warning")
     else:
         yield Check("Stimuli", str(count))
+
+
+def _truth(study: Study) -> Iterator[Check]:
+    known = study.about["has_truth"]
+    if warnings := study.about.get("warnings", [] if known else [NO_TRUTH]):
+        yield Check("Truth", "See the note" if known else "None", " ".join(warnings), "warning")
 
 
 def _places(study: Study) -> Check:

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from pathlib import Path
 
-from earmark.analysis.export import read_typed
+from earmark.analysis.importers.own_export import read_typed
 from earmark.audio import decode
 from earmark.collect.models import Stimulus
 from earmark.design import StudyFile

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from earmark.audio import decode
 from earmark.audio.decode import Samples
 from earmark.base import EarmarkError
-from earmark.soundscapes.layouts import Credit, composed, listed, read_bank
+from earmark.formats.names import composed, listed
+from earmark.soundscapes.layouts import Credit, read_bank
 from earmark.soundscapes.threads import check_all
 
 if TYPE_CHECKING:

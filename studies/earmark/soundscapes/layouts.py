@@ -2,14 +2,13 @@
 
 import os
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
+from earmark.formats.names import Recordings, composed, files_under, folded, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,10 +17,8 @@ FILE_HEADINGS = ["filename", "slice_file_name", "fname", "path", "recording", "c
 CREDIT_COLUMNS = ["credit", "attribution", "author", "licence", "license", "source", "url"]
 TABLE_SUFFIXES = {".csv", ".tsv"}
 MANIFEST = ".earmark-files.json"
-MOST_FILES = 200_000
 _LABEL_HEADINGS = ["category", "class", "class name", "event label"]
 _CREDIT_FILE = re.compile(r"[^.]*(licen[cs]e|credit|attribution|copying)[^.]*(\.txt|\.md)?", re.I)
-_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
 class Credit(TypedDict):
@@ -29,48 +26,14 @@ class Credit(TypedDict):
     credit: str
 
 
-def composed(text: str) -> str:
-    """macOS stores an accent apart from its letter, and tables do not."""
-    return unicodedata.normalize("NFC", text)
-
-
-def folded(text: str) -> str:
-    """What two typings of one name have in common."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-
-
-def listed(names: Iterable[object], limit: int = 12) -> str:
-    texts = list(map(str, names))
-    return ", ".join(texts[:limit]) + (f" and {len(texts) - limit} more" * (len(texts) > limit))
-
-
-def _is_stray(folder: Path) -> bool:
-    """Hidden, the system's, or a set of stimuli that was written here earlier."""
-    return folder.name[0] == "." or folder.name in _SYSTEM_FOLDERS or (folder / MANIFEST).exists()
-
-
 class Folder:
-    """The files under a folder, without hidden and system ones, as sorted relative paths."""
+    """The files under a folder, as sorted relative paths, but for stimuli written there earlier."""
 
     def __init__(self, root: Path) -> None:
-        if not root.is_dir():
-            raise EarmarkError(f"There is no folder {root}.")
         self.root = root
-        self.files: list[Path] = []
-        for parent, folders, names in os.walk(root, followlinks=True):
-            folders[:] = [f for f in folders if not _is_stray(Path(parent, f))]
-            inside = Path(parent).relative_to(root)
-            self.files += [inside / name for name in names if not name.startswith((".", "~$"))]
-            if len(self.files) > MOST_FILES:
-                raise EarmarkError(f"{root} holds more than the limit of {MOST_FILES} files.")
-        self.files.sort(key=lambda file: composed(file.as_posix()))
+        self.files = files_under(root, skip_marked=MANIFEST)
         self.audio = [file for file in self.files if file.suffix.lower() in SUFFIXES]
-        self._named: dict[str, list[Path]] = defaultdict(list)
-        for file in self.audio:
-            for name in {file.as_posix(), file.with_suffix("").as_posix()}:
-                parts = folded(name).split("/")
-                for start in range(len(parts)):
-                    self._named["/".join(parts[start:])].append(file)
+        self.recordings = Recordings((file.as_posix() for file in self.audio), root.resolve().name)
 
     def require_audio(self) -> None:
         if not self.audio:
@@ -78,15 +41,9 @@ class Folder:
 
     def find(self, name: str, where: str) -> Path:
         """The audio file that a table means, in any case, with or without folder or extension."""
-        parts = folded(name).replace("\\", "/").split("/")
-        tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        found = next((self._named[tail] for tail in tails if tail in self._named), [])
-        found = [file for file in found if file.as_posix() == name] or found
-        if not found:
+        if (found := self.recordings.find(name, where)) is None:
             raise EarmarkError(f"{where}: there is no audio file {name!r} in {self.root}.")
-        if len(found) > 1:
-            raise EarmarkError(f"{where}: {name!r} could be {listed(found)}. Give its whole path.")
-        return found[0]
+        return Path(found)
 
     def credit_texts(self) -> list[Credit]:
         """LICENSE, CREDITS.txt and their like, whole."""
@@ -141,13 +98,13 @@ def _read_tables(folder: Folder) -> tuple[dict[Path, str], list[Credit], list[Ea
     for path in folder.files:
         if path.suffix.lower() not in TABLE_SUFFIXES or len(path.parts) > 2:
             continue
-        from earmark.formats.tables import read_table
+        from earmark.formats.tables import NoColumn, read_table
 
         aliases = {"file": FILE_HEADINGS, "label": _LABEL_HEADINGS}
         try:
             table = read_table(folder.root / path, ["file"], ["label", *CREDIT_COLUMNS], aliases)
         except EarmarkError as error:
-            if "there is no column" not in str(error) and not str(error).endswith("is empty."):
+            if not isinstance(error, NoColumn) and not str(error).endswith("is empty."):
                 raise
             passed_over.append(error)
             continue

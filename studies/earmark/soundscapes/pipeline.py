@@ -16,13 +16,13 @@ from earmark.design import StudyFile
 from earmark.formats.tables import write_table
 from earmark.soundscapes.page import Picture, write_page
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
-from earmark.soundscapes.recordings import Archive
+from earmark.soundscapes.recordings import RecordingWriter
 from earmark.soundscapes.scene_files import SceneWriter
 from earmark.soundscapes.scenes import Plan, Rendered, Scene, events_of
 from earmark.soundscapes.threads import default_workers, in_threads
 from earmark.soundscapes.writing import require_space, staged
 
-Renderer = SceneWriter | Archive
+Renderer = SceneWriter | RecordingWriter
 
 
 def generate(
@@ -37,7 +37,7 @@ def generate(
 ) -> Plan:
     """Write the study's main stimuli. `sources` adds the clips that Scaper needs to redo them."""
     renderer, workers = _renderer(study), workers or default_workers()
-    if stems and isinstance(renderer, Archive):
+    if stems and isinstance(renderer, RecordingWriter):
         raise EarmarkError("Recordings have no stems; only mixed soundscapes do.")
     with staged(Path(out)) as stage:
         planned = _plan(study, renderer, workers)
@@ -72,7 +72,7 @@ def generate_extras(
     """
     renderer, workers = _renderer(study), default_workers()
     with staged(Path(out)) as stage:
-        if isinstance(renderer, Archive):
+        if isinstance(renderer, RecordingWriter):
             planned = renderer.plan(kind, count, workers, gain_db)
         else:
             cells = extra_cells(study, kind, count, duration, target)
@@ -115,6 +115,7 @@ def finish(planned: Plan, rendered: dict[str, Rendered], out: Path, *, page: boo
             "polyphony": scene["polyphony"],
             "gini": scene["gini"],
             **scene["levels"],
+            **scene.get("columns", {}),
         }
         for scene in planned["scenes"]
     )
@@ -135,11 +136,11 @@ def _event_rows(planned: Plan, rendered: dict[str, Rendered]) -> Iterator[tuple[
 
 
 def _renderer(study: StudyFile) -> Renderer:
-    return Archive(study) if study.recordings else SceneWriter(study)
+    return RecordingWriter(study) if study.recordings else SceneWriter(study)
 
 
 def _plan(study: StudyFile, renderer: Renderer, workers: int) -> Plan:
-    if isinstance(renderer, Archive):
+    if isinstance(renderer, RecordingWriter):
         return renderer.plan("main", None, workers, 0)
     return Planner(study, renderer, "main", workers).plan(main_cells(study), 0)
 

@@ -2,20 +2,26 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from earmark.analysis.labelfiles import jams_annotation, jams_text, read_labels
+from earmark.analysis.columns import OF_TASK, RESERVED
 from earmark.audio import decode
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.stimuli import Distribution
-from earmark.formats.tables import read_table
+from earmark.formats.file_names import MOST_BYTES
+from earmark.formats.jams import jams_annotation, jams_text
+from earmark.formats.names import composed, folded, listed, usual_spellings
+from earmark.formats.reading import Reading
+from earmark.formats.regions import REGION
+from earmark.formats.tables import column_key, read_table
+from earmark.formats.truth import TruthReader, unused_note
 from earmark.soundscapes import complexity
 from earmark.soundscapes.bank import SILENT_DB, frame_powers, silent
 from earmark.soundscapes.layouts import (
@@ -23,19 +29,15 @@ from earmark.soundscapes.layouts import (
     FILE_HEADINGS,
     Credit,
     Folder,
-    composed,
-    folded,
-    listed,
     row_credit,
     rows_of,
 )
-from earmark.soundscapes.scenes import Event, Plan, Rendered, Scene, describe, events_of
+from earmark.soundscapes.scenes import NO_TRUTH, Event, Plan, Rendered, Scene, describe, events_of
 from earmark.soundscapes.threads import check_all
 from earmark.soundscapes.writing import Listener, wav_writer
 
 ROLES = ("main", "practice", "check")
 _MEASURED = ("max_polyphony", "gini_polyphony", "event_count")
-_TRUTH_SUFFIX = re.compile(r"(\.table\.\d+)?(\.selections)?\.(jams|txt|tsv|csv|ann|lab)$")
 _OVERHANG = 0.05
 """Seconds by which a label may pass the end of its recording, since decoders differ that much."""
 
@@ -51,7 +53,7 @@ class _Row:
         return folded(self.cells.get("role", "")) or "main"
 
 
-class Archive:
+class RecordingWriter:
     def __init__(self, study: StudyFile) -> None:
         assert study.recordings
         self.study, self.settings = study, study.recordings
@@ -72,7 +74,7 @@ class Archive:
                 f"The study needs {count or 1} {role} recording(s), and has {len(rows)}. "
                 f"Give them the role `{role}` in a `role` column of the recordings table."
             )
-        truth = self._truth(rows)
+        truth, warnings = self._truth(rows, every_row)
         if role == "check" and truth is None:
             raise EarmarkError(f"The check recording {rows[0].file} needs a truth file.")
         examples = {
@@ -91,6 +93,7 @@ class Archive:
             events = truth[row.file] if truth is not None else None
             scene = _scene(name, row.file, surveys[row.file][0], events, gain_db)
             scene["levels"] = self._levels(row, scene) if role == "main" else {}
+            scene["columns"] = self._other_columns(row)
             if example := examples.get(row.file):
                 scene["example"] = _scene(name, example, surveys[example][0], None, gain_db)
             elif "task" in scene["levels"]:
@@ -104,6 +107,7 @@ class Archive:
             if (credit := row_credit(row.cells))
         ]
         info = describe(self._labels(scenes), False, truth is not None, credits, gain_db)
+        info["warnings"] = [*_why_unscored(scenes), *warnings]
         cells = [cell.levels for cell in self.study.stimulus_cells()] if role == "main" else [{}]
         return Plan(
             title=self.study.title or self.study.name, info=info, cells=cells, scenes=scenes
@@ -131,53 +135,69 @@ class Archive:
                 raise EarmarkError(f"{where}: {row.file} is listed twice.")
         return list(rows.values())
 
-    def _truth(self, rows: list[_Row]) -> dict[Path, list[Event]] | None:
-        given = self.settings.truth
+    def _truth(
+        self, rows: list[_Row], every_row: list[_Row]
+    ) -> tuple[dict[Path, list[Event]] | None, list[str]]:
+        """The events of each of `rows`, and what the experimenter should know of them."""
+        given, table = self.settings.truth, self.settings.table
+        source = self._path(given) if given else self.root
+        used = {self._path(table)} if table else set()
         if given and given.casefold() == "none":
-            return None
-        if given and not self._path(given).is_dir():
-            return self._truth_in_one_file(self._path(given), rows)
-        folder = Folder(self._path(given)) if given else self.folder
-        table = self._path(self.settings.table or "").resolve()
-        by_stem = defaultdict(list)
-        for file in folder.files:
-            stem, found = _TRUTH_SUFFIX.subn("", folded(file.name))
-            if found and (folder.root / file).resolve() != table:
-                by_stem[stem].append(file)
-        paths = {}
-        for row in rows:
-            names = (folded(name) for name in (row.file.stem, row.file.name))
-            files = [file for name in names for file in by_stem[name]]
-            beside = [file for file in files if file.parent == row.file.parent]
-            shared = files and sum(other.stem == row.file.stem for other in self.folder.audio) > 1
-            files = beside if beside or shared else files
-            # Scaper writes the same truth twice, as JAMS and as text.
-            files = [file for file in files if file.suffix.lower() == ".jams"] or files
-            if len(files) > 1:
-                raise EarmarkError(f"The truth of {row.file} could be {listed(files)}. Keep one.")
-            if files:
-                paths[row.file] = folder.root / files[0]
-        if not paths and not given:
-            return None
-        if lacking := [row.file for row in rows if row.file not in paths]:
+            return None, unused_note(self.root, self.folder.files, used)
+        reader = TruthReader(
+            self.folder.recordings,
+            [row.file.as_posix() for row in every_row],
+            Reading(self._given_labels(), self.settings.min_confidence, self.settings.tiers or ()),
+            lambda name: decode.probe(self.root / name).duration,
+        )
+        folders = [self.folder]
+        if not source.is_dir():
+            main = [row.file.as_posix() for row in every_row if row.role == "main"]
+            truth = reader.from_file(source, only=main[0] if len(main) == 1 else None)
+            if truth.has_file_each and len(main) > 1:  # the others' files lie beside this one
+                source = source.parent
+        if source.is_dir():
+            if source.resolve() != self.root.resolve():
+                folders.append(Folder(source))
+            files = folders[-1].files
+            if table:
+                files = [f for f in files if (source / f).resolve() != self._path(table).resolve()]
+            truth = reader.from_folder(source, files, holds_truth=bool(given))
+        notes = truth.notes
+        for folder in folders:
+            notes += unused_note(folder.root, folder.files, used | truth.used)
+
+        lacking = [row.file for row in rows if row.file.as_posix() not in truth.covered]
+        if not given and len(lacking) == len(rows):
+            return None, notes
+        if lacking and truth.has_file_each:
             raise EarmarkError(
-                f"{folder.root} has no truth file for {listed(lacking, 5)}. Name each as its "
+                f"{source} has no truth file for {listed(lacking, 5)}. Name each as its "
                 "recording (an empty .txt means no events), or set `truth: none`."
             )
-        return {file: _events(read_labels(path)) for file, path in paths.items()}
+        if notes and not truth.covered:
+            raise EarmarkError(
+                f"{source} names none of the recordings, such as {lacking[0]}. {' '.join(notes)}"
+            )
+        if lacking:
+            notes.append(f"{source.name} does not name {listed(lacking, 5)}: no events are there.")
+        events: dict[Path, list[Event]] = {row.file: [] for row in every_row}
+        for name, onset, offset, label in truth.events[["stimulus", *REGION]].to_numpy():
+            events[Path(name)].append(Event(round(onset, 6), round(offset, 6), label))
+        return events, notes
 
-    def _truth_in_one_file(self, path: Path, rows: list[_Row]) -> dict[Path, list[Event]]:
-        regions = read_labels(path)
-        if "stimulus" not in regions:
-            if len(rows) > 1:
-                raise EarmarkError(
-                    f"{path} needs a `filename` column, to tell the recordings apart."
-                )
-            return {rows[0].file: _events(regions)}
-        truth: dict[Path, list[Event]] = {row.file: [] for row in rows}
-        for name, group in regions.groupby("stimulus"):
-            truth.get(self.folder.find(str(name), str(path)), []).extend(_events(group))
-        return truth
+    def _given_labels(self) -> list[str]:
+        return list(self.settings.labels or self.study.labels)
+
+    def _other_columns(self, row: _Row) -> dict[str, str]:
+        """The table's own columns, under names that the export does not use for something else."""
+        read = ("file", "role", *self.study.stimulus_factors)
+        taken = {column_key(name) for name in (*RESERVED, *OF_TASK, *self.study.factors)}
+        return {
+            f"{name}_given" if column_key(name) in taken else name: value
+            for name, value in row.cells.items()
+            if name not in read
+        }
 
     def _survey(self, file: Path) -> tuple[float, float]:
         """(duration, peak)."""
@@ -223,11 +243,9 @@ class Archive:
 
     def _labels(self, scenes: list[Scene]) -> list[str]:
         """The label list. Truth that differs from it only in letter case takes its spelling."""
-        given = list(self.settings.labels or self.study.labels)
-        counts = Counter(event.label for scene in scenes for event in scene["events"])
-        spellings: dict[str, str] = {}
-        for label in given or [label for label, _ in counts.most_common()]:
-            spellings.setdefault(folded(label), label)
+        given = self._given_labels()
+        usual = usual_spellings(given or (e.label for scene in scenes for e in scene["events"]))
+        spellings = {folded(label): label for label in usual.values()}
         for scene in scenes:
             for index, event in enumerate(scene["events"]):
                 if not (label := spellings.get(folded(event.label), "")):
@@ -258,9 +276,12 @@ class Archive:
                 listen(scaled, rate)
 
 
-def _events(regions: pd.DataFrame) -> list[Event]:
-    rows = regions[["onset", "offset", "label"]].to_numpy()
-    return [Event(round(a, 6), round(b, 6), composed(label)) for a, b, label in rows]
+def _why_unscored(scenes: list[Scene]) -> list[str]:
+    if scenes[0]["polyphony"] is None:
+        return [NO_TRUTH]
+    if not any(scene["events"] for scene in scenes):
+        return ["The truth holds no event, so answers cannot be scored."]
+    return []
 
 
 def _scene(
@@ -292,7 +313,10 @@ def _names(rows: list[_Row]) -> list[str]:
     """Each file's name without its extension, or its whole path where names repeat."""
 
     def plain(text: str) -> str:
-        return re.sub(r"[^\w.-]+", "_", composed(text)).lstrip(".-")[-80:] or "recording"
+        # In Indic scripts and Thai, the vowels are marks, which `\w` leaves out.
+        marks = "".join(c for c in set(text) if unicodedata.category(c).startswith("M"))
+        name = re.sub(rf"[^\w{marks}.-]+", "_", composed(text))[-80:]
+        return name.encode()[-MOST_BYTES:].decode(errors="ignore").lstrip(".-") or "recording"
 
     stems = Counter(plain(row.file.stem).casefold() for row in rows)
     names: dict[str, str] = {}

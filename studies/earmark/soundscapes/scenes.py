@@ -5,6 +5,10 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from earmark.soundscapes.layouts import Credit
 
+NO_TRUTH = (
+    "The recordings have no truth, so answers cannot be scored; the report will give agreement "
+    "only. To score them, put a label file beside each recording, or set `truth`."
+)
 _LIBRARIES = ("earmark", "scaper", "jams", "numpy", "scipy", "soundfile", "soxr", "av")
 
 
@@ -39,6 +43,8 @@ class Scene(TypedDict):
     file_time: NotRequired[float]
     file_lufs: NotRequired[float]
     example: NotRequired["Scene"]
+    columns: NotRequired[dict[str, str]]
+    """What else the recordings table says of it."""
 
 
 class SetInfo(TypedDict):
@@ -48,6 +54,8 @@ class SetInfo(TypedDict):
     credits: list[Credit]
     gain_db: float
     versions: dict[str, str]
+    warnings: NotRequired[list[str]]
+    """What was assumed or left unused in the experimenter's recordings and their truth."""
 
 
 class Plan(TypedDict):

@@ -13,7 +13,8 @@ import soundfile
 from earmark.audio.decode import Samples
 from earmark.audio.encode import to_pcm16
 from earmark.base import EarmarkError
-from earmark.soundscapes.layouts import MANIFEST, listed
+from earmark.formats.names import listed
+from earmark.soundscapes.layouts import MANIFEST
 
 Listener = Callable[[Samples, int], None]
 """Told each block of a stimulus, with its rate, as it is written."""

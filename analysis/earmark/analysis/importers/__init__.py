@@ -1,17 +1,27 @@
 """Annotations collected elsewhere. Each reader gives an `Imported`; `assemble` does the rest."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
-from earmark.analysis.dataset import Dataset
-from earmark.analysis.export import read_export
-from earmark.analysis.importers.assemble import assemble, files_in
+from earmark.analysis.importers.assemble import UNLABELLED, Imported, assemble
 from earmark.analysis.importers.jams import read_jams
 from earmark.analysis.importers.label_studio import read_label_studio
-from earmark.analysis.importers.sheet import read_sheet, read_truth
+from earmark.analysis.importers.own_export import read_export
+from earmark.analysis.importers.sheet import read_sheet
+from earmark.audio.decode import SUFFIXES, probe
 from earmark.base import EarmarkError
+from earmark.formats.names import Recordings, files_under, listed, usual_spellings
+from earmark.formats.reading import Reading
+from earmark.formats.truth import TruthReader, unused_note
 
 
-def load(path: Path, truth: Path | None, audio: Path | None, interactions: bool) -> Dataset:
+def load(
+    path: Path, truth: Path | None, audio: Path | None, interactions: bool, reading: Reading
+) -> dict[str, Any]:
+    """The arguments of a `Dataset`."""
     if not path.exists():
         raise EarmarkError(f"{path}: there is no such file or folder.")
     if (path / "study.json").is_file():
@@ -27,7 +37,7 @@ def load(path: Path, truth: Path | None, audio: Path | None, interactions: bool)
         imported = read_sheet(path / "annotations.csv")
         truth = truth or next(path.glob("events.csv"), None)
     elif path.is_dir():
-        if not (files := files_in(path, {".jams"})):
+        if not (files := [path / file for file in files_under(path, {".jams"})]):
             raise EarmarkError(
                 f"{path} holds no study.json, annotations.csv or .jams file. "
                 "For a CSV or a Label Studio export, name the file."
@@ -39,8 +49,46 @@ def load(path: Path, truth: Path | None, audio: Path | None, interactions: bool)
         imported = read_label_studio(path)
     else:
         imported = read_sheet(path)
+    if imported.trials.empty:
+        raise EarmarkError(f"{path} holds no annotator's answer.")
+    sounds = _audio_in(audio or (path if path.is_dir() else None))
     if truth:
-        imported.events, imported.with_truth = read_truth(truth)
-    if audio and not audio.is_dir():
-        raise EarmarkError(f"{audio}: there is no such folder of audio.")
-    return assemble(imported, path.resolve().stem, audio or (path if path.is_dir() else None))
+        _add_truth(imported, truth, reading, sounds)
+    return assemble(imported, path.resolve().stem, sounds)
+
+
+def _audio_in(folder: Path | None) -> Callable[[str], Path | None]:
+    if folder is None:
+        return lambda stimulus: None
+    names = {file.as_posix(): folder / file for file in files_under(folder, SUFFIXES)}
+    files = {unquote(name): file for name, file in names.items()} | names
+    recordings = Recordings(files, folder.resolve().name)
+    return lambda stimulus: files.get(recordings.find(stimulus, folder) or "")
+
+
+def _add_truth(
+    found: Imported, path: Path, reading: Reading, audio: Callable[[str], Path | None]
+) -> None:
+    def duration(stimulus: str) -> float | None:
+        return probe(sound).duration if (sound := audio(stimulus)) else None
+
+    annotated = set(found.trials["stimulus"])
+    classes = set(usual_spellings(found.regions["label"]).values()) - {""}
+    reading = replace(reading, classes=sorted(classes) or [UNLABELLED])
+    reader = TruthReader(Recordings(annotated), annotated, reading, duration)
+    notes = found.info.setdefault("notes", [])
+    if path.is_dir():
+        files = files_under(path)
+        truth = reader.from_folder(path, files, holds_truth=True)
+        notes += unused_note(path, files, truth.used)
+    else:
+        truth = reader.from_file(path, only=min(annotated) if len(annotated) == 1 else None)
+    if not truth.covered:
+        raise EarmarkError(
+            f"{path} has the truth of no annotated recording, such as {min(annotated)!r}. "
+            + " ".join(truth.notes or ["Name each label file as its recording."])
+        )
+    notes += truth.notes
+    if lacking := sorted(annotated - truth.covered):
+        notes.append(f"{path.name} has no truth for {listed(lacking, 3)}.")
+    found.events, found.with_truth = truth.events, truth.covered

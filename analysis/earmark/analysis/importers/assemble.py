@@ -1,24 +1,26 @@
 """From what a reader found to a `Dataset`: pseudonyms, the design, and the audio."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
-from urllib.parse import unquote
 
 import pandas as pd
 
-from earmark.analysis.columns import RESERVED
-from earmark.analysis.dataset import Dataset
+from earmark.analysis.columns import RESERVED, factor_column
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.schema import as_text
-from earmark.audio.decode import SUFFIXES, probe
+from earmark.audio.decode import probe
 from earmark.base import EarmarkError
+from earmark.formats.names import folded, usual_spellings
 
 MAX_LEVELS = 8
-_OF_A_TRIAL = ("participant", "stimulus", "position", "seconds")
+UNLABELLED = "unlabelled"
+OFFERED = "labels offered"
+"""A reader's column for the trials' `labels`, a name that somebody's factor may have."""
+
+_OF_A_TRIAL = ("participant", "stimulus", "position", "seconds", OFFERED)
 _PROXIMITY = {"near": "near", "far": "far", "notsure": "not sure", "unsure": "not sure", "": ""}
 
 
@@ -36,21 +38,6 @@ class Imported:
     info: dict[str, Any] = field(default_factory=dict)
 
 
-def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in suffixes
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
-
-
-def recording_name(name: str) -> str:
-    """A recording's name without its audio suffix, so that tables and files meet."""
-    stem, dot, suffix = name.replace("\\", "/").rpartition(".")
-    return stem if dot + suffix.lower() in SUFFIXES else name
-
-
 def proximity_of(value: object) -> str | None:
     return _PROXIMITY.get(re.sub(r"[\W_]", "", str(value or "").casefold()))
 
@@ -59,9 +46,8 @@ def natural(text: str) -> list[Any]:
     return [int(p) if i % 2 else p for i, p in enumerate(re.split(r"([0-9]{1,18})", text))]
 
 
-def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
-    if found.trials.empty:
-        raise EarmarkError(f"{name} holds no annotator's answer.")
+def assemble(found: Imported, name: str, audio: Callable[[str], Path | None]) -> dict[str, Any]:
+    """The arguments of a `Dataset`."""
     trials, notes = found.trials.reset_index(drop=True), []
     given = sorted(trials["participant"].unique(), key=natural)
     pseudonyms = {person: person for person in given}
@@ -90,25 +76,22 @@ def assemble(found: Imported, name: str, audio_folder: Path | None) -> Dataset:
     regions = found.regions.drop(columns="trial").reset_index(drop=True)
     answers = pd.DataFrame(found.answers, columns=["participant", "question", "value"])
     answers["participant"] = answers["participant"].map(pseudonyms)
-    sounds: dict[str, Path] = {}
-    for path in files_in(audio_folder, SUFFIXES) if audio_folder else []:
-        inside = path.relative_to(audio_folder or "").with_suffix("").as_posix()
-        sounds |= {unquote(path.stem): path, path.stem: path, inside: path}
     stimuli["duration"] = [
-        probe(sounds[stimulus]).duration if pd.isna(known) and stimulus in sounds else known
+        probe(sound).duration if pd.isna(known) and (sound := audio(stimulus)) else known
         for stimulus, known in zip(stimuli["stimulus"], stimuli["duration"], strict=True)
     ]
+    _label_the_unlabelled(info, found.events, regions)
     _spell_labels_alike(info, found.events, regions)
-    return Dataset(
-        info,
-        participants=people,
-        trials=trials,
-        annotations=pd.concat([keys.reset_index(drop=True), regions], axis=1),
-        stimuli=stimuli,
-        events=found.events,
-        answers=answers,
-        audio=sounds.get,
-    )
+    return {
+        "info": info,
+        "participants": people,
+        "trials": trials.rename(columns={OFFERED: "labels"}),
+        "annotations": pd.concat([keys.reset_index(drop=True), regions], axis=1),
+        "stimuli": stimuli,
+        "events": found.events,
+        "answers": answers,
+        "audio": audio,
+    }
 
 
 def _infer_factors(
@@ -121,8 +104,10 @@ def _infer_factors(
     """Move each extra column of `trials` with a few levels to the tables that it describes."""
     for column in [c for c in trials.columns if c not in _OF_A_TRIAL]:
         values = trials.pop(column).fillna("").map(as_text)
+        usual = usual_spellings(values)
+        values = values.map(usual)
         levels = sorted(values.unique(), key=natural)
-        column = f"{column}_level" if column in RESERVED else column
+        column = f"{column}_level" if column in RESERVED else factor_column(column)
         by_person, by_stimulus = (
             values.groupby(trials[key]) for key in ("participant", "stimulus")
         )
@@ -131,6 +116,7 @@ def _infer_factors(
         naming = between and len(levels) == len(people)
         if naming or "" in levels or not 2 <= len(levels) <= MAX_LEVELS:
             continue
+        info.notes += [f"In {column}, “{a}” was read as “{b}”." for a, b in usual.items() if a != b]
         if set(levels) <= set(level_order):
             levels.sort(key=level_order.index)
         if between:
@@ -145,14 +131,27 @@ def _infer_factors(
         info.notes.append("The factors were inferred from the fields that came with each answer.")
 
 
+def _label_the_unlabelled(info: StudyInfo, events: pd.DataFrame, regions: pd.DataFrame) -> None:
+    """Answers without labels are of the truth's class, if it has just one."""
+    if len(regions) and not regions["label"].any():
+        classes = set(usual_spellings(events.get("label", ())).values()) - {""}
+        if len(classes) > 1:
+            raise EarmarkError(
+                f"The answers have no labels, and the truth has {len(classes)} classes. "
+                "Add a column `label`."
+            )
+        regions["label"] = label = min(classes, default=UNLABELLED)
+        info.notes.append(f"The answers have no labels, and were all read as “{label}”.")
+        if not classes and len(events):
+            events["label"] = label
+
+
 def _spell_labels_alike(info: StudyInfo, *tables: pd.DataFrame) -> None:
     """Typed labels that differ only in case, spacing or a full stop are one class."""
     first: dict[str, str] = {}
     for table in (table for table in tables if len(table)):
         spelling = {
-            label: first.setdefault(
-                "_".join(normalize("NFKC", label).casefold().rstrip(".").split()), label
-            )
+            label: first.setdefault(folded(label).replace(" ", "_"), label)
             for label in table["label"].unique()
         }
         info.notes += [f"“{a}” was read as “{b}”." for a, b in spelling.items() if a != b]

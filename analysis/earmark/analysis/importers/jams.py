@@ -1,5 +1,6 @@
 """JAMS files, one a recording: a reference annotation if there is one, and one a person."""
 
+import json
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,14 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from earmark.analysis.importers.assemble import Imported, proximity_of, recording_name
-from earmark.analysis.labelfiles import (
-    DETAILS,
-    REGION,
-    is_reference,
-    jams_annotations,
-    jams_regions,
-    read_json,
-)
+from earmark.analysis.importers.assemble import OFFERED, Imported, proximity_of
 from earmark.analysis.schema import as_text
 from earmark.base import EarmarkError
+from earmark.formats.file_names import file_name
+from earmark.formats.jams import DETAILS, is_reference, jams_annotations, jams_regions
+from earmark.formats.names import recording_name
+from earmark.formats.regions import REGION
+from earmark.formats.tables import read_json
 
 _IDENTITY = ("participant_id", "participant", "id", "worker_id", "name", "email")
 _BACKGROUND = ("age", "gender", "experience")
@@ -44,8 +42,10 @@ def read_jams(files: list[Path]) -> Imported:
         document, stimulus = read_json(path), recording_name(unquote(path.stem))
         try:
             annotations = jams_annotations(document, path)
-            duration = (document.get("file_metadata") or {}).get("duration")
-            found.durations[stimulus] = float(duration or np.nan)
+            metadata = document.get("file_metadata") or {}
+            if file_name(title := str(metadata.get("title"))) == path.stem:  # it may be shortened
+                stimulus = recording_name(title)
+            found.durations[stimulus] = float(metadata.get("duration") or np.nan)
             for annotation in annotations:
                 rows = jams_regions(annotation, path)
                 if is_reference(annotation):
@@ -96,9 +96,10 @@ def _fields(sandbox: dict[str, Any], about: dict[str, Any], info: dict[str, Any]
     if about.get("data_source") == "simulated participant":
         info["simulated"] = True
     if about.get("corpus") != "SONYC Seeing Sound":
-        return {
-            key: value for key, value in sandbox.items() if isinstance(value, str | int | float)
-        }
+        plain = {k: value for k, value in sandbox.items() if isinstance(value, str | int | float)}
+        if isinstance(offered := sandbox.get("labels"), list):
+            plain[OFFERED] = json.dumps(list(map(str, offered)), ensure_ascii=False)
+        return plain
     info["title"], info["credits"] = "Seeing Sound", [{"file": "Data", "credit": _CREDIT}]
     fields = {
         name: levels.get(sandbox[key], sandbox[key])

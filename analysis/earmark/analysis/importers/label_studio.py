@@ -9,10 +9,12 @@ from urllib.parse import parse_qsl, unquote
 
 import pandas as pd
 
-from earmark.analysis.importers.assemble import Imported, proximity_of, recording_name
-from earmark.analysis.labelfiles import REGION, read_json
+from earmark.analysis.importers.assemble import UNLABELLED, Imported, proximity_of
 from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
+from earmark.formats.names import recording_name
+from earmark.formats.regions import REGION
+from earmark.formats.tables import read_json
 
 
 def read_label_studio(path: Path) -> Imported:
@@ -120,5 +122,5 @@ def _regions(results: list[dict[str, Any]]) -> list[tuple[float, float, str, str
     return [
         (float(value["start"]), float(value["end"]), label, proximity.get(region, ""))
         for region, value in [*(span for span in spans if "labels" in span[1]), *bare.items()]
-        for label in value.get("labels") or ["unlabelled"]
+        for label in value.get("labels") or [UNLABELLED]
     ]

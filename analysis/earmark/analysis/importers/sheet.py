@@ -1,82 +1,88 @@
-"""A table with a row a region, and truth given as a table or a folder of label files."""
+"""People's answers as a table with a row a region, in which some rows may be the truth."""
 
 from pathlib import Path
 
 import pandas as pd
 
 from earmark.analysis.columns import SCHEMA
-from earmark.analysis.importers.assemble import Imported, files_in, proximity_of, recording_name
-from earmark.analysis.labelfiles import ALIASES, REGION, read_labels, table_regions
+from earmark.analysis.importers.assemble import Imported, proximity_of
 from earmark.base import EarmarkError
-from earmark.formats.tables import fault, numbers, read_table
+from earmark.formats.label_tables import CROSSES_FILES, HEADINGS, PARTICIPANT, read_label_table
+from earmark.formats.names import folded, recording_name, usual_spellings
+from earmark.formats.regions import LOUDNESS, REGION
+from earmark.formats.tables import NoColumn, fault, numbers
 
-_ALIASES = ALIASES | {
-    "participant": [
-        f"{who}{id}"
-        for who in ("participant", "annotator", "worker", "user", "subject", "rater", "coder")
-        for id in ("", " id")
-    ],
-    "seconds": ["lead time", "time on task"],
+_HEADINGS = {
+    "participant": PARTICIPANT,
+    "seconds": ["seconds", "lead time", "time on task"],
+    **{name: [name] for name in ("proximity", "position", "role")},
 }
 _TRUTH = {"truth", "ground truth", "ground_truth", "reference"}
-_LOUDNESS = ["snr", "eslr_f", "eslr_l"]
+_OF_A_REGION = (*SCHEMA["annotations"], *LOUDNESS, "duration", "end file")
 
 
 def read_sheet(path: Path) -> Imported:
-    optional = ["proximity", "position", "seconds", "role", *_LOUDNESS]
-    table = read_table(path, ["participant", "stimulus", *REGION], optional, _ALIASES)
-    for column in ("participant", "stimulus"):
-        if (table[column] == "").any():
-            raise fault(table, (table[column] == "").idxmax(), f"the {column} is empty.")
+    file = read_label_table(path, _HEADINGS)
+    table, notes = file.rows, [f"{path.name}: {note}" for note in file.notes]
+    if not (headings := table.attrs["headings"].values()):
+        raise EarmarkError(f"{path} needs a header: participant, stimulus, onset, offset, label.")
+    for column, spellings in (("participant", PARTICIPANT), ("stimulus", HEADINGS["stimulus"])):
+        if column not in table:
+            raise NoColumn(path, spellings, headings)
+    if (table["participant"] == "").any():
+        raise fault(table, (table["participant"] == "").idxmax(), "the participant is empty.")
+    if "end file" in table and table["end file"].any():
+        raise fault(table, (table["end file"] != "").idxmax(), CROSSES_FILES)
     if "role" in table:
         table = table[~table["role"].isin(["practice", "check"])]
     table = table.assign(stimulus=table["stimulus"].map(recording_name))
+    for column in ("participant", "stimulus"):
+        usual = usual_spellings(table[column])
+        if len(set(usual.values())) < len(usual):
+            table[column] = table[column].map(usual)
+            notes.append(f"In the column {column}, names that differ only in case are one.")
     table = table.assign(**{c: numbers(table, c) for c in ("position", "seconds") if c in table})
     is_truth = table["participant"].str.casefold().isin(_TRUTH)
     truth, table = table[is_truth], table[~is_truth]
 
     key = [column for column in ("participant", "stimulus", "position") if column in table]
-    grouped = table.groupby(key, sort=False, dropna=False)
-    others = [c for c in table.columns if c not in (*SCHEMA["annotations"], *_LOUDNESS, "duration")]
-    # Rows of one person and recording that differ in a condition are separate trials.
-    mixed = [c for c in others if grouped[c].nunique().max() > 1]
-    repeated = [c for c in mixed if (grouped[c].nunique() == table[c].nunique()).all()]
-    if repeated:
-        raise EarmarkError(
-            f"{path}: each person annotates a recording under every {repeated[0]!r}. Add a column "
-            "`position` that numbers each person's trials, or remove that column."
-        )
-    table = table.assign(trial=grouped.ngroup())
-    trials = table.drop_duplicates("trial")[[*key, *(c for c in others if c not in mixed)]]
-    regions = table_regions(table)
+    table = table.assign(trial=table.groupby(key, sort=False, dropna=False).ngroup())
+    others = [column for column in table.columns if column not in (*_OF_A_REGION, "trial")]
+    varying = [column for column in others if _varies_within_a_trial(table, column, path)]
+    notes += [f"The column “{name}” varies within a trial, so it is no factor." for name in varying]
+    trials = table.drop_duplicates("trial")[[*key, *(c for c in others if c not in varying)]]
+    regions, events = (rows[rows["onset"].notna()] for rows in (table, truth))
     if "proximity" in regions:
         meant = regions["proximity"].map(proximity_of)
         if meant.isna().any():
             raise fault(table, meant.isna().idxmax(), "proximity must be near, far or not sure.")
-        regions["proximity"] = meant
-    regions = regions.filter(["trial", *REGION, "proximity"])
-    return Imported(trials, regions, _events(truth), set(truth["stimulus"]))
+        regions = regions.assign(proximity=meant)
+    levels = {column: numbers(events, column) for column in LOUDNESS if column in events}
+    return Imported(
+        trials,
+        regions.filter(["trial", *REGION, "proximity"]),
+        events[["stimulus", *REGION]].assign(**levels),
+        set(truth["stimulus"]),
+        info={"notes": notes},
+    )
 
 
-def _events(table: pd.DataFrame) -> pd.DataFrame:
-    events = table_regions(table)
-    levels = {column: numbers(events, column) for column in _LOUDNESS if column in events}
-    return events[["stimulus", *REGION]].assign(**levels)
-
-
-def read_truth(path: Path) -> tuple[pd.DataFrame, set[str]]:
-    """The events, and the recordings that they cover."""
-    if not path.is_dir():
-        table = read_table(path, ["stimulus", *REGION], _LOUDNESS, ALIASES, [["stimulus", *REGION]])
-        table = table.assign(stimulus=table["stimulus"].map(recording_name))
-        return _events(table), set(table["stimulus"])
-    files = files_in(path, {".jams", ".txt", ".tsv", ".csv"})
-    if not files:
-        raise EarmarkError(f"{path} holds no label file (.jams, .txt, .tsv or .csv).")
-    names: dict[str, Path] = {}
-    for file in files:
-        name = recording_name(file.stem.removesuffix(".selections").split(".Table.")[0])
-        if names.setdefault(name, file) != file:
-            raise EarmarkError(f"{names[name]} and {file} are both the truth of {name!r}.")
-    events = [read_labels(file).assign(stimulus=name) for name, file in names.items()]
-    return pd.concat(events), set(names)
+def _varies_within_a_trial(table: pd.DataFrame, column: str, path: Path) -> bool:
+    """Such a column describes regions, unless its values are hearings of the same sounds."""
+    values = table[column].map({value: folded(str(value)) for value in table[column].unique()})
+    counts = values.groupby(table["trial"]).nunique()
+    if not (counts > 1).any():
+        return False
+    if (counts == values.nunique()).all() and (values != "").all():
+        rows = (
+            table[["trial", *REGION]].assign(value=values).sort_values(["trial", "label", "onset"])
+        )
+        before = rows.shift()
+        marked_again = (rows["onset"] < before["offset"]) & (rows["value"] != before["value"])
+        marked_again &= (rows["trial"] == before["trial"]) & (rows["label"] == before["label"])
+        if 2 * rows["trial"][marked_again | rows["onset"].isna()].nunique() >= len(counts):
+            raise EarmarkError(
+                f"{path}: each person annotates a recording under every {column!r}. Add a column "
+                "`position` that numbers each person's trials, or remove that column."
+            )
+    return True

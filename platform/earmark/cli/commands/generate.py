@@ -27,7 +27,9 @@ def command(
     from earmark.design import load_study
 
     study = load_study(file)
-    if sounds and sounds != "builtin":
+    if sounds and sounds.casefold() == "builtin":
+        sounds = "builtin"
+    elif sounds:
         sounds = str(Path(sounds).expanduser().absolute())
     given = {key: value for key, value in (("sounds", sounds), ("per_cell", per_cell)) if value}
     if given and not study.soundscapes:
@@ -45,4 +47,6 @@ def command(
     click.echo(f"Wrote {count} {'stimulus' if count == 1 else 'stimuli'}{kind} to {out}.")
     if info["gain_db"]:
         click.echo(f"All were lowered by {-info['gain_db']:g} dB, so that none clips.")
+    for warning in info.get("warnings", ()):
+        click.echo(f"Warning: {warning}", err=True)
     click.echo(f"Check them: {(out / 'index.html').absolute().as_uri()}")

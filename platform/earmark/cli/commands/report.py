@@ -16,6 +16,10 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
     existing = click.Path(exists=True, path_type=Path)
     for option in (
         click.option("--seed", type=click.IntRange(0), default=0, help="Seeds all resampling."),
+        click.option("--tier", "tiers", multiple=True, help="A Praat or ELAN tier of the truth."),
+        click.option(
+            "--min-confidence", type=click.FloatRange(0, 1), help="A threshold for soft truth."
+        ),
         click.option("--truth", type=existing, help="For an import: a table or folder of labels."),
         click.option("--rehearsal", is_flag=True, help="Use the study's simulated participants."),
         click.argument("source", metavar="NAME|PATH"),
@@ -25,7 +29,7 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def open_source(
-    source: str, rehearsal: bool, truth: Path | None, audio: Path | None = None
+    source: str, rehearsal: bool, truth: Path | None, audio: Path | None = None, **reading: Any
 ) -> "Dataset":
     path = Path(source).expanduser()
     # `earmark init` leaves a folder that often has the study's own name.
@@ -34,7 +38,7 @@ def open_source(
     if not is_name and not rehearsal:
         from earmark.analysis import Dataset
 
-        return Dataset.load(path, truth=truth, audio=audio, interactions=False)
+        return Dataset.load(path, truth=truth, audio=audio, interactions=False, **reading)
     if truth or audio:
         raise EarmarkError(f"--truth and --audio are for imports, and {source!r} is not a file.")
     commands.open_site()
@@ -62,6 +66,8 @@ def command(out: Path, seed: int, **source: Any) -> None:
             results = build_report(dataset, out, seed=seed, progress=progress, painter=painter)
     if dataset.info.simulated:
         click.echo("These participants are simulated.")
+    for note in dataset.info.notes:
+        click.echo(f"Note: {note}")
     for sentence in results["findings"]:
         click.echo(f"- {sentence}")
     click.echo(f"Wrote {out / 'report.html'}")

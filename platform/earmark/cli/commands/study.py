@@ -34,8 +34,7 @@ def create(file: Path, replace: bool) -> None:
         f"Created {study.name}: {count} {sounds}, {_size(design)}. "
         f"Next: earmark study checklist {study.name}, and earmark study open {study.name}"
     )
-    if study.advice:
-        click.echo(f"Warning: {study.advice}", err=True)
+    _warn(*study.about.get("warnings", ()), study.advice)
 
 
 @command.command()
@@ -49,8 +48,7 @@ def check(file: Path) -> None:
     stimuli = _planned_stimuli(design)
     balance = Counterbalance(design, stimuli)
     click.echo(f"{design.name}: {_size(design)}. {count_hearings(balance.plans(), len(stimuli))}")
-    if advice := balance.advice():
-        click.echo(f"Warning: {advice}", err=True)
+    _warn(balance.advice())
     for cell in filter(None, design.cells()):
         click.echo(f"  {describe(cell)}")
     for factor, levels in design.within.items():
@@ -66,13 +64,21 @@ def _planned_stimuli(design: "StudyFile") -> dict[str, dict[str, str]]:
     if not design.soundscapes:
         from earmark.soundscapes import plan
 
-        return {scene["id"]: scene["levels"] for scene in plan(design)["scenes"]}
+        planned = plan(design)
+        _warn(*planned["info"]["warnings"])
+        design.check_labels(planned["info"]["labels"])
+        return {scene["id"]: scene["levels"] for scene in planned["scenes"]}
     if design.soundscapes.sounds != "builtin":
         from earmark.soundscapes.bank import open_bank
 
         open_bank(design)
     cells = design.stimulus_cells() * design.soundscapes.per_cell
     return {str(number): cell.levels for number, cell in enumerate(cells)}
+
+
+def _warn(*warnings: str | None) -> None:
+    for warning in filter(None, warnings):
+        click.echo(f"Warning: {warning}", err=True)
 
 
 def _size(design: "StudyFile") -> str:

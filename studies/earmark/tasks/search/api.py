@@ -156,7 +156,7 @@ class ExportView(SearchAPI):
         session = self.session
         if session.participant or kind not in EXPORTS:
             raise Http404(f"A search of one's own is exported as one of: {', '.join(EXPORTS)}.")
-        from earmark.analysis.labelfiles import SUFFIXES, format_labels
+        from earmark.formats.writing import SUFFIXES, format_labels
 
         regions = [(r.onset, r.offset, session.label) for r in labelling.targets_of(session)]
         text = format_labels(regions, kind, duration=session.duration, recording=session.name)

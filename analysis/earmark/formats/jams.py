@@ -1,0 +1,120 @@
+"""JAMS documents. They are read as plain JSON, since `jams` refuses Scaper's old namespace."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from earmark.base import EarmarkError
+from earmark.formats.regions import LOUDNESS, REGION, LabelFile, check_times
+from earmark.formats.tables import read_json
+
+DETAILS = ["proximity", *LOUDNESS]
+_NAMESPACES = {
+    "scaper",
+    "sound_event",
+    "tag_open",
+    "segment_open",
+    "tag_audioset",
+    "tag_urbansound",
+}
+
+
+def read_jams_labels(path: Path) -> LabelFile:
+    """The reference annotation, else the first, without Scaper's background."""
+    found = jams_annotations(read_json(path), path)
+    if not found:
+        raise EarmarkError(f"{path} holds no annotation of sound events.")
+    chosen = next(filter(is_reference, found), found[0])
+    rows = pd.DataFrame(jams_regions(chosen, path), columns=[*REGION, *DETAILS])
+    guessed = len(found) > 1 and not is_reference(chosen)
+    notes = ["No annotation is marked as the reference, so the first was read."] if guessed else []
+    return LabelFile(path, rows[REGION], notes)
+
+
+def jams_annotations(document: Any, path: Path) -> list[dict[str, Any]]:
+    """The annotations of sound events."""
+    try:
+        return [a for a in document["annotations"] if a["namespace"] in _NAMESPACES]
+    except (KeyError, TypeError) as error:
+        raise EarmarkError(f"{path} is not JAMS: it has no list of annotations.") from error
+
+
+def is_reference(annotation: Mapping[str, Any]) -> bool:
+    source = (annotation.get("annotation_metadata") or {}).get("data_source") or ""
+    return (
+        annotation["namespace"] == "scaper"
+        or "scaper" in (annotation.get("sandbox") or {})
+        or str(source).casefold() in {"truth", "ground truth", "reference"}
+    )
+
+
+def jams_regions(annotation: Mapping[str, Any], path: Path) -> list[tuple[Any, ...]]:
+    """Rows of REGION + DETAILS."""
+    rows = []
+    try:
+        details = (annotation.get("sandbox") or {}).get("regions")
+        for index, seen in enumerate(annotation["data"]):
+            value = seen["value"]
+            if not isinstance(value, dict):
+                value = {"label": value, **(details[index] if details else {})}
+            if value.get("role") == "background":
+                continue
+            onset = float(seen["time"])
+            offset = onset + float(seen["duration"])
+            check_times(onset, offset, path)
+            get = value.get
+            limited = get("eslr_l", get("smm1r"))
+            label = str(value["label"])
+            rows.append(
+                (onset, offset, label, get("proximity"), get("snr"), get("eslr_f"), limited)
+            )
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        raise EarmarkError(
+            f"{path}: each observation needs a time, a duration and a label ({error!r})."
+        ) from error
+    return rows
+
+
+def jams_annotation(
+    regions: Sequence[Mapping[str, Any]],
+    source: str = "",
+    annotator: Mapping[str, Any] | None = None,
+    sandbox: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """A `tag_open` annotation. Its values are labels, so other details go in the sandbox."""
+    regions = sorted(regions, key=lambda region: region["onset"])
+    details = [{k: r[k] for k in DETAILS if r.get(k, "") != "" and r[k] == r[k]} for r in regions]
+    return {
+        "namespace": "tag_open",
+        "annotation_metadata": {
+            "annotation_tools": "Earmark",
+            "data_source": source,
+            "annotator": dict(annotator or {}),
+        },
+        "data": [
+            {
+                "time": r["onset"],
+                "duration": r["offset"] - r["onset"],
+                "value": r["label"],
+                "confidence": None,
+            }
+            for r in regions
+        ],
+        "sandbox": {**(sandbox or {}), **({"regions": details} if any(details) else {})},
+    }
+
+
+def jams_text(annotations: list[dict[str, Any]], duration: float | None, title: str = "") -> str:
+    if duration is None or np.isnan(duration):
+        ends = (o["time"] + o["duration"] for a in annotations for o in a["data"])
+        duration = max(ends, default=0.0)
+    document = {
+        "file_metadata": {"title": title, "duration": duration, "jams_version": "0.3.5"},
+        "annotations": [{**a, "time": 0, "duration": duration} for a in annotations],
+        "sandbox": {},
+    }
+    return json.dumps(document, allow_nan=False)
