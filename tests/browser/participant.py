@@ -25,7 +25,7 @@ class Participant:
         page.on("request", self._note_pseudonym)
 
     def _note_pseudonym(self, request):
-        if token := re.match(r"Bearer [^.]+\.([^:]+):", request.headers.get("authorization", "")):
+        if token := re.match(r"Bearer [^.]+\.([^.:]+)", request.headers.get("authorization", "")):
             self.pseudonym = token[1]
 
     def _note_blocked_content(self, message):
