@@ -1,6 +1,7 @@
 PYTHON ?= python3
 JOBS ?= logical
 BIN := .venv/bin
+EXAMPLE := examples/earmark-count
 BUNDLE := platform/earmark/server/bundle/participant.js
 
 .PHONY: demo test lint bench setup
@@ -32,8 +33,9 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet -c constraints.txt -e .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python frontend/node_modules/.installed
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+.venv/.installed-dev: pyproject.toml constraints.txt $(EXAMPLE)/pyproject.toml \
+		| $(BIN)/python frontend/node_modules/.installed
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]' -e $(EXAMPLE)
 	touch $@ .venv/.installed
 
 frontend/node_modules/.installed: frontend/package-lock.json

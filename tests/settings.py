@@ -2,9 +2,12 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 os.environ["EARMARK_HOME"] = tempfile.mkdtemp(prefix="earmark-tests-")
 atexit.register(shutil.rmtree, os.environ["EARMARK_HOME"], ignore_errors=True)
+# Outside the passing data folders, so that librosa compiles once and not in every run.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".numba_cache"))
 
 from earmark.server.settings import *  # noqa: E402, F403
 from earmark.server.settings import DATABASES, HOME  # noqa: E402
