@@ -84,7 +84,7 @@ def prepare(site, count):
 
     from earmark.collect import studies
     from earmark.collect.creation import create_study
-    from earmark.deliverables import downloads
+    from earmark.deliverables import building
     from earmark.design import parse_study
     from earmark.recruit import links
 
@@ -96,7 +96,7 @@ def prepare(site, count):
     studies.move(small("offer", PROLIFIC), "open")
     links.make(studies.move(small("lab", "recruitment: {service: lab}"), "open"), LINKS, "owner")
     study = full_study(count)
-    downloads.build_report_now(study)
+    building.build_report_now(study)
     return study
 
 

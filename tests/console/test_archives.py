@@ -127,7 +127,7 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(admin, parts, stored):
     without_sound = {name: content for name, content in parts.items() if name != sound}
     for entries, cause in [
         ({"a.txt": "x"}, "not an archive"),
-        (changed(parts, "archive.json", version=2), "archive version 2"),
+        (changed(parts, "archive.json", version=3), "archive version 3"),
         (changed(parts, "archive.json", rows={"auth.user": 1}), "newer Earmark"),
         (parts | {"files/huge": bytes(150_000_000)}, "expands to"),
         (without_sound, "damaged, in its files"),
@@ -152,8 +152,8 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(admin, parts, stored):
 
 def test_an_import_that_was_cut_short_is_unseen_and_can_be_run_again(admin, parts, monkeypatch):
     with monkeypatch.context() as crash:
-        crash.setattr(unpacking._Arrival, "_check_names", lambda *_: 1 / 0)
-        crash.setattr(unpacking._Arrival, "undo", lambda _: None)
+        crash.setattr(unpacking._Import, "_check_names", lambda *_: 1 / 0)
+        crash.setattr(unpacking._Import, "undo", lambda _: None)
         assert bring_in(admin, zipped(parts))["state"] == "failed"
     assert Participant.objects.count() == 1
     assert admin.call("get", "/api/studies/") == {"studies": []}

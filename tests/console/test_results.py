@@ -37,6 +37,26 @@ def test_a_report_is_read_in_a_sandbox_and_downloaded(owner, owned, stored):
     assert stored("products") == []
 
 
+def test_any_change_in_anyone_puts_a_result_out_of_date(owner, owned):
+    study = owned(people=2)
+    first, second = (Person(study).finish() for _ in range(2))
+    exclusion = f"people/{first.row}/exclusion/"
+    changes = (
+        lambda: owner.call("put", exclusion, {"reason": "Asleep"}),
+        lambda: owner.call("put", exclusion, {"reason": "Distracted"}),
+        lambda: Person(study).finish(),
+        # Their place is taken, so the completed people stay the same.
+        lambda: owner.call("delete", exclusion),
+        lambda: owner.call("put", f"people/{second.row}/exclusion/", {"reason": "Asleep"}),
+        lambda: Person(study),
+    )
+    for change in changes:
+        export = owner.order(kind="export", format="csv")
+        assert not export["out_of_date"]
+        change()
+        assert owner.call("get", f"results/{export['id']}/")["out_of_date"]
+
+
 def test_worker_ids_are_exported_only_for_owners_who_ask(owner, owned):
     study, analyst = owned(), Account("ana")
     members.grant(study, analyst.user, "analyst")

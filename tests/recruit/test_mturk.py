@@ -104,7 +104,7 @@ def test_someone_who_withdrew_is_paid_although_their_id_is_gone(study, mturk):
     order(study, "extra", person.row.pseudonym, amount="1")
     sync.sync(study)
     assert mturk.paid(person.reference) == [1]
-    kept = f"{overview.payments(study, worker_ids=True)} {overview.log(study)}"
+    kept = f"{overview.payments(study, asker='ada')} {overview.log(study)}"
     assert person.params["workerId"] not in kept
 
 

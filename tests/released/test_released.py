@@ -3,9 +3,7 @@
 import csv
 import io
 import json
-import tarfile
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -17,13 +15,6 @@ from tests.site import Site
 SERVE = ("serve", "--processes", "1")
 SQLITE = {"EARMARK_DATABASE_URL": ""}
 TABLES = ("participants", "trials", "annotations", "answers", "interactions", "stimuli", "events")
-
-
-@pytest.fixture
-def released(tmp_path):
-    with tarfile.open(Path(__file__).with_name("ba66bea.tar.xz")) as tar:
-        tar.extractall(tmp_path / "released", filter="data")
-    return tmp_path / "released"
 
 
 def rows_in(path):
@@ -89,6 +80,7 @@ def check_site(site, released):
     with site:
         check_console(site, json.loads((released / "facts.json").read_text()))
         check_people_finish(site)
+    assert len(list(site.home.glob("files/withdrawn/*"))) == 1
     assert "Traceback" not in site.log.read_text()
 
 

@@ -1,12 +1,11 @@
 """Writing a folder of results so that nothing is half made and nobody's files are lost."""
 
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from earmark.base import EarmarkError
+from earmark.base.scratch import scratch_in
 
 
 @contextmanager
@@ -20,20 +19,18 @@ def staged(out: Path, marker: str, signature: str, owned: Iterable[str] = ()) ->
         raise EarmarkError(f"{out} is a file. Name a folder to write into.")
     ours = (out / marker).is_file() and signature.encode() in (out / marker).read_bytes()[:500]
     existed = out.exists()
-    out.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".earmark-", dir=out))
     try:
-        (new := scratch / "new").mkdir()
-        yield new
-        names = {entry.name for entry in new.iterdir()}
-        for name in sorted(names | set(owned if ours else ())):
-            if (out / name).exists():
-                if not ours:
-                    raise EarmarkError(f"{out / name} is in the way. Name a new or empty folder.")
-                (out / name).rename(scratch / name)
-        for name in sorted(names, key=lambda name: name != marker):
-            (new / name).rename(out / name)
+        with scratch_in(out) as scratch:
+            (new := scratch / "new").mkdir()
+            yield new
+            names = {entry.name for entry in new.iterdir()}
+            for name in sorted(names | set(owned if ours else ())):
+                if (path := out / name).exists():
+                    if not ours:
+                        raise EarmarkError(f"{path} is in the way. Name a new or empty folder.")
+                    path.rename(scratch / name)
+            for name in sorted(names, key=lambda name: name != marker):
+                (new / name).rename(out / name)
     finally:
-        shutil.rmtree(scratch)
-        if not existed and not any(out.iterdir()):
+        if not existed and out.is_dir() and not any(out.iterdir()):
             out.rmdir()

@@ -23,17 +23,13 @@ def scratch_in(parent: Path, prefix: str = HIDDEN) -> Iterator[Path]:
         yield folder
 
 
-def sweep(parent: Path, prefix: str = HIDDEN) -> bool:
-    """Remove the scratch folders of processes that were killed outright. True if none is left."""
-    is_clear = True
+def sweep(parent: Path, prefix: str = HIDDEN) -> None:
+    """Remove the scratch folders of processes that were killed outright."""
     for name in {path.name.removesuffix(".lock") for path in parent.glob(f"{prefix}*")}:
         if re.fullmatch(r"\w{8}", name.removeprefix(prefix)):
-            try:
-                with _removed_after(parent / name, wait_seconds=0):
-                    pass
-            except (TimeoutError, PermissionError):
-                is_clear = False
-    return is_clear
+            # One that is in use stays, and so does another user's.
+            with suppress(TimeoutError, PermissionError), _removed_after(parent / name, 0):
+                pass
 
 
 @contextmanager

@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -18,13 +18,15 @@ from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from filelock import FileLock
 
-from earmark.backup import snapshots
+from earmark.backup import snapshots, withdrawals
 from earmark.base import EarmarkError, Progress
+from earmark.collect import erasure
 from earmark.design.reading import stays_inside
 from earmark.jobs.models import Job
-from earmark.storage import files
-from earmark.storage.disk import written_whole
+from earmark.storage import files, scratch
+from earmark.storage.disk import files_below, written_whole
 
 MANIFEST, DATABASE, SECRET, FILES = "backup.json", "database.sqlite3", "secret-key", "files/"
 SIGNS_OF_USE = ("collect.Study", "finder.Session", "auth.User")
@@ -45,13 +47,6 @@ def _key_is_given() -> bool:
     return bool(os.environ.get("EARMARK_SECRET_KEY"))
 
 
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    # The system's temporary folder may be small, or in memory.
-    with tempfile.TemporaryDirectory(prefix="scratch-", dir=settings.HOME) as folder:
-        yield Path(folder)
-
-
 def back_up(path: Path, progress: Progress) -> None:
     if path.exists():
         raise EarmarkError(f"{path} exists already. Name a new file.")
@@ -66,7 +61,8 @@ def back_up(path: Path, progress: Progress) -> None:
 @contextmanager
 def _writing(path: Path) -> Iterator[zipfile.ZipFile]:
     with (
-        written_whole(path.absolute()) as file,
+        scratch.beside(path) as folder,
+        written_whole(path.absolute(), folder) as file,
         zipfile.ZipFile(file, "w", strict_timestamps=False) as archive,
     ):
         yield archive
@@ -84,7 +80,7 @@ def _add_new_files(archive: zipfile.ZipFile, progress: Progress) -> None:
 def _add_database(archive: zipfile.ZipFile) -> None:
     about = {"format": 1, "earmark": version("earmark"), "key": _key_mark()}
     archive.writestr(MANIFEST, json.dumps(about | {"made_at": f"{timezone.now():%F %T} UTC"}))
-    with _scratch() as folder:
+    with scratch.folder() as folder:
         try:
             snapshots.save(folder / DATABASE)
         except (DatabaseError, sqlite3.Error) as error:
@@ -95,11 +91,15 @@ def _add_database(archive: zipfile.ZipFile) -> None:
 
 
 def restore(path: Path, replace: bool, progress: Progress) -> Restored:
-    """All or nothing. Data that it replaces is first saved to a backup of its own."""
+    """All or nothing. Data that it replaces is first saved to a backup of its own.
+
+    Whoever this site knows to have withdrawn stays withdrawn.
+    """
     _is_in_use(replace)
-    with _scratch() as folder:
+    with scratch.folder() as folder:
         about = _unpack(path, folder, progress)
         try:
+            withdrawals.erase(folder / DATABASE, erasure.record_withdrawals())
             with snapshots.opened(folder / DATABASE) as alias:
                 replaced = _swap(folder, alias, replace, progress)
         except DatabaseError as error:
@@ -136,20 +136,61 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> dict[str, str]:
 
 
 def _swap(folder: Path, alias: str, replace: bool, progress: Progress) -> Path | None:
-    surplus = set(files.names())
+    present = set(files.names())
+    restored = {path.relative_to(folder / FILES).as_posix() for path in files_below(folder / FILES)}
     replaced = settings.HOME / f"replaced-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
-    files.publish(folder / FILES, "")
-    with snapshots.held_still():
-        # With writers held, so that no answer falls between the two backups.
-        if in_use := _is_in_use(replace):
-            back_up(replaced, progress)
-        # A job may be in the middle of storing files.
-        is_idle = not Job.objects.filter(state=Job.State.RUNNING).exists()
-        snapshots.load(alias)
-    for name in surplus if in_use and is_idle else ():
-        if not (folder / FILES / name).exists():
-            files.remove(name)
+    is_loaded = False
+    try:
+        files.publish(folder / FILES, "")
+        with snapshots.held_still():
+            # With writers held, so that no answer falls between the two backups.
+            if in_use := _is_in_use(replace):
+                back_up(replaced, progress)
+            # A job may be in the middle of storing files.
+            is_idle = not Job.objects.filter(state=Job.State.RUNNING).exists()
+            withdrawn = erasure.record_withdrawals()
+            snapshots.load(alias)
+            erasure.repeat_withdrawals(withdrawn)
+            erasure.purge_copies()
+            is_loaded = True
+    finally:
+        if not is_loaded:
+            replaced.unlink(missing_ok=True)
+            _remove(restored - present)
+    if in_use and is_idle:
+        _remove(present - restored)
     return replaced if in_use else None
+
+
+def _remove(names: set[str]) -> None:
+    for name in names:
+        if not name.startswith(f"{erasure.WITHDRAWALS}/"):
+            files.remove(name)
+
+
+def purge_replaced() -> None:
+    """Take whoever has withdrawn out of the backups that restores left on this machine."""
+    for path in settings.HOME.glob("replaced-*.zip"):
+        with FileLock(settings.HOME / "replaced.lock"):
+            withdrawn = erasure.record_withdrawals()
+            if withdrawn and withdrawn & _people_in(path, path.stat().st_mtime_ns):
+                _write_again_without(path, withdrawn)
+
+
+@cache
+def _people_in(path: Path, changed_at: int) -> set[str]:
+    with scratch.folder() as folder, zipfile.ZipFile(path) as archive:
+        return withdrawals.people_in(Path(archive.extract(DATABASE, folder)))
+
+
+def _write_again_without(path: Path, withdrawn: set[str]) -> None:
+    with scratch.folder() as folder:
+        _unpack(path, folder, lambda done, total: None)
+        withdrawals.erase(folder / DATABASE, withdrawn)
+        with _writing(path) as archive:
+            parts = [folder / name for name in (MANIFEST, DATABASE, SECRET)]
+            for part in filter(Path.exists, [*parts, *files_below(folder / FILES)]):
+                archive.write(part, part.relative_to(folder))
 
 
 def _restore_key(folder: Path, mark: str) -> str:

@@ -42,12 +42,16 @@ def opened(path: Path) -> Iterator[str]:
         del connections[alias], connections.settings[alias]
 
 
+def copy_sqlite(source: Path, target: Path) -> None:
+    """The copy has the rows, and no trace of deleted ones."""
+    with closing(sqlite3.connect(source, timeout=30)) as reader:
+        reader.execute("VACUUM INTO ?", [str(target)])
+
+
 def save(path: Path) -> None:
     """Write the database as it is at one moment. Nobody who is using it has to wait."""
     if connection.vendor == "sqlite":
-        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=30)) as reader:
-            reader.execute("VACUUM INTO ?", [str(path)])
-        return
+        return copy_sqlite(connection.settings_dict["NAME"], path)
     already_still = connection.in_atomic_block
     with opened(path) as alias, transaction.atomic(), transaction.atomic(alias):
         if not already_still:

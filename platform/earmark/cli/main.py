@@ -3,6 +3,7 @@
 import atexit
 import gc
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -45,6 +46,10 @@ def main() -> None:
     # fifth of a short command: at Python's usual pace, and once more on the way out.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    # Stopping as Ctrl-C does lets a command remove what it has half written.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     if sys.argv[1:] and sys.argv[1] in DJANGO_COMMANDS:
         from django.core.management import execute_from_command_line
 

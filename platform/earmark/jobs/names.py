@@ -10,7 +10,11 @@ FUNCTIONS = {
     "sync-recruiter": "earmark.recruit.sync.job",
     "index-recording": "earmark.tasks.search.indexing.prepare",
     "rehearse-demo": "earmark.server.demo.preparation.rehearse",
+    "purge-copies": "earmark.backup.purging.purge",
 }
+# These are tried until they succeed, whatever goes wrong.
+NEVER_GIVEN_UP = {"purge-copies"}
+PURGE_THIS_MACHINE = "earmark.backup.backups.purge_replaced"
 
 
 def path_of(name: str) -> str:

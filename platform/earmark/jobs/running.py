@@ -9,14 +9,14 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from earmark.base import EarmarkError
 from earmark.jobs.models import Job
-from earmark.jobs.names import path_of
+from earmark.jobs.names import NEVER_GIVEN_UP, path_of
 
 PROGRESS_SECONDS = 0.5
 MAX_ATTEMPTS = 3
@@ -27,6 +27,10 @@ logger = logging.getLogger(__name__)
 
 class Superseded(Exception):
     """This worker was silent for so long that another has the job now."""
+
+
+class Postponed(Exception):
+    """A job that is never given up cannot finish yet, and nothing is wrong."""
 
 
 def free_jobs() -> QuerySet[Job]:
@@ -83,17 +87,20 @@ class _Heart(threading.Thread):
 
 def run(job: Job) -> None:
     ours, heart = Job.objects.filter(id=job.id, attempts=job.attempts), _Heart(job)
+    persists = job.function in NEVER_GIVEN_UP
+    passing: tuple[type[Exception], ...] = (Exception,) if persists else (Superseded, *OUTAGES)
     heart.start()
     try:
-        if job.attempts > MAX_ATTEMPTS:
+        if job.attempts > MAX_ATTEMPTS and not persists:
             raise EarmarkError(f"The work was cut short on each of {MAX_ATTEMPTS} tries.")
         result = import_string(path_of(job.function))(progress=heart.progress, **job.arguments)
         ours.update(state=Job.State.DONE, result=result, done=job.total, total=job.total)
+    except passing as error:
+        # With its heart stopped, the job is tried again once things have had time to recover.
+        if not isinstance(error, Postponed):
+            logger.error("The job %s was cut short: %r", job.key, error)
     except EarmarkError as error:
         ours.update(state=Job.State.FAILED, error=str(error))
-    except (Superseded, *OUTAGES) as error:
-        # With its heart stopped, the job is tried again once things have had time to recover.
-        logger.error("The job %s was cut short: %r", job.key, error)
     except Exception as error:
         logger.exception("The job %s failed", job.key)
         cause = getattr(error, "strerror", None) or type(error).__name__
@@ -103,3 +110,11 @@ def run(job: Job) -> None:
         raise
     finally:
         heart.stopped.set()
+
+
+def run_on_commit(function: str, key: str, **arguments: object) -> None:
+    """Run a job in this process when the transaction commits. A worker takes over if that fails."""
+    job = Job.objects.create(
+        function=function, key=key, arguments=arguments, state=Job.State.RUNNING, attempts=1
+    )
+    transaction.on_commit(lambda: run(job))

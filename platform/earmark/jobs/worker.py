@@ -15,7 +15,7 @@ from django.utils.module_loading import import_string
 
 from earmark.jobs import names
 from earmark.jobs.running import OUTAGES, claim, reconnect_if_broken, run
-from earmark.storage import files
+from earmark.storage import files, scratch
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +56,10 @@ def start_chores() -> None:
 
 
 def start_tidying() -> None:
-    repeat(files.tidy, settings.TIDY_SECONDS)
+    """What each machine does for its own disk."""
+    scratch.sweep()
+    for task in (files.tidy, scratch.sweep, import_string(names.PURGE_THIS_MACHINE)):
+        repeat(task, settings.TIDY_SECONDS)
 
 
 def work() -> None:

@@ -1,6 +1,7 @@
 """Storage in an S3 bucket. Each machine keeps copies of the files that it reads."""
 
 import os
+import posixpath
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,12 +15,13 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.core.files import File
-from django.utils._os import safe_join
+from django.core.files.storage import FileSystemStorage
 from storages.backends.s3 import S3Storage  # type: ignore[import-untyped]
 
-from earmark.storage.disk import delete_tree, files_below, written_whole
+from earmark.storage.disk import PARTIAL, delete_tree, files_below, written_whole
 
 KEEP_COPIES_SECONDS = 7 * 86_400
+STALLED_SECONDS = 600
 
 
 class _Reader:
@@ -48,12 +50,15 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             raise ConnectionError(f"The bucket {self.bucket_name} failed: {error}") from error
 
     def _copy_of(self, name: str) -> Path:
-        return Path(safe_join(self.copies, name))
+        return Path(FileSystemStorage(self.copies).path(name))
+
+    def _key(self, name: str) -> str:
+        return posixpath.join(self.location, name)
 
     def _listing(self, prefix: str) -> dict[str, Any]:
-        root = self._normalize_name("")
+        root = self._key("")
         pages = self.client.get_paginator("list_objects_v2").paginate(
-            Bucket=self.bucket_name, Prefix=self._normalize_name(prefix and f"{prefix}/")
+            Bucket=self.bucket_name, Prefix=self._key(prefix and f"{prefix}/")
         )
         with self._reaching():
             entries = [entry for page in pages for entry in page.get("Contents", ())]
@@ -61,7 +66,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def _download(self, name: str) -> None:
         with self._reaching(), suppress(self.client.exceptions.NoSuchKey):
-            found = self.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))
+            found = self.client.get_object(Bucket=self.bucket_name, Key=self._key(name))
             with written_whole(self._copy_of(name)) as file:
                 file.writelines(found["Body"].iter_chunks(1 << 20))
                 file.flush()
@@ -77,13 +82,17 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def _save(self, name: str, content: "File[bytes]") -> str:
         content.seek(0)
         with self._reaching():
-            key = self._normalize_name(name)
+            key = self._key(name)
             self.client.upload_fileobj(_Reader(content), self.bucket_name, key)
         self._copy_of(name).unlink(missing_ok=True)
         return name
 
     def names(self, prefix: str) -> list[str]:
         return list(self._listing(prefix))
+
+    def folders(self, prefix: str) -> list[str]:
+        with self._reaching():
+            return list(self.listdir(prefix)[0])
 
     def local_file(self, name: str) -> Path:
         if not self._copy_of(name).exists():
@@ -97,15 +106,25 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         return self._copy_of(prefix)
 
     def remove(self, prefix: str) -> None:
-        keys = [{"Key": self._normalize_name(name)} for name in (prefix, *self.names(prefix))]
-        with self._reaching():
-            for start in range(0, len(keys), 1000):
+        keys = [{"Key": self._key(name)} for name in (prefix, *self.names(prefix))]
+        for start in range(0, len(keys), 1000):
+            with self._reaching():
                 batch = {"Objects": keys[start : start + 1000]}
-                self.client.delete_objects(Bucket=self.bucket_name, Delete=batch)
+                reply = self.client.delete_objects(Bucket=self.bucket_name, Delete=batch)
+            # S3 answers 200 even if it deleted none of them.
+            if errors := reply.get("Errors"):
+                raise ConnectionError(
+                    f"The bucket {self.bucket_name} did not delete {errors[0]['Key']}: "
+                    f"{errors[0]['Code']}."
+                )
         delete_tree(self._copy_of(prefix))
 
     def tidy(self) -> None:
         """Drop copies that nobody reads, and those of files that another machine erased."""
+        for partial in self.copies.rglob(f"*{PARTIAL}"):
+            with suppress(FileNotFoundError):
+                if time.time() - partial.stat().st_ctime > STALLED_SECONDS:
+                    partial.unlink()
         copies = list(files_below(self.copies))
         stored = self._listing("") if copies else {}
         for copy in copies:

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,10 +30,10 @@ def _make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[IO[bytes]]:
+def written_whole(path: Path, scratch: Path | None = None) -> Iterator[IO[bytes]]:
     """A file that only its owner can read. It takes its name once it would survive a power cut."""
     _make_folder(path.parent)
-    partial = path.with_name(secrets.token_hex(8) + PARTIAL)
+    partial = (scratch or path.parent) / (secrets.token_hex(8) + PARTIAL)
     try:
         partial.touch(mode=0o600, exist_ok=False)
         with partial.open("wb") as file:
@@ -53,7 +53,10 @@ def files_below(folder: Path) -> Iterator[Path]:
 
 def delete_tree(path: Path) -> None:
     if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
+        # Another process may be deleting it too.
+        while path.exists():
+            with suppress(FileNotFoundError):
+                shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
 
@@ -70,6 +73,9 @@ class DiskStorage(FileSystemStorage):
     def names(self, prefix: str) -> list[str]:
         found = files_below(Path(self.path(prefix)))
         return [path.relative_to(self.location).as_posix() for path in found]
+
+    def folders(self, prefix: str) -> list[str]:
+        return [path.name for path in Path(self.path(prefix)).glob("*/")]
 
     def local_file(self, name: str) -> Path:
         return Path(self.path(name))

@@ -1,22 +1,15 @@
 """Stored files, by name. A name's content never changes, so any machine may keep a copy."""
 
-import mimetypes
-import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.http import Http404, HttpRequest, HttpResponseBase
-from whitenoise.middleware import WhiteNoiseMiddleware
-from whitenoise.responders import NotARegularFileError, StaticFile
+from django.http import HttpRequest, HttpResponseBase
 
 from earmark.storage.disk import DiskStorage, files_below
-
-TYPES = {".flac": "audio/flac", ".webp": "image/webp", ".wav": "audio/wav"}
-OPEN_RANGE = re.compile(r"bytes=([0-9]{1,18})-")
-LARGEST_PART = 2 << 20
+from earmark.storage.sending import send_file
 
 # Or a BucketStorage, which has the same methods.
 _storage = cast(DiskStorage, default_storage)
@@ -43,6 +36,11 @@ def names(prefix: str = "") -> list[str]:
     return _storage.names(prefix)
 
 
+def folders(prefix: str) -> list[str]:
+    """The names, without `prefix/`, of the folders directly below it."""
+    return _storage.folders(prefix)
+
+
 def local_file(name: str) -> Path:
     """A path on this machine that holds the stored file. It does not exist if the file does not."""
     return _storage.local_file(name)
@@ -67,16 +65,4 @@ def tidy() -> None:
 
 def send(request: HttpRequest, name: str, cache: str = "private, max-age=3600") -> HttpResponseBase:
     """Answer with a stored file, or with the range of it that was asked for."""
-    kind = TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
-    headers = [("Content-Type", kind or "application/octet-stream"), ("Cache-Control", cache)]
-    start = OPEN_RANGE.fullmatch(request.META.get("HTTP_RANGE", ""))
-    if start and kind and kind.startswith(("audio/", "video/")):
-        # A player asks for all the rest and then stops reading, which would hold a thread.
-        request.META["HTTP_RANGE"] += str(int(start[1]) + LARGEST_PART - 1)
-    try:
-        file = StaticFile(str(local_file(name)), [*headers, ("Accept-Ranges", "bytes")])
-    except NotARegularFileError:
-        raise Http404 from None
-    response: HttpResponseBase = WhiteNoiseMiddleware.serve(file, request)
-    response.block_size = 1 << 18  # type: ignore[attr-defined]
-    return response
+    return send_file(request, local_file(name), cache)

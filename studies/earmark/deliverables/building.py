@@ -1,16 +1,15 @@
 """The job that builds a report, an export or an archive. Only workers and commands import this."""
 
 import secrets
-import tempfile
 from pathlib import Path
 
 from earmark.base import EarmarkError, Progress
 from earmark.collect.export import dataset_of
-from earmark.collect.models import Mode
-from earmark.deliverables import downloads
+from earmark.collect.models import Mode, Study
+from earmark.deliverables import cleanup, downloads
 from earmark.deliverables.archive.packing import pack
 from earmark.deliverables.models import Deliverable
-from earmark.storage import files, zips
+from earmark.storage import files, scratch, zips
 from earmark.storage.disk import files_below
 
 Kind = Deliverable.Kind
@@ -20,17 +19,18 @@ def build(deliverable_id: int, progress: Progress) -> None:
     row = Deliverable.objects.filter(id=deliverable_id, prefix="")
     deliverable = row.select_related("study").first()
     if not deliverable:
-        return
-    people = deliverable.study.participants.filter(mode=deliverable.mode)
-    completed, cohort = downloads.cohort_of(deliverable.study, deliverable.mode)
-    facts = {"completed": completed, "cohort": cohort}
-    prefix = f"{deliverable.home}/{secrets.token_hex(8)}"
+        # A try that was killed may have stored files after its row was erased.
+        return cleanup.remove_orphans()
+    facts, prefix = _facts(deliverable), f"{deliverable.home}/{secrets.token_hex(8)}"
     try:
-        with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
-            kept = _write(deliverable, Path(scratch), progress)
+        with scratch.folder() as folder:
+            kept = _write(deliverable, folder, progress)
             files.store({f"{prefix}/{name}": path for name, path in kept.items()})
-            facts["size"] = kept[downloads.BUNDLE].stat().st_size
-        if not row.update(prefix=prefix, simulated=people.filter(simulated=True).exists(), **facts):
+            size = kept[downloads.BUNDLE].stat().st_size
+        if _facts(deliverable) != facts:
+            # It may show the people as they were before the change, or after.
+            facts["fingerprint"] = 0
+        if not row.update(prefix=prefix, size=size, **facts):
             raise EarmarkError("Someone's data was erased while this was built. Build it again.")
     except BaseException:
         files.remove(prefix)
@@ -38,9 +38,25 @@ def build(deliverable_id: int, progress: Progress) -> None:
     downloads.siblings(deliverable).filter(id__lt=deliverable.id).delete()
 
 
-def _write(deliverable: Deliverable, scratch: Path, progress: Progress) -> dict[str, Path]:
+def build_report_now(study: Study, rehearsal: bool = True) -> None:
+    """Build in this process."""
+    report = downloads.unsaved(study, downloads.Order(kind="report", rehearsal=rehearsal))
+    report.save()
+    build(report.id, lambda done, total: None)
+
+
+def _facts(deliverable: Deliverable) -> dict[str, int]:
+    study, mode = deliverable.study, deliverable.mode
+    return {
+        "completed": downloads.count_completed(study, mode),
+        "simulated": study.participants.filter(mode=mode, simulated=True).exists(),
+        "fingerprint": downloads.fingerprint_of(study, deliverable.kind, mode),
+    }
+
+
+def _write(deliverable: Deliverable, folder: Path, progress: Progress) -> dict[str, Path]:
     """The files to keep, by name."""
-    study, out, bundle = deliverable.study, scratch / "out", scratch / downloads.BUNDLE
+    study, out, bundle = deliverable.study, folder / "out", folder / downloads.BUNDLE
     if deliverable.kind == Kind.ARCHIVE:
         pack(study, bundle, deliverable.worker_ids, progress)
         return {downloads.BUNDLE: bundle}

@@ -1,17 +1,19 @@
 """Asks for reports, exports and archives, and hands them out."""
 
+import hashlib
+import json
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Literal
 
 from django.db import transaction
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
 
 from earmark.authoring import members, study_jobs
-from earmark.base import EarmarkError, Progress
+from earmark.base import EarmarkError
 from earmark.collect import allocation
 from earmark.collect.models import Mode, Study
 from earmark.deliverables.models import Deliverable
@@ -49,14 +51,21 @@ class Result(BaseModel):
     size: int
     completed: int
     simulated: bool
-    out_of_date: bool = Field(description="The completed people have changed since it was built.")
+    out_of_date: bool = Field(description="Someone has arrived, answered or changed status since.")
     created_at: datetime
 
 
-def cohort_of(study: Study, mode: str) -> tuple[int, int]:
-    people = study.participants.filter(COMPLETED, mode=mode)
-    found = people.aggregate(count=Count("id"), sum=Sum("id", default=0))
-    return found["count"], found["sum"]
+def count_completed(study: Study, mode: str) -> int:
+    return study.participants.filter(COMPLETED, mode=mode).count()
+
+
+def fingerprint_of(study: Study, kind: str, mode: str) -> int:
+    """A number that changes whenever anyone arrives, answers, or has a new status or reason."""
+    people = study.participants.order_by("id")
+    if kind != Kind.ARCHIVE:
+        people = people.filter(mode=mode)
+    states = list(people.values_list("pseudonym", "turn", "progress", "standing", "reason"))
+    return int.from_bytes(hashlib.sha256(json.dumps(states).encode()).digest()[:7])
 
 
 def _is_for_owners(kind: str, worker_ids: bool) -> bool:
@@ -68,7 +77,7 @@ def siblings(deliverable: Deliverable) -> QuerySet[Deliverable]:
     return Deliverable.objects.filter(study_id=deliverable.study_id, **same)
 
 
-def _new(study: Study, order: Order) -> Deliverable:
+def unsaved(study: Study, order: Order) -> Deliverable:
     built(study)
     deliverable = Deliverable(
         study=study,
@@ -77,7 +86,7 @@ def _new(study: Study, order: Order) -> Deliverable:
         format=order.format if order.kind == "export" else "",
         worker_ids=order.worker_ids and order.kind != "report",
     )
-    if order.kind == "report" and not cohort_of(study, deliverable.mode)[0]:
+    if order.kind == "report" and not count_completed(study, deliverable.mode):
         where = "rehearsal" if order.rehearsal else "study"
         raise EarmarkError(f"Nobody has completed the {where} yet, so there is nothing to report.")
     return deliverable
@@ -89,7 +98,7 @@ def request(study: Study, order: Order, actor: str, is_owner: bool) -> Deliverab
     if _is_for_owners(order.kind, order.worker_ids) and not is_owner:
         raise members.owners_only()
     allocation.lock(study.id)
-    deliverable = _new(study, order)
+    deliverable = unsaved(study, order)
     for earlier in siblings(deliverable).filter(prefix=""):
         if (job := queue.latest(earlier.job_key)) and job.unfinished:
             return earlier
@@ -101,17 +110,6 @@ def request(study: Study, order: Order, actor: str, is_owner: bool) -> Deliverab
     return deliverable
 
 
-def build_report_now(study: Study, rehearsal: bool = True, progress: Progress | None = None) -> str:
-    """Build in this process, and give the report's stored name."""
-    from earmark.deliverables.building import build
-
-    deliverable = _new(study, Order(kind="report", rehearsal=rehearsal))
-    deliverable.save()
-    build(deliverable.id, progress or (lambda done, total: None))
-    deliverable.refresh_from_db()
-    return f"{deliverable.prefix}/{REPORT_PAGE}"
-
-
 def report_name(study: Study, rehearsal: bool = True) -> str | None:
     reports = study.deliverables.filter(kind=Kind.REPORT, mode=mode_of(rehearsal)).exclude(
         prefix=""
@@ -120,34 +118,25 @@ def report_name(study: Study, rehearsal: bool = True) -> str | None:
     return f"{latest.prefix}/{REPORT_PAGE}" if latest else None
 
 
-def describe(deliverable: Deliverable, cohort: tuple[int, int] | None = None) -> Result:
-    cohort = cohort or cohort_of(deliverable.study, deliverable.mode)
+def describe(deliverable: Deliverable) -> Result:
+    ready, mode = bool(deliverable.prefix), deliverable.mode
+    own = [name for name in Result.model_fields if hasattr(deliverable, name)]
     return Result(
-        **{
-            name: getattr(deliverable, name)
-            for name in Result.model_fields
-            if hasattr(deliverable, name)
-        },
-        rehearsal=deliverable.mode == Mode.REHEARSAL,
-        ready=bool(deliverable.prefix),
-        task=None
-        if deliverable.prefix
-        else study_jobs.status_of(queue.latest(deliverable.job_key)),
-        out_of_date=bool(deliverable.prefix)
-        and (deliverable.completed, deliverable.cohort) != cohort,
+        **{name: getattr(deliverable, name) for name in own},
+        rehearsal=mode == Mode.REHEARSAL,
+        ready=ready,
+        task=None if ready else study_jobs.status_of(queue.latest(deliverable.job_key)),
+        out_of_date=ready
+        and deliverable.fingerprint != fingerprint_of(deliverable.study, deliverable.kind, mode),
     )
 
 
 def results_of(study: Study, is_owner: bool) -> list[Result]:
-    deliverables = [
-        deliverable
+    return [
+        describe(deliverable)
         for deliverable in study.deliverables.order_by("-id")
         if is_owner or not _is_for_owners(deliverable.kind, deliverable.worker_ids)
     ]
-    cohorts = {
-        mode: cohort_of(study, mode) for mode in {deliverable.mode for deliverable in deliverables}
-    }
-    return [describe(deliverable, cohorts[deliverable.mode]) for deliverable in deliverables]
 
 
 def find(study: Study, number: int, is_owner: bool) -> Deliverable:
@@ -181,12 +170,11 @@ def download(
 ) -> HttpResponseBase:
     part = REPORT_PAGE if page_only else BUNDLE
     response = send_part(request, deliverable, part)
-    words = [
-        deliverable.study.name,
-        "rehearsal" * (deliverable.mode == Mode.REHEARSAL),
-        deliverable.kind,
-    ]
-    words += [deliverable.format, "with-worker-ids" * deliverable.worker_ids]
+    words = [deliverable.study.name, deliverable.kind, deliverable.format]
+    if deliverable.mode == Mode.REHEARSAL:
+        words.insert(1, "rehearsal")
+    if deliverable.worker_ids:
+        words.append("with-worker-ids")
     name = "-".join(filter(None, words)) + PurePosixPath(part).suffix
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response

@@ -3,6 +3,8 @@ from django.utils import timezone
 
 from earmark.collect.models import Mode, Study
 
+HOME = "products"
+
 
 class Deliverable(models.Model):
     """A report, export or archive. Its row is made first, so that an erasure can cancel it."""
@@ -21,8 +23,8 @@ class Deliverable(models.Model):
     prefix = models.CharField(max_length=100, blank=True)
     size = models.BigIntegerField(default=0)
     completed = models.IntegerField(default=0)
-    # The sum of the completed people's ids, which tells when they are no longer the same people.
-    cohort = models.BigIntegerField(default=0)
+    # What `fingerprint_of` gave when it was built.
+    fingerprint = models.BigIntegerField(default=0)
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -32,7 +34,7 @@ class Deliverable(models.Model):
     @property
     def home(self) -> str:
         """Holds the files of every try at building it."""
-        return f"products/{self.id}"
+        return f"{HOME}/{self.id}"
 
     @property
     def job_key(self) -> str:

@@ -12,7 +12,7 @@ from django.db.models import Count
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.design.section import unknown
-from earmark.recruit import groups, launch, listings, payees, sync
+from earmark.recruit import audit, groups, launch, listings, payees, sync
 from earmark.recruit.budget import Budget, Position
 from earmark.recruit.models import BONUSES, Payment, campaign_of
 from earmark.recruit.payees import Payee
@@ -133,9 +133,12 @@ def payments(
     find: str = "",
     page: str = "1",
     size: int | None = PAGE_SIZE,
-    worker_ids: bool = False,
+    asker: str | None = None,
 ) -> Payments:
-    """With no `size`, everyone is given, whatever their group."""
+    """With no `size`, everyone is given, whatever their group.
+
+    With `asker`, worker ids are given, and the audit log says to whom.
+    """
     if group not in groups.NAMES:
         raise EarmarkError(unknown("group", group[:30], groups.NAMES))
     recruiter = recruiter_of(study)
@@ -149,6 +152,8 @@ def payments(
     known = count - len(strays)
     only = list(people[start:stop]), strays[max(0, start - known) : max(0, stop - known)]
     listed = payees.everyone(recruiter, only if size else None)
+    if asker and listed:
+        audit.note(study, asker, "worker ids shown", f"of {len(listed)} people, with payments")
     scores = payees.scores(recruiter, listed)
     made = study.payments.filter(payee__in=[a.key for a in listed]) if size else study.payments
     latest = _latest(made.order_by("id"))
@@ -162,7 +167,7 @@ def payments(
             payee=payee.key,
             code=payee.code if grouped.by_hand and payee.finished else "",
             # In a lab it is the name of a link, which tells nothing of who used it.
-            worker_id=payee.worker_id if worker_ids or isinstance(recruiter, Lab) else "",
+            worker_id=payee.worker_id if asker or isinstance(recruiter, Lab) else "",
             status=payee.status,
             service_status=payee.service_status,
             score=scores.get(payee.person_id or 0),

@@ -1,4 +1,3 @@
-import tempfile
 from pathlib import Path
 
 import click
@@ -24,16 +23,13 @@ def create(name: str, out: Path, worker_ids: bool) -> None:
     study = open_study(name)
     from earmark.deliverables.archive.packing import pack
     from earmark.recruit import audit
+    from earmark.storage import scratch
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(dir=out.parent) as scratch,
-        progress_bar("Packing") as progress,
-    ):
-        pack(study, Path(scratch, "archive.zip"), worker_ids, progress)
+    with scratch.beside(out) as folder, progress_bar("Packing") as progress:
+        pack(study, folder / out.name, worker_ids, progress)
         if worker_ids:
             audit.note(study, terminal_user(), "worker ids exported", "in an archive")
-        Path(scratch, "archive.zip").rename(out)
+        (folder / out.name).rename(out)
     click.echo(f"Wrote {out}, {'with' if worker_ids else 'without'} worker ids.")
 
 

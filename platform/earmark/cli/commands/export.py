@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from earmark.cli.commands import collect_garbage_rarely, open_site
+from earmark.cli.commands import collect_garbage_rarely
+from earmark.cli.terminal import open_study, terminal_user
 
 
 @click.command("export")
@@ -14,12 +15,16 @@ from earmark.cli.commands import collect_garbage_rarely, open_site
 def command(name: str, out: Path, rehearsal: bool, format: str, worker_ids: bool) -> None:
     """Write a study's tidy tables, with JAMS and audio."""
     collect_garbage_rarely()
-    open_site()
+    study = open_study(name)
     from earmark.analysis.export import write_export
-    from earmark.collect import studies
     from earmark.collect.export import dataset_of
+    from earmark.recruit import audit
+    from earmark.storage import scratch
 
-    dataset = dataset_of(studies.find(name), rehearsal=rehearsal, worker_ids=worker_ids)
-    write_export(dataset, out, format.lower())
+    dataset = dataset_of(study, rehearsal=rehearsal, worker_ids=worker_ids)
+    if worker_ids:
+        audit.note(study, terminal_user(), "worker ids exported", "in an export")
+    with scratch.also_in(out):
+        write_export(dataset, out, format.lower())
     people = "simulated participants" if dataset.info.simulated else "participants"
     click.echo(f"Wrote {out}: {len(dataset.participants)} {people}, {len(dataset.trials)} trials.")

@@ -114,7 +114,7 @@ def list_(name: str, worker_ids: bool) -> None:
     study = open_study(name)
     from earmark.recruit import overview
 
-    view = overview.payments(study, size=None, worker_ids=worker_ids)
+    view = overview.payments(study, size=None, asker=terminal_user() if worker_ids else None)
     rows = [("Person", "Id", "Code", "Here", "On the service", "Payments", "Note")]
     for row in view.people:
         paid = ", ".join(f"{p.kind} {p.amount} {p.state}" for p in row.payments)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +48,17 @@ def open_source(
     return export.dataset_of(studies.find(source), rehearsal=rehearsal, interactions=False)
 
 
+def _swept(out: Path) -> AbstractContextManager[None]:
+    """Only a report on a study has a site to clear up after it."""
+    from django.conf import settings
+
+    if not settings.configured:
+        return nullcontext()
+    from earmark.storage import scratch
+
+    return scratch.also_in(out)
+
+
 @click.command("report")
 @source_options
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The folder to write.")
@@ -62,7 +74,7 @@ def command(out: Path, seed: int, **source: Any) -> None:
         dataset = open_source(**source)
         from earmark.report import build_report
 
-        with commands.progress_bar("Building the report") as progress:
+        with _swept(out), commands.progress_bar("Building the report") as progress:
             results = build_report(dataset, out, seed=seed, progress=progress, painter=painter)
     if dataset.info.simulated:
         click.echo("These participants are simulated.")

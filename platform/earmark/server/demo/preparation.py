@@ -36,7 +36,9 @@ def _create(name: str) -> Study:
 
 
 def rehearse(name: str, progress: Progress) -> None:
+    from earmark.deliverables import building
+
     study = studies.find(name)
     studies.clear_rehearsal(study)
     rehearsals.simulate(study.id, SIMULATED_PEOPLE[name], dropout=0, progress=progress)
-    downloads.build_report_now(study, rehearsal=True)
+    building.build_report_now(study, rehearsal=True)

@@ -191,7 +191,7 @@ class PaymentsView(OwnerView):
             asked.get("group", "all"),
             asked.get("find", ""),
             asked.get("page", "1"),
-            worker_ids=asked.get("worker_ids") == "true",
+            asker=self.user.username if asked.get("worker_ids") == "true" else None,
         )
         return reply(view)
 

@@ -25,8 +25,8 @@ def home(request: ConsoleRequest, study: Study) -> HttpResponse:
     group, find = request.GET.get("group", "all"), request.GET.get("find", "")
     terms = recruiter_of(study).terms
     # A panel's people are paid by hand, and the panel knows them by nothing else.
-    with_ids = terms.service == "panel"
-    view = overview.payments(study, group, find, request.GET.get("page", "1"), worker_ids=with_ids)
+    asker = request.user.username if terms.service == "panel" else None
+    view = overview.payments(study, group, find, request.GET.get("page", "1"), asker=asker)
     recruiting = overview.recruiting(study, with_places=False)
     context = {"view": view, "recruiting": recruiting, "terms": terms}
     return render_while_syncing(

@@ -33,7 +33,7 @@ def results(request: ConsoleRequest, study: Study) -> HttpResponse:
     found = [r for r in downloads.results_of(study, request.is_owner) if r.rehearsal == rehearsal]
     context = {
         "rehearsal": rehearsal,
-        "completed": downloads.cohort_of(study, mode_of(rehearsal))[0],
+        "completed": downloads.count_completed(study, mode_of(rehearsal)),
         "reports": [result for result in found if result.kind == "report"],
         "exports": [(r, FORMATS[r.format]) for r in found if r.kind == "export"],
         "busy": any(result.task and result.task.unfinished for result in found),

@@ -17,12 +17,11 @@ from earmark.deliverables.archive.tables import (
     BATCH,
     FORMAT,
     MANIFEST,
-    VERSION,
     Table,
-    name_of,
     rows_of,
     tables,
 )
+from earmark.deliverables.archive.versions import VERSION
 from earmark.monitoring.roster import built
 from earmark.recruit.models import UNFINISHED
 from earmark.storage import files, zips
@@ -39,7 +38,7 @@ def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
             stored |= {name: name for name in study.uploads.values_list("stored", flat=True)}
             done, total = 0, sum(counts.values()) + len(stored)
             for table in counts:
-                name = f"rows/{name_of(table)}.jsonl"
+                name = f"rows/{table._meta.label_lower}.jsonl"
                 with archive.open(name, "w", force_zip64=True) as lines:
                     rows = _lines(table, study, worker_ids)
                     while batch := list(itertools.islice(rows, BATCH)):
@@ -53,7 +52,7 @@ def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
             "version": VERSION,
             "earmark": version("earmark"),
             "name": study.name,
-            "rows": {name_of(table): count for table, count in counts.items()},
+            "rows": {table._meta.label_lower: count for table, count in counts.items()},
             "files": len(stored),
         }
         archive.writestr(MANIFEST, json.dumps(manifest, indent=2))

@@ -13,18 +13,13 @@ from earmark.deliverables.models import Deliverable
 from earmark.monitoring.models import Summary
 from earmark.tasks.search.models import Session
 
-FORMAT, VERSION = "earmark-archive", 1
+FORMAT = "earmark-archive"
 MANIFEST = "archive.json"
 BATCH = 500
 # Accounts belong to an installation, and the rest is made again from the answers.
 LEFT_BEHIND = (Member, Deliverable, Summary)
 
 Table = type[Model]
-
-
-def name_of(table: Table) -> str:
-    """A table's name in the archive, which stays as it is wherever its model moves."""
-    return table._meta.label_lower.replace("authoring.", "console.")
 
 
 @cache

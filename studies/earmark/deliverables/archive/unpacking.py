@@ -4,7 +4,6 @@ import itertools
 import json
 import re
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -24,22 +23,22 @@ from earmark.base import EarmarkError, Progress
 from earmark.collect import erasure
 from earmark.collect.models import LogBatch, Participant, Response, Study, new_revision
 from earmark.collect.studies import ARRIVING
+from earmark.deliverables.archive import versions
 from earmark.deliverables.archive.rows import Row, Rows
 from earmark.deliverables.archive.tables import (
     BATCH,
     FORMAT,
     MANIFEST,
-    VERSION,
     Table,
     links_of,
-    name_of,
     tables,
 )
-from earmark.design.study import parse_study, read_resolved
+from earmark.deliverables.archive.versions import VERSION
+from earmark.design.study import read_resolved
 from earmark.jobs import queue
 from earmark.jobs.models import Job
 from earmark.recruit import audit
-from earmark.storage import files, zips
+from earmark.storage import files, scratch, zips
 from earmark.tasks.search.models import Session
 
 LONGEST_ROW = 64 << 20
@@ -61,11 +60,11 @@ def _manifest(archive: ZipFile, shown: str) -> Manifest:
     with suppress(*DAMAGE):
         given = json.loads(archive.open(MANIFEST).read(1 << 20))
         if given["format"] == FORMAT:
-            if given["version"] == VERSION:
+            if given["version"] in range(1, VERSION + 1):
                 return Manifest(**given)
             raise EarmarkError(
-                f"{shown} has archive version {given['version']}, and this Earmark reads version "
-                f"{VERSION}. Upgrade Earmark."
+                f"{shown} has archive version {given['version']}, and this Earmark reads up to "
+                f"version {VERSION}. Upgrade Earmark."
             )
     raise EarmarkError(f"{shown} is not an archive of an Earmark study.")
 
@@ -103,17 +102,17 @@ def unpack(
     shown = shown or path.name
     with zips.opened(path, shown) as archive:
         manifest = _manifest(archive, shown)
-        arrival = _Arrival(
+        importing = _Import(
             archive, manifest, new_studies.check_name(name.strip() or manifest.name), progress
         )
         try:
-            return arrival.land(owner, actor)
+            return importing.complete(owner, actor)
         except BaseException as error:
-            arrival.undo()
+            importing.undo()
             if isinstance(error, FieldDoesNotExist):
                 raise EarmarkError(f"{shown} is from a newer Earmark. Upgrade this one.") from None
             if isinstance(error, DAMAGE):
-                raise EarmarkError(f"{shown} is damaged, in {arrival.reading}.") from None
+                raise EarmarkError(f"{shown} is damaged, in {importing.reading}.") from None
             raise
 
 
@@ -125,7 +124,7 @@ def _remove(study: Study) -> None:
     transaction.on_commit(lambda: files.remove(prefix))
 
 
-def _make_way(twins: models.QuerySet[Study]) -> None:
+def _clear_unfinished(twins: models.QuerySet[Study]) -> None:
     """An import that was cut short is cleared away, and a study that is really here is kept."""
     if twin := twins.first():
         if not twin.name.startswith(ARRIVING):
@@ -133,27 +132,30 @@ def _make_way(twins: models.QuerySet[Study]) -> None:
         _remove(twin)
 
 
-class _Arrival:
+class _Import:
     """Answers go in a batch at a time, so that other studies' participants never wait for them."""
 
     def __init__(self, archive: ZipFile, manifest: Manifest, name: str, progress: Progress) -> None:
         self.archive, self.manifest, self.name, self.progress = archive, manifest, name, progress
+        # By today's name for each table, the archive's.
+        self.names = {versions.table_today(n, manifest.version): n for n in manifest.rows}
         self.rows = Rows()
         self.uploads: dict[str, str] = {}
         self.study: Study | None = None
         self.reading, self.done = MANIFEST, 0
 
-    def land(self, owner: User | None, actor: str) -> Study:
-        known = {name_of(table): table for table in tables()}
-        if self.manifest.rows.keys() - known.keys():
+    def complete(self, owner: User | None, actor: str) -> Study:
+        known = {table._meta.label_lower: table for table in tables()}
+        if self.names.keys() - known.keys():
             raise FieldDoesNotExist
         study, state = self._begin()
         self._store_files(study)
-        rest = [known[label] for label in known if label in self.manifest.rows][1:]
+        rest = [known[label] for label in known if label in self.names][1:]
         answers = [table for table in rest if table._meta.app_label in ("collect", "finder")]
         for table in answers:
             self._load(table, study)
         self._check_names(study)
+        withdrawn = erasure.record_withdrawals()
         with transaction.atomic():
             for table in rest[len(answers) :]:
                 self._load(table, study)
@@ -163,6 +165,7 @@ class _Arrival:
             if owner:
                 members.grant(study, owner, Member.Role.OWNER)
             audit.note(study, actor, "study imported")
+            erasure.repeat_withdrawals(withdrawn)
         return study
 
     def undo(self) -> None:
@@ -177,12 +180,10 @@ class _Arrival:
         if state not in Study.State.values or not re.fullmatch("[0-9a-f]{24}", study.revision):
             raise ValueError
         study.texts = self._renamed(study.texts)
-        # Version 1 stored no resolved design.
-        design = read_resolved(study.design) if study.design else parse_study(study.texts)
-        study.design = design.renamed(self.name).resolved()
+        study.design = read_resolved(study.design).renamed(self.name).resolved()
         # Participants' links, with which they can withdraw, depend on the revision.
         study.revision = study.revision if study.opened_at else new_revision()
-        _make_way(Study.objects.filter(revision=study.revision))
+        _clear_unfinished(Study.objects.filter(revision=study.revision))
         study.name, study.state = ARRIVING + study.revision, Study.State.DRAFT
         study.save(force_insert=True)
         self.study, self.rows.ids[Study][row["id"]] = study, study.id
@@ -203,7 +204,7 @@ class _Arrival:
         if len(entries) != self.manifest.files:
             raise ValueError
         for start in range(0, len(entries), 32):
-            with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
+            with scratch.folder() as folder:
                 paths = {}
                 for number, entry in enumerate(entries[start : start + 32]):
                     top, _, below = entry.filename.partition("/")
@@ -211,19 +212,19 @@ class _Arrival:
                     name = f"{study.prefix}/{below}"
                     if top == "uploads":
                         name = self.uploads[entry.filename] = drafts.new_stored_name()
-                    paths[name] = zips.extract(self.archive, entry, Path(scratch, str(number)))
+                    paths[name] = zips.extract(self.archive, entry, folder / str(number))
                 files.store(paths)
             self._step(len(paths))
 
     def _rows(self, table: Table) -> Iterator[Row]:
-        label, count = name_of(table), 0
+        label, count = self.names[table._meta.label_lower], 0
         self.reading = f"the table {label}"
         decode = json.JSONDecoder(parse_constant=int).decode
         lines: IO[bytes]
         with self.archive.open(f"rows/{label}.jsonl") as lines:
             while line := lines.readline(LONGEST_ROW):
                 count += 1
-                yield decode(line.decode())
+                yield versions.row_today(label, decode(line.decode()), self.manifest.version)
         if count != self.manifest.rows[label]:
             raise ValueError
 
@@ -238,10 +239,10 @@ class _Arrival:
             return self.rows.insert(table, self._batches(table))
         is_parent = any(table in links_of(other).values() for other in tables())
         for batch in self._batches(table):
-            made = [self._rehome(self.rows.make(table, row), study) for row in batch]
+            made = [self._with_local_names(self.rows.make(table, row), study) for row in batch]
             if table is Participant:
                 names = [person.pseudonym for person in made]
-                _make_way(
+                _clear_unfinished(
                     Study.objects.filter(participants__pseudonym__in=names).exclude(id=study.id)
                 )
             table._default_manager.bulk_create(made)
@@ -250,7 +251,7 @@ class _Arrival:
                     r["id"]: new.pk for r, new in zip(batch, made, strict=True)
                 }
 
-    def _rehome(self, row: Any, study: Study) -> Any:
+    def _with_local_names(self, row: Any, study: Study) -> Any:
         """Stored files have other names here, and a row may name only the study's own."""
         if isinstance(row, Upload):
             row.path, row.stored = drafts.clean_path(row.path), self.uploads[row.stored]
