@@ -8,6 +8,10 @@ from tests.server.test_faults import WEB_ONLY
 from tests.server.witnesses import STUDY, TRIALS, Witnesses, trials_in
 from tests.site import Site
 
+LATER = (
+    "from django.db import connection; connection.cursor().execute("
+    "\"INSERT INTO django_migrations (app, name, applied) VALUES ('jobs', '9999', '2099-01-01')\")"
+)
 CURSORS = "[(p.turn, p.responses.count()) for p in Participant.objects.all()]"
 
 
@@ -74,6 +78,9 @@ def test_a_damaged_backup_changes_nothing_and_a_whole_one_brings_its_key(tmp_pat
     for name in (*damaged, "other"):
         assert "is damaged" in new.earmark("restore", tmp_path / name, check=False).stderr
     assert not new.earmark("study", "list").stdout and not list(new.home.glob("scratch-*"))
+    site.earmark("shell", "-c", LATER)
+    site.earmark("backup", tmp_path / "later")
+    assert "later version" in new.earmark("restore", tmp_path / "later", check=False).stderr
     new.earmark("restore", backup)
     assert "pilot" in new.earmark("study", "list").stdout
     assert (new.home / "secret-key").read_text() == (site.home / "secret-key").read_text()

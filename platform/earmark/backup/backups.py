@@ -99,10 +99,11 @@ def restore(path: Path, replace: bool, progress: Progress) -> Restored:
     with scratch.folder() as folder:
         about = _unpack(path, folder, progress)
         try:
+            snapshots.refuse_if_later(folder / DATABASE)
             withdrawals.erase(folder / DATABASE, erasure.record_withdrawals())
             with snapshots.opened(folder / DATABASE) as alias:
                 replaced = _swap(folder, alias, replace, progress)
-        except DatabaseError as error:
+        except (DatabaseError, sqlite3.Error) as error:
             raise EarmarkError(f"{path} was not restored, and nothing changed: {error}") from error
         return Restored(about["made_at"], replaced, _restore_key(folder, about["key"]))
 

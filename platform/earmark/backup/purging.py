@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from django.conf import settings
 from django.db import connection
 
 from earmark.backup import backups
@@ -27,7 +28,7 @@ def purge(since: float, progress: Progress) -> None:
     with ExitStack() as last_first:
         last_first.callback(backups.purge_replaced)
         if connection.vendor == "sqlite":
-            last_first.callback(rewrite_sqlite, Path(connection.settings_dict["NAME"]), since)
+            last_first.callback(rewrite_sqlite, Path(settings.DATABASES["default"]["NAME"]), since)
         last_first.callback(scratch.sweep)
         last_first.callback(cleanup.remove_orphans)
         last_first.callback(erasure.record_withdrawals)

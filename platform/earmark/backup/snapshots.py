@@ -1,5 +1,6 @@
 """Copies the site's database to and from a SQLite file, whichever database the site has."""
 
+import io
 import itertools
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -9,9 +10,8 @@ from typing import Any
 
 from django.apps import apps
 from django.conf import settings
-from django.core.management.color import no_style
+from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import JSONField, Model, TextField
 from django.db.models.functions import Cast
 
@@ -25,21 +25,30 @@ def _models() -> list[type[Model]]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[str]:
-    """The file's alias as a database, once its tables are brought up to this version's."""
+    """The file's alias as a database, which is its path, once it has this version's tables."""
     alias = str(path)
     options = {"timeout": 30, "init_command": "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"}
     given = {DEFAULT_DB_ALIAS: {**settings.SQLITE, "NAME": path, "OPTIONS": options}}
     connections.settings[alias] = connections.configure_settings(given)[DEFAULT_DB_ALIAS]
     try:
-        executor = MigrationExecutor(connections[alias])
-        ours = executor.loader.graph
-        if any(name not in ours.nodes for name in executor.loader.applied_migrations):
-            raise EarmarkError("This backup is from a later version of Earmark. Upgrade first.")
-        executor.migrate(ours.leaf_nodes())
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
         yield alias
     finally:
         connections[alias].close()
         del connections[alias], connections.settings[alias]
+
+
+def query(path: Path, statement: str) -> set[Any]:
+    with closing(sqlite3.connect(path)) as reader:
+        return set(reader.execute(statement))
+
+
+def refuse_if_later(path: Path) -> None:
+    applied = "SELECT app, name FROM django_migrations"
+    with connection.cursor() as cursor:
+        cursor.execute(applied)
+        if query(path, applied) - set(cursor.fetchall()):
+            raise EarmarkError("This backup is from a later version of Earmark. Upgrade first.")
 
 
 def copy_sqlite(source: Path, target: Path) -> None:
@@ -51,8 +60,8 @@ def copy_sqlite(source: Path, target: Path) -> None:
 def save(path: Path) -> None:
     """Write the database as it is at one moment. Nobody who is using it has to wait."""
     if connection.vendor == "sqlite":
-        return copy_sqlite(connection.settings_dict["NAME"], path)
-    already_still = connection.in_atomic_block
+        return copy_sqlite(settings.SQLITE["NAME"], path)
+    already_still = not transaction.get_autocommit()
     with opened(path) as alias, transaction.atomic(), transaction.atomic(alias):
         if not already_still:
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -72,9 +81,13 @@ def held_still() -> Iterator[None]:
 def load(alias: str) -> None:
     """Replace every row with those of an opened file. Needs `held_still`."""
     _copy_rows(alias, DEFAULT_DB_ALIAS)
+    labels, script = {model._meta.app_label for model in _models()}, io.StringIO()
+    call_command("sqlsequencereset", *labels, stdout=script, verbosity=0, no_color=True)
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), _models()):
-            cursor.execute(statement)
+        for statement in script.getvalue().splitlines():
+            # The script has a transaction of its own, which would end ours.
+            if statement not in ("BEGIN;", "COMMIT;"):
+                cursor.execute(statement)
 
 
 def _copy_rows(source: str, target: str) -> None:
@@ -94,7 +107,7 @@ def _rows(model: type[Model], source: str, target: str) -> Iterator[Sequence[Any
     if connections[source].vendor == database.vendor:
         # Both are SQLite, so no value needs converting. Django's own connection would parse dates.
         names = '", "'.join(str(field.column) for field in fields)
-        with closing(sqlite3.connect(connections[source].settings_dict["NAME"])) as reader:
+        with closing(sqlite3.connect(source)) as reader:
             yield from reader.execute(f'SELECT "{names}" FROM "{model._meta.db_table}"')
         return
     as_text = [isinstance(field, JSONField) for field in fields]

@@ -8,20 +8,21 @@ from pathlib import Path
 
 from earmark.backup import snapshots
 from earmark.base import EarmarkError
-from earmark.collect.erasure import WITHDRAWN
-from earmark.collect.models import Participant
 
-PROGRAM = (
-    "import json, sys, django; django.setup(); from earmark.collect import erasure; "
-    "erasure.repeat_withdrawals(set(json.load(sys.stdin)))"
-)
+PROGRAM = """
+import django, json, sys
+django.setup()
+from earmark.collect import erasure
+from earmark.db import upgrade
+upgrade.migrate()
+erasure.repeat_withdrawals(set(json.load(sys.stdin)))
+"""
 
 
 def people_in(database: Path) -> set[str]:
     """The pseudonyms of those whose answers a backup's database may hold."""
-    with snapshots.opened(database) as alias:
-        people = Participant.objects.using(alias).exclude(progress=WITHDRAWN)
-        return set(people.values_list("pseudonym", flat=True))
+    people = "SELECT pseudonym FROM collect_participant WHERE progress != 'withdrawn'"
+    return {pseudonym for (pseudonym,) in snapshots.query(database, people)}
 
 
 def erase(database: Path, pseudonyms: set[str]) -> None:

@@ -9,7 +9,14 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db import (
+    DatabaseError,
+    InterfaceError,
+    OperationalError,
+    close_old_connections,
+    connection,
+    transaction,
+)
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
@@ -53,11 +60,12 @@ def claim(among: Q | None = None) -> Job | None:
 
 
 def reconnect_if_broken() -> None:
-    if not connection.in_atomic_block:
-        connection.close_if_unusable_or_obsolete()
+    with suppress(*OUTAGES):
+        if transaction.get_autocommit():
+            close_old_connections()
 
 
-class _Heart(threading.Thread):
+class _Heartbeat(threading.Thread):
     """Tells the database that the job is alive, and how far it is."""
 
     def __init__(self, job: Job) -> None:
@@ -86,17 +94,17 @@ class _Heart(threading.Thread):
 
 
 def run(job: Job) -> None:
-    ours, heart = Job.objects.filter(id=job.id, attempts=job.attempts), _Heart(job)
+    ours, heartbeat = Job.objects.filter(id=job.id, attempts=job.attempts), _Heartbeat(job)
     persists = job.function in NEVER_GIVEN_UP
-    passing: tuple[type[Exception], ...] = (Exception,) if persists else (Superseded, *OUTAGES)
-    heart.start()
+    retried: tuple[type[Exception], ...] = (Exception,) if persists else (Superseded, *OUTAGES)
+    heartbeat.start()
     try:
         if job.attempts > MAX_ATTEMPTS and not persists:
             raise EarmarkError(f"The work was cut short on each of {MAX_ATTEMPTS} tries.")
-        result = import_string(path_of(job.function))(progress=heart.progress, **job.arguments)
+        result = import_string(path_of(job.function))(progress=heartbeat.progress, **job.arguments)
         ours.update(state=Job.State.DONE, result=result, done=job.total, total=job.total)
-    except passing as error:
-        # With its heart stopped, the job is tried again once things have had time to recover.
+    except retried as error:
+        # With its heartbeat stopped, the job is tried again once things have had time to recover.
         if not isinstance(error, Postponed):
             logger.error("The job %s was cut short: %r", job.key, error)
     except EarmarkError as error:
@@ -109,7 +117,7 @@ def run(job: Job) -> None:
         ours.update(state=Job.State.WAITING, attempts=job.attempts - 1)
         raise
     finally:
-        heart.stopped.set()
+        heartbeat.stopped.set()
 
 
 def run_on_commit(function: str, key: str, **arguments: object) -> None:
