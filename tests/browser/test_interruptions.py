@@ -1,6 +1,7 @@
 """No answer is lost, doubled or overwritten."""
 
 import json
+import random
 import shutil
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -60,6 +61,63 @@ def test_a_tab_closed_offline_leaves_its_answer_for_the_next(annotator, newcomer
     again.page.context.set_offline(False)
     on_second_trial(again.open(link("plain")))
     assert labels(stored(again)) == [("1", "dog")]
+
+
+@pytest.mark.parametrize("edited", [False, True], ids=["only looked", "edited"])
+def test_a_tab_that_is_open_sends_the_answer_of_one_that_was_closed(
+    annotator, newcomer, link, stored, edited
+):
+    second = newcomer(beside=annotator).open(link("plain"))
+    second.at("annotate")
+    second.page.context.set_offline(True)
+    annotator.mark(1, 2, "Dog", "Near")
+    annotator.main_button.click()
+    annotator.save_state_is("offline")
+    annotator.page.close()
+    if edited:
+        second.mark(3, 4, "Bell", "Far")
+    second.page.context.set_offline(False)
+    on_second_trial(second)
+    expect(second.view.locator("main > .notice")).to_contain_text("another tab")
+    rows = stored(second)
+    assert labels(rows) == [("1", "dog")]
+    refused = [row["detail"] for row in rows["interactions"] if row["type"] == "refused_draft"]
+    assert ["bell" in detail for detail in refused] == ([True] if edited else [])
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_through_random_edits_outages_reloads_and_tabs_all_is_stored_or_offered_back(
+    annotator, newcomer, link, seed
+):
+    """The save queue's own tests try hundreds of seeds, against a fake of the server."""
+    draw, browser = random.Random(seed), annotator.page.context
+    tabs = [annotator, newcomer(beside=annotator).open(link("plain"))]
+    tabs[1].at("annotate")
+    kept = set()
+    for onset in range(1, 9):
+        if draw.random() < 0.5:
+            browser.unroute_all()
+            if draw.random() < 0.7:
+                browser.route("**/api/participant/*/*/", lambda route: route.abort())
+        tab = draw.choice(tabs)
+        tab.mark(onset, onset + 0.5)
+        # A tab that is behind may take up the other's work in the middle of a drag.
+        kept |= {round(start) for start, _, _ in tab.listed()}
+        if draw.random() < 0.3:
+            tabs[tabs.index(tab)] = fresh = newcomer(beside=tab)
+            tab.page.close()
+            browser.unroute_all()
+            fresh.open(link("plain")).at("annotate")
+    browser.unroute_all()
+    last = newcomer(beside=tabs[0])
+    for tab in tabs:
+        tab.page.close()
+    found = {round(start) for start, _, _ in last.open(link("plain")).listed()}
+    while (offer := last.view.get_by_role("button", name="work instead")).count():
+        offer.click()
+        found |= {round(start) for start, _, _ in last.listed()}
+        last.button("Keep what is shown").click()
+    assert found >= kept and len(kept) > 4
 
 
 def test_minutes_offline_cost_no_work_and_add_no_task_time(newcomer, link, stored):
@@ -167,16 +225,20 @@ def test_a_stale_tab_cannot_overwrite_unless_the_person_says_so(annotator, newco
     annotator.page.unroute_all()
     expect(annotator.view.locator("main > .notice")).to_contain_text("newer work")
     assert captions(annotator) == ["Bell · Far"]
+    annotator.page.reload()
     annotator.button("Use this tab’s work instead").click()
     assert captions(annotator) == ["Dog · Near"]
+    assert annotator.accessibility_faults() == []
+    annotator.button("Keep what is shown").click()
+    expect(annotator.view.locator("main > .notice")).to_be_empty()
     annotator.save_state_is("saved")
     annotator.page.reload()
     annotator.go_on()
     assert labels(stored(annotator)) == [("1", "dog")]
 
 
-def test_a_screen_answered_in_one_tab_cannot_be_answered_in_another(annotator, newcomer, stored):
-    second = newcomer(beside=annotator).open(annotator.page.url)
+def test_a_screen_answered_on_one_device_is_not_answered_on_another(annotator, newcomer, stored):
+    second = newcomer().resume(annotator)
     second.at("annotate")
     cut_off_saving(second)
     second.mark(3, 4, "Bell", "Far")

@@ -61,7 +61,8 @@ def test_a_stale_tab_cannot_overwrite_but_its_labels_are_kept(page):
     reply = stale.post(*(stale.new_label("mine", "target", 4, end) for end in (7, 8)))
     assert reply.json()["regions"][0]["offset"] == 5.8
     assert page.found() == [(5, 5.8)]
-    assert Label.objects.filter(stale=True).count() == 2
+    kept = Label.objects.filter(stale=True).values_list("key", flat=True)
+    assert sorted(reply.json()["overruled"]) == sorted(kept) and len(kept) == 2
 
 
 def test_a_round_avoids_suggestions_that_still_wait(page):

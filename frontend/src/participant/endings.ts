@@ -48,6 +48,10 @@ export function whoseLinkScreen(text: Text, reply: (isOwn: boolean) => void): HT
   );
 }
 
+export function leftScreen(text: Text): HTMLElement {
+  return closingCard("left", text);
+}
+
 function closingCard(name: string, text: Text, ...more: Child[]): HTMLElement {
   return h(
     "section",

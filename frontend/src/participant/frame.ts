@@ -1,7 +1,7 @@
 // What stays around every screen: title, progress, save state, notices and the way to withdraw.
 import { type Child, fill, h, icon } from "../shared/dom";
 import type { Text } from "../shared/text";
-import type { SaveState } from "./turn";
+import type { SaveState } from "../sync/save-queue";
 import type { State } from "./types";
 
 export class Frame {
@@ -32,6 +32,7 @@ export class Frame {
 
   show(screen: HTMLElement, state?: State): void {
     const { text } = this;
+    document.querySelector("dialog")?.close();
     fill(this.content, screen);
     this.notify();
     this.showSaveState(undefined);
@@ -57,7 +58,7 @@ export class Frame {
     fill(this.notice, ...children);
   }
 
-  showSaveState(state: SaveState | undefined): void {
+  showSaveState(state: SaveState | "failed" | undefined): void {
     if (this.saving.dataset.state === (state ?? "")) return;
     this.saving.dataset.state = state ?? "";
     const fine = state === "saved" || state === "saving";

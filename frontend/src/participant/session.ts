@@ -1,109 +1,166 @@
 // One person's way through a study: each state from the server becomes a screen.
+import { preloadMedia, releaseMedia } from "../playback/media";
 import { h } from "../shared/dom";
 import { Refusal } from "../shared/http";
-import { preloadMedia, releaseMedia } from "../shared/media";
 import { type Text, translator } from "../shared/text";
-import { endingScreen, refusalScreen, turnsAway, whoseLinkScreen } from "./endings";
+import { Answers, type Offer } from "../sync/answers";
+import { DeviceStorage } from "../sync/device-storage";
+import { stateIn } from "../sync/screen-work";
+import { endingScreen, leftScreen, refusalScreen, turnsAway, whoseLinkScreen } from "./endings";
 import { Frame } from "./frame";
-import { claimKey, forgetKey } from "./identity";
-import { Outbox } from "./outbox";
-import { stateIn } from "./parcel";
-import { Stage } from "./stage";
-import { Shelf } from "./storage";
-import { type SaveState, Turn } from "./turn";
-import type { Config, State } from "./types";
+import { claimKey, closePage, forgetKey, watchForNewcomer } from "./identity";
+import { ScreenHost } from "./screen-host";
+import { Turn } from "./turn";
+import type { Config, Screen, State } from "./types";
 
 export async function takePart(root: HTMLElement, config: Config): Promise<void> {
   const text = translator(config.strings);
   const frame = new Frame(root, config.title, text);
-  const shelf = new Shelf();
+  const storage = new DeviceStorage();
   const isOwnLink = () => new Promise<boolean>((reply) => frame.show(whoseLinkScreen(text, reply)));
-  const key = await claimKey(shelf, isOwnLink);
-  await new Session(text, frame, new Outbox(key, shelf)).open(config.join);
+  const close = () => {
+    closePage(storage);
+    frame.show(leftScreen(text));
+  };
+  const key = await claimKey(storage, isOwnLink);
+  Answers.sendLeftByOthers(storage, key);
+  if (!key) return close();
+  const session = new Session(text, frame, storage, key);
+  watchForNewcomer(storage, key, () => {
+    session.end();
+    close();
+  });
+  await session.open(config.join);
 }
 
 class Session {
+  private readonly answers: Answers;
   private screen = new AbortController();
+  private shown?: { state: State; screen: Screen; turn: Turn; host: ScreenHost };
+  private offered?: string;
+  private ended = false;
 
   constructor(
     private readonly text: Text,
     private readonly frame: Frame,
-    private readonly outbox: Outbox,
+    private readonly storage: DeviceStorage,
+    private readonly key: string,
   ) {
-    frame.withdraw = async () => this.show(await outbox.withdraw());
+    const listener = {
+      onChange: () => this.showSaving(),
+      onSentForOtherTab: () => this.shown?.turn.report(),
+      onAccepted: (next: State) => this.goTo(next),
+      onRefused: (refusal: Refusal, wasAnswer: boolean) => this.onRefused(refusal, wasAnswer),
+    };
+    this.answers = new Answers(key, storage, listener, new AbortController().signal);
+    frame.withdraw = async () => this.goTo(await this.answers.withdraw());
   }
 
   async open(joinUrl: string): Promise<void> {
     const onRetry = () => this.frame.notify(this.text("connecting"));
+    const params = Object.fromEntries(new URLSearchParams(location.search));
     try {
-      const { state, setAside } = await this.outbox.open(joinUrl, { onRetry });
-      this.show(state);
-      if (setAside !== undefined) this.offerBack(state, setAside);
+      this.goTo(await this.answers.join(joinUrl, params, { onRetry }));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.turnAway(error);
     }
   }
 
-  private nextScreen(): AbortSignal {
-    this.screen.abort();
-    this.screen = new AbortController();
-    return this.screen.signal;
+  /** Show nothing more. What is unsent is still delivered. */
+  end(): void {
+    this.ended = true;
+    this.leaveScreen();
   }
 
-  /** `ownDraft` is work from this tab that the person prefers to the server's draft. */
-  private show(state: State, ownDraft?: unknown): void {
-    const { text, outbox, frame } = this;
+  private leaveScreen(): void {
+    this.screen.abort();
+    this.screen = new AbortController();
+    this.shown = undefined;
+    this.offered = undefined;
+  }
+
+  private goTo(state: State): void {
+    if (this.ended) return;
     const { screen, upcoming } = state;
-    const signal = this.nextScreen();
+    this.leaveScreen();
     const inUse = JSON.stringify([screen, upcoming]);
     releaseMedia((url) => inUse.includes(url));
-    if (state.status !== "active" || !screen) {
-      outbox.discardAll();
-      const forget = () => forgetKey(outbox.shelf, outbox.key);
-      frame.show(endingScreen(state, text, forget), state);
-      return;
-    }
+    this.answers.begin(state);
+    const forget = () => forgetKey(this.storage, this.key);
+    if (state.status === "active" && screen) this.show(state, screen, "own");
+    else this.frame.show(endingScreen(state, this.text, forget), state);
+  }
 
-    const listener = {
-      onSaveState: (saveState: SaveState) => frame.showSaveState(saveState),
-      onAccepted: (next: State) => this.show(next),
-      onRefused: (refusal: Refusal, unsaved: unknown) => this.onRefused(refusal, unsaved, stage),
-    };
-    const consented = screen.kind !== "consent";
-    const turn = new Turn(outbox, state, listener, signal, consented);
-    const stage: Stage = new Stage(screen, ownDraft ?? state.draft?.answer, turn, text, signal);
-    stage.element.dataset.turn = String(state.turn);
-    frame.show(stage.element, state);
-    if (consented) frame.showSaveState("saved");
-    if (ownDraft !== undefined) turn.save(ownDraft);
-    stage.mount().then(() => {
-      if (!signal.aborted) upcoming.forEach(preloadMedia);
+  private show(state: State, screen: Screen, offerFrom: "own" | "other"): void {
+    const { answers } = this;
+    const { signal } = this.screen;
+    const limit = "time_limit" in screen ? screen.time_limit : null;
+    const turn = new Turn(answers, limit, screen.kind !== "consent", signal);
+    const host = new ScreenHost(
+      screen,
+      structuredClone(answers.work?.draft),
+      turn,
+      this.text,
+      signal,
+    );
+    host.element.dataset.turn = String(state.turn);
+    this.frame.show(host.element, state);
+    this.shown = { state, screen, turn, host };
+    this.showSaving(offerFrom);
+    host.mount().then(() => {
+      if (!signal.aborted) state.upcoming.forEach(preloadMedia);
     });
   }
 
-  private onRefused(refusal: Refusal, unsaved: unknown, stage: Stage): void {
-    const state = stateIn(refusal);
-    if (turnsAway(refusal)) this.turnAway(refusal);
-    else if (refusal.status !== 409 || !state) {
-      stage.reopen(this.text("refused", { reason: refusal.message }));
-    } else {
-      this.show(state);
-      if (refusal.code === "stale") this.offerBack(state, unsaved);
-      else if (state.status === "active") this.frame.notify(this.text("moved_on"));
+  private showSaving(offerFrom: "own" | "other" = "other"): void {
+    const { answers, frame, text, shown } = this;
+    const { saveState, offer } = answers;
+    if (!shown) {
+      if (saveState === "offline" && !this.ended) frame.notify(text("connecting"));
+      return;
     }
+    const nothingToSave = shown.screen.kind === "consent" && saveState === "saved";
+    frame.showSaveState(nothingToSave ? undefined : saveState);
+    if (offer?.id === this.offered) return;
+    this.offered = offer?.id;
+    if (offer) this.offerBack(offer, offerFrom);
+    else frame.notify();
   }
 
-  private offerBack(state: State, unsaved: unknown): void {
-    const onclick = () => this.show(state, unsaved);
-    this.frame.notify(
-      h("span", {}, this.text("newer_work")),
-      unsaved !== undefined && h("button", { onclick }, this.text("use_own_work")),
+  private offerBack(offer: Offer, offerFrom: "own" | "other"): void {
+    const { answers, frame, text } = this;
+    frame.notify(
+      h("span", {}, text(offerFrom === "own" ? "newer_work" : "other_work")),
+      h("button", { onclick: () => this.take(offer) }, text(`use_${offerFrom}_work`)),
+      h("button", { onclick: () => answers.decline(offer) }, text("keep_shown_work")),
     );
   }
 
+  private take(offer: Offer): void {
+    if (!this.shown || this.answers.work?.final) return;
+    const { state, screen, turn } = this.shown;
+    const { elapsed } = turn;
+    this.leaveScreen();
+    this.answers.take(offer, elapsed);
+    this.show(state, screen, "other");
+  }
+
+  private onRefused(refusal: Refusal, wasAnswer: boolean): void {
+    const { text, frame, shown } = this;
+    const state = stateIn(refusal);
+    if (!shown) return;
+    if (turnsAway(refusal)) this.turnAway(refusal);
+    else if (state) {
+      this.goTo(state);
+      if (this.offered || state.status !== "active") return;
+      frame.notify(text(refusal.code === "stale" ? "newer_work" : "moved_on"));
+    } else if (wasAnswer) shown.host.reopen(text("refused", { reason: refusal.message }));
+    else shown.host.say(text("refused", { reason: refusal.message }));
+  }
+
   private turnAway(refusal: Refusal): void {
-    this.nextScreen();
-    this.frame.show(refusalScreen(refusal, this.text));
+    this.leaveScreen();
+    if (!this.ended) this.frame.show(refusalScreen(refusal, this.text));
   }
 }

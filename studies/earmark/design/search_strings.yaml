@@ -5,7 +5,11 @@ search_indexing: "Preparing the recording: {percent}%"
 search_indexing_note: This is done once for a recording. You can leave and come back.
 search_failed: This recording cannot be searched
 search_closed: This search is over, so it can no longer be changed.
-search_overruled: You changed this region in another tab or window, and that answer stands.
+search_overruled: You gave two answers for {start} to {end}, and the one from another tab or window stands.
+search_use_overruled: Use “{answer}” instead
+search_verdict_target: It is the sound
+search_verdict_other: It is not the sound
+search_verdict_none: No answer
 search_export: Export
 search_example: Example
 search_map: Map of the whole recording

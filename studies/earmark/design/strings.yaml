@@ -25,6 +25,9 @@ save_failed: Your work could not be saved. Please reload the page.
 moved_on: You answered the previous screen in another tab or window, so this one has moved on too.
 newer_work: This is your newer work from another tab or window.
 use_own_work: Use this tab’s work instead
+other_work: You made another version of this in another tab or window.
+use_other_work: Use the other work instead
+keep_shown_work: Keep what is shown
 
 # Consent, instructions and withdrawal
 consent_title: Before you begin
@@ -182,8 +185,10 @@ removed_title: Your session has ended
 removed_body: You can no longer continue this study. Please contact the researchers if you have questions.
 
 # When the study cannot be entered
+left_title: This page has been closed
+left_body: Someone else has started on this computer, so earlier answers are no longer shown. To carry on, open your own link again, or ask the researcher.
 whose_link_title: Have you started this study before?
-whose_link_body: This link leads to one person’s answers, and it has not been used in this browser.
+whose_link_body: This link leads to one person’s answers, and this browser does not know whose they are.
 whose_link_mine: Yes, this is my own link
 whose_link_other: No, I am new to this study
 full_title: This study is full

@@ -1,7 +1,7 @@
 // The machine's side: rounds of suggestions, fetched before they are needed, and the outlook.
 
-import type { Ledger } from "../../search/ledger";
 import { call, Refusal } from "../../shared/http";
+import type { Labels } from "../../sync/labels";
 import type { Item, Outlook, SearchState, Span, Suggestion } from "./types";
 
 export interface AdviserListener {
@@ -18,7 +18,7 @@ export class Adviser {
   private suggestions = new Map<string, Suggestion>();
   private rounds = 0;
   private working = false;
-  /** The ledger's version when the server last had nothing to suggest, and last gave an outlook. */
+  /** The labels' version when the server last had nothing to suggest, and last gave an outlook. */
   private exhaustedAt = -1;
   private advisedAt = -1;
   private cached?: { version: number; count: number; items: Item[]; waiting: Item[] };
@@ -26,7 +26,7 @@ export class Adviser {
   constructor(
     private readonly api: string,
     private readonly state: SearchState,
-    private readonly ledger: Ledger,
+    private readonly labels: Labels,
     private readonly listener: AdviserListener,
     private readonly signal: AbortSignal,
   ) {
@@ -41,7 +41,7 @@ export class Adviser {
 
   item(id: string | undefined): Item | undefined {
     if (id === undefined) return;
-    const [region, suggestion] = [this.ledger.regions.get(id), this.suggestions.get(id)];
+    const [region, suggestion] = [this.labels.regions.get(id), this.suggestions.get(id)];
     const span = region ?? suggestion;
     if (!span || (!suggestion && region?.verdict === "none")) return;
     const verdict = region?.verdict ?? "none";
@@ -67,18 +67,18 @@ export class Adviser {
   }
 
   get exhausted(): boolean {
-    return this.exhaustedAt === this.ledger.version;
+    return this.exhaustedAt === this.labels.version;
   }
 
   /** Fetch whatever the labels so far call for. */
   async catchUp(): Promise<void> {
     if (this.working || !this.state.suggests || this.state.closed) return;
     this.working = true;
-    const { ledger, signal } = this;
+    const { labels, signal } = this;
     try {
       while (!signal.aborted) {
-        await ledger.flush();
-        const { version } = ledger;
+        await labels.flush();
+        const { version } = labels;
         if (!this.hasExample) break;
         if (this.waiting.length <= FETCH_AT && !this.exhausted) await this.fetchRound(version);
         else if (this.advisedAt !== version) await this.fetchOutlook(version);
@@ -109,10 +109,10 @@ export class Adviser {
   }
 
   private lists(): { items: Item[]; waiting: Item[] } {
-    const [{ version }, count] = [this.ledger, this.suggestions.size];
+    const [{ version }, count] = [this.labels, this.suggestions.size];
     if (this.cached?.version === version && this.cached.count === count) return this.cached;
     const itemsOf = (ids: Iterable<string>) => [...ids].flatMap((id) => this.item(id) ?? []);
-    const items = itemsOf(this.ledger.regions.keys())
+    const items = itemsOf(this.labels.regions.keys())
       .filter(({ verdict }) => verdict !== "none")
       .sort((a, b) => a.onset - b.onset);
     const marked = (item: Item) =>

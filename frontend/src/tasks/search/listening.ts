@@ -38,13 +38,13 @@ export class Listening {
     this.bookmark = `earmark-search:${api}:position`;
     const leave = () => {
       this.endTour();
-      if (!bench.state.closed) bench.shelf.write(this.bookmark, String(this.deck.position));
+      if (!bench.state.closed) bench.storage.write(this.bookmark, String(this.deck.position));
     };
     addEventListener("pagehide", leave, { signal });
     document.addEventListener("visibilitychange", leave, { signal });
     signal.addEventListener("abort", () => {
       this.endTour();
-      bench.shelf.remove(this.bookmark);
+      bench.storage.remove(this.bookmark);
     });
   }
 
@@ -54,7 +54,7 @@ export class Listening {
 
   /** Go back to where the person was before a reload. */
   resume(): void {
-    this.deck.seek(Number(this.bench.shelf.read(this.bookmark)) || 0);
+    this.deck.seek(Number(this.bench.storage.read(this.bookmark)) || 0);
     this.bench.timeline.keepInView(this.deck.position);
   }
 
@@ -137,7 +137,7 @@ export class Listening {
 
   /** A doubtful suggestion is first heard in short, though the region that it offers is longer. */
   private spanOf(item: Item): Span {
-    const brief = this.bench.ledger.regions.has(item.id) ? undefined : item.suggestion;
+    const brief = this.bench.labels.regions.has(item.id) ? undefined : item.suggestion;
     const [start, end] = brief ? [brief.start, brief.end] : [item.onset, item.offset];
     return {
       onset: Math.max(0, start - CONTEXT_SECONDS),

@@ -36,7 +36,7 @@ export function mountSearch(root: HTMLElement, options: SearchOptions): MountedS
       // Labels kept from before a reload are found only once the search has opened.
       await ready;
       bench?.listening.stop();
-      await bench?.ledger.flush();
+      await bench?.labels.flush();
     },
     destroy: () => controller.abort(),
   };

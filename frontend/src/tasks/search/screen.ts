@@ -1,6 +1,7 @@
 // Lays the search out on the page, and connects the pointer and the keys.
 
 import { fill, h, setText } from "../../shared/dom";
+import { overruledNotice } from "../../sync/overruled-notice";
 import { watchGestures } from "../../timeline/gestures";
 import { keyList, watchKeys } from "../../timeline/keys";
 import { caption } from "./controls";
@@ -12,7 +13,7 @@ import type { Item } from "./types";
 import type { Workbench } from "./workbench";
 
 export function layOut(root: HTMLElement, bench: Workbench, signal: AbortSignal): void {
-  const { timeline, ledger, state } = bench;
+  const { timeline, labels, state } = bench;
   const { text } = bench.options;
   const [tools, bar] = [toolbar(bench), selection(bench)];
   const lists = [...(state.suggests ? [suggestions(bench)] : []), labelled(bench)];
@@ -21,9 +22,11 @@ export function layOut(root: HTMLElement, bench: Workbench, signal: AbortSignal)
   const trouble = h("p", { class: "trouble", role: "alert" });
   const news = h("p", { class: "visually-hidden", role: "status" });
   const advice = h("p", { class: "visually-hidden", role: "status" });
+  const overruled = overruledNotice(labels, text, bench.options.elapsed);
   const screen = h(
     "div",
     { class: "search" },
+    overruled.element,
     h(
       "div",
       { class: "card search-deck" },
@@ -43,19 +46,18 @@ export function layOut(root: HTMLElement, bench: Workbench, signal: AbortSignal)
     if (hadFocus && !screen.contains(document.activeElement)) {
       timeline.surface.focus({ preventScroll: true });
     }
-    const saveState = ledger.failing ? "not_saved" : ledger.saved ? "saved" : "saving";
+    overruled.show();
+    const failing = labels.saveState.startsWith("offline");
+    const saveState = failing ? "not_saved" : labels.saveState;
     saving.dataset.state = saveState;
-    caption(saving, ledger.failing ? "alert" : ledger.saved ? "check" : "clock", text(saveState));
-    const offline = text(bench.shelf.durable ? "save_offline" : "save_offline_unkept");
-    setText(trouble, bench.problem || (ledger.failing ? offline : ""));
+    caption(saving, failing ? "alert" : saveState === "saved" ? "check" : "clock", text(saveState));
+    setText(trouble, bench.problem || (failing ? text(`save_${labels.saveState}`) : ""));
     setText(news, bench.news);
     const { outlook, hasFound } = bench.adviser;
     setText(advice, outlook?.stop ? outlookText(outlook, hasFound, text) : "");
   };
   watchKeys(root, keys, signal);
   watchPointer(bench, signal);
-  const warn = (event: Event) => !ledger.saved && !bench.shelf.durable && event.preventDefault();
-  addEventListener("beforeunload", warn, { signal });
   const refresh = () => !document.hidden && bench.refresh().catch(() => {});
   document.addEventListener("visibilitychange", refresh, { signal });
 }

@@ -1,20 +1,8 @@
 import type { Text } from "../../shared/text";
+import type { RegionState, Verdict } from "../../sync/labels";
 import type { Span } from "../annotate/annotation";
 
-export type { Span };
-export type Verdict = "target" | "other" | "none";
-
-/** A region's latest label. */
-export interface Region extends Span {
-  region: string;
-  key: string;
-  verdict: Verdict;
-}
-
-export interface Label extends Region {
-  replaces: string | null;
-  at: number;
-}
+export type { Span, Verdict };
 
 /** Listen from `start` to `end`; if the sound is there, it is likely `onset` to `offset`. */
 export interface Suggestion extends Span {
@@ -46,7 +34,7 @@ export interface SearchState {
   closed: boolean;
   rounds: number;
   suggestions: Suggestion[];
-  regions: Region[];
+  regions: RegionState[];
 }
 
 export interface SearchOptions {

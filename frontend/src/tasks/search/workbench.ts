@@ -1,9 +1,9 @@
 // What a person can do in a search. The panels show this state and call these methods.
 
-import { Shelf } from "../../participant/storage";
-import { Ledger } from "../../search/ledger";
 import { call, type Refusal, randomId } from "../../shared/http";
 import { formatTime, toMillisecond } from "../../shared/time";
+import { DeviceStorage } from "../../sync/device-storage";
+import { Labels } from "../../sync/labels";
 import { dragged, type Grip, SHORTEST_SECONDS, spanBetween } from "../../timeline/geometry";
 import { Adviser, overlap } from "./adviser";
 import { Listening } from "./listening";
@@ -13,8 +13,8 @@ import type { Item, SearchOptions, SearchState, Span, Suggestion, Verdict } from
 const OPENING_MS = 700;
 
 export class Workbench {
-  readonly shelf = new Shelf();
-  readonly ledger: Ledger;
+  readonly storage = new DeviceStorage();
+  readonly labels: Labels;
   readonly adviser: Adviser;
   readonly listening: Listening;
   readonly timeline: Timeline;
@@ -28,7 +28,7 @@ export class Workbench {
   /** The person has answered everything, so the next round plays as soon as it comes. */
   private eager = false;
   private advisedToStop = false;
-  private readonly history: Item[][] = [];
+  private history: Item[][] = [];
 
   constructor(
     readonly options: SearchOptions,
@@ -41,16 +41,19 @@ export class Workbench {
       this.update();
       this.adviser.catchUp();
     };
-    const onOverruled = () => this.report(text("search_overruled"));
-    const labelled = { onChange, onOverruled, onRefused };
-    this.ledger = new Ledger(api, state.regions, this.shelf, labelled, signal);
+    const onChangedElsewhere = (region: string) => {
+      const steps = this.history.map((step) => step.filter(({ id }) => id !== region));
+      this.history = steps.filter((step) => step.length);
+    };
+    const labelled = { onChange, onChangedElsewhere, onRefused };
+    this.labels = new Labels(api, state.regions, labelled, signal);
     const onOutlook = ({ stop }: { stop: boolean }) => {
       if (stop !== this.advisedToStop) log("advice", { stop });
       this.advisedToStop = stop;
       this.update();
     };
     const advised = { onRound: (made: Suggestion[]) => this.onRound(made), onOutlook, onRefused };
-    this.adviser = new Adviser(api, state, this.ledger, advised, signal);
+    this.adviser = new Adviser(api, state, this.labels, advised, signal);
     this.timeline = new Timeline(
       api,
       state.duration,
@@ -74,17 +77,17 @@ export class Workbench {
     if (first) this.select(first.id);
     else this.listening.resume();
     this.update();
-    this.ledger.flush();
+    this.labels.flush();
     // With suggestions at hand, the server should draw the waveforms before it wakes its engine.
     setTimeout(() => this.adviser.catchUp(), first ? OPENING_MS : 0);
   }
 
   /** Learn what another tab has done meanwhile. */
   async refresh(): Promise<void> {
-    const { version } = this.ledger;
+    const { version } = this.labels;
     const state = await call<SearchState>("GET", this.options.api, { signal: this.signal });
     this.adviser.refresh(state);
-    this.ledger.refresh(state.regions, version);
+    this.labels.refresh(state.regions, version);
   }
 
   select(id: string | undefined, play = false): void {
@@ -240,7 +243,7 @@ export class Workbench {
     if (before) this.history.push(before);
     this.problem = "";
     const at = this.options.elapsed();
-    for (const item of items) this.ledger.write(item.id, item.verdict, item, at);
+    for (const item of items) this.labels.write(item.id, item.verdict, item, at);
     return true;
   }
 

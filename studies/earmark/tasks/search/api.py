@@ -82,12 +82,14 @@ class StateView(SearchAPI):
 
 
 class LabelsView(SearchAPI):
-    @extend_schema(request=schemas.NewLabels, responses={200: schemas.Regions, **REFUSALS})
+    @extend_schema(request=schemas.NewLabels, responses={200: schemas.Labelled, **REFUSALS})
     def post(self, request: Request, token: str) -> Response:
         """Label regions or correct them. The reply has those regions as they now stand."""
         session = self.session if self.session.duration else self.ready
         given = validated(schemas.NewLabels, request.data).labels
-        return _json(schemas.Regions(regions=labelling.add_labels(session, given)))
+        regions = labelling.add_labels(session, given)
+        overruled = labelling.overruled_among(session, given)
+        return _json(schemas.Labelled(regions=regions, overruled=overruled))
 
 
 class RoundView(SearchAPI):

@@ -50,6 +50,12 @@ def close(session: Session) -> list[Region]:
     return targets_of(session)
 
 
+def overruled_among(session: Session, given: Sequence[NewLabel]) -> list[str]:
+    """The keys of those that were given without knowing of another answer, and so do not count."""
+    stale = session.labels.filter(key__in=[label.key for label in given], stale=True)
+    return list(stale.values_list("key", flat=True))
+
+
 def add_labels(session: Session, given: Sequence[NewLabel]) -> list[Region]:
     """Store all or none, and give the regions concerned as they then stand."""
     assert session.duration

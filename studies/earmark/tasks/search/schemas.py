@@ -43,6 +43,10 @@ class Regions(BaseModel):
     regions: list[Region]
 
 
+class Labelled(Regions):
+    overruled: list[str] = Field(description="Keys of labels whose `replaces` was not the latest.")
+
+
 class Suggestion(BaseModel):
     """Listen from `start` to `end`. If the sound is there, it is likely `onset` to `offset`."""
 

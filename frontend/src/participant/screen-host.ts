@@ -1,6 +1,7 @@
 // Puts one screen on the page, with its heading, its timer and its buttons.
+
+import { pauseAudio } from "../playback/player";
 import { h, icon, setText } from "../shared/dom";
-import { pauseAudio } from "../shared/player";
 import type { Text } from "../shared/text";
 import { formatTime } from "../shared/time";
 import { buildView } from "./screens";
@@ -12,13 +13,12 @@ const TICK_MS = 200;
 const PATIENCE_MS = 1000;
 const LAST_SECONDS = 10;
 
-export class Stage {
+export class ScreenHost {
   readonly element: HTMLElement;
   private readonly view: View;
   private readonly message = h("p", { class: "message", role: "alert" });
   private readonly countdown = h("span", { class: "time" });
   private readonly buttons: HTMLButtonElement[];
-  private readonly limit: number | null;
   private readonly minimum: number;
   private ready = false;
   private busy = false;
@@ -31,7 +31,6 @@ export class Stage {
     private readonly text: Text,
     private readonly signal: AbortSignal,
   ) {
-    this.limit = "time_limit" in screen ? screen.time_limit : null;
     this.minimum = "min_seconds" in screen ? screen.min_seconds : 0;
     this.view = buildView(screen, {
       text,
@@ -41,6 +40,7 @@ export class Stage {
         if (!this.busy) this.say("");
         turn.save(draft);
       },
+      submit: () => this.submit(),
       log: (type, details) => turn.log(type, details),
       elapsed: () => turn.elapsed,
       say: (message) => this.say(message),
@@ -60,7 +60,7 @@ export class Stage {
         { class: "stage-head" },
         h("h1", { tabindex: -1 }, title),
         lead && h("p", { class: "lead" }, lead),
-        this.limit !== null && timer,
+        this.turn.timeLimit !== null && timer,
       ),
       body,
       h("div", { class: "actions" }, this.message, ...this.buttons),
@@ -76,6 +76,8 @@ export class Stage {
     try {
       await this.view.mount?.();
     } catch {
+      const reload = this.button(this.text("try_again"), "primary", () => location.reload());
+      this.buttons.at(-1)?.replaceWith(reload);
       return this.say(this.text("load_failed"));
     } finally {
       clearTimeout(slow);
@@ -85,7 +87,7 @@ export class Stage {
     this.reopen("");
     this.turn.start();
     addEventListener("keydown", (event) => this.onKey(event), { signal });
-    if (this.limit === null) return;
+    if (this.turn.timeLimit === null) return;
     const ticker = setInterval(() => this.tick(), TICK_MS);
     signal.addEventListener("abort", () => clearInterval(ticker));
   }
@@ -114,11 +116,11 @@ export class Stage {
   }
 
   private get timeLeft(): number {
-    return (this.limit ?? Number.POSITIVE_INFINITY) - this.turn.elapsed;
+    return (this.turn.timeLimit ?? Number.POSITIVE_INFINITY) - this.turn.elapsed;
   }
 
   private showTimeLeft(): void {
-    if (this.limit === null) return;
+    if (this.turn.timeLimit === null) return;
     const time = formatTime(Math.ceil(this.timeLeft), 0);
     setText(this.countdown, this.text("time_left", { time }));
     this.countdown.parentElement?.classList.toggle("urgent", this.timeLeft <= LAST_SECONDS);
@@ -151,6 +153,7 @@ export class Stage {
 
   private setBusy(busy: boolean): void {
     this.busy = busy;
+    this.turn.setWorking(!busy);
     this.view.body.inert = busy;
     this.element.setAttribute("aria-busy", String(busy));
     for (const button of this.buttons) button.setAttribute("aria-disabled", String(busy));

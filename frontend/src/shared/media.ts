@@ -1,1 +1,0 @@
-export { preloadMedia, releaseMedia } from "../playback/media";

@@ -1,1 +1,0 @@
-export { pauseAudio } from "../playback/player";
