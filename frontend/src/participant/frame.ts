@@ -45,6 +45,7 @@ export class Frame {
     fill(
       this.footer,
       state?.synthetic && h("p", {}, text("synthetic")),
+      state?.began_elsewhere && h("p", {}, text("began_elsewhere")),
       state?.can_withdraw &&
         h("button", { class: "link", onclick: () => this.askToWithdraw() }, text("withdraw")),
     );

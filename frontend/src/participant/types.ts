@@ -18,6 +18,7 @@ export interface State {
   upcoming: string[];
   draft: { revision: number; elapsed: number; answer: unknown } | null;
   can_withdraw: boolean;
+  began_elsewhere: boolean;
   ending: Ending | null;
 }
 

@@ -37,6 +37,7 @@ instructions_title: Instructions
 other_browser_title: This step is open in another browser
 other_browser_body: It holds work from that browser, so it is shown only there. Go back there to finish it, or continue here to leave it as it stands.
 withdraw: Withdraw from the study
+began_elsewhere: You began this study in another browser. To withdraw, open it there, or write to the researchers.
 withdraw_title: Withdraw from the study?
 withdraw_body: All your answers will be erased, and you will not be able to take part again. This cannot be undone.
 withdraw_confirm: Withdraw and erase

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.http import Http404
 
 from earmark.base import EarmarkError
+from earmark.db import commits
 from earmark.http.api import Refusal
 from earmark.tasks.search.models import Label, Session
 from earmark.tasks.search.schemas import NewLabel, Region
@@ -56,6 +57,7 @@ def overruled_among(session: Session, given: Sequence[NewLabel]) -> list[str]:
     return list(stale.values_list("key", flat=True))
 
 
+@commits.atomic
 def add_labels(session: Session, given: Sequence[NewLabel]) -> list[Region]:
     """Store all or none, and give the regions concerned as they then stand."""
     assert session.duration
@@ -66,23 +68,22 @@ def add_labels(session: Session, given: Sequence[NewLabel]) -> list[Region]:
         if label.onset >= session.duration or label.offset > session.duration + END_SLACK:
             raise EarmarkError(f"{name} is outside the recording's {session.duration:g} s.")
     concerned = {label.region for label in given}
-    with transaction.atomic():
-        hold_open(session)
-        stored = session.labels.filter(key__in=[label.key for label in given])
-        seen = set(stored.values_list("key", flat=True))
-        latest = {region.region: region.key for region in regions_of(session, concerned)}
-        rows = []
-        for label in given:
-            if label.key in seen:
-                continue
-            seen.add(label.key)
-            row = Label(session=session, **label.model_dump(exclude={"replaces"}))
-            row.offset = min(label.offset, session.duration)
-            row.stale = label.replaces != latest.get(label.region)
-            if not row.stale:
-                latest[label.region] = label.key
-            rows.append(row)
-        if rows and session.labels.count() + len(rows) > MAX_LABELS:
-            raise EarmarkError(f"A search holds up to {MAX_LABELS} labels. Start another.")
-        Label.objects.bulk_create(rows)
-        return regions_of(session, concerned)
+    hold_open(session)
+    stored = session.labels.filter(key__in=[label.key for label in given])
+    seen = set(stored.values_list("key", flat=True))
+    latest = {region.region: region.key for region in regions_of(session, concerned)}
+    rows = []
+    for label in given:
+        if label.key in seen:
+            continue
+        seen.add(label.key)
+        row = Label(session=session, **label.model_dump(exclude={"replaces"}))
+        row.offset = min(label.offset, session.duration)
+        row.stale = label.replaces != latest.get(label.region)
+        if not row.stale:
+            latest[label.region] = label.key
+        rows.append(row)
+    if rows and session.labels.count() + len(rows) > MAX_LABELS:
+        raise EarmarkError(f"A search holds up to {MAX_LABELS} labels. Start another.")
+    Label.objects.bulk_create(rows)
+    return regions_of(session, concerned)
