@@ -70,10 +70,10 @@ def test_plain_sql_agrees_with_the_orm(db):
     changes = {"reason": "it's 100%s", "draft": {"é": [1.5, None]}, "log_bytes": 2**40}
     assert not statements.update_person({"id": person.id, "turn": 1}, {"cursor": 9})
     assert statements.update_person({"id": person.id, "turn": 0}, changes)
-    found, expected = statements.find_person(person.pseudonym), Participant.objects.get()
+    found, expected = statements.find(Participant, id=person.id), Participant.objects.get()
     assert model_to_dict(expected) == model_to_dict(person) | changes
     assert repr(model_to_dict(found)) == repr(model_to_dict(expected))
-    assert statements.find_person("nobody") is None
+    assert statements.find(Participant, pseudonym="nobody") is None
     given = Response(participant=person, turn=0, attempt=1, seconds=0.1, answer=changes)
     statements.insert(given)
     assert model_to_dict(Response.objects.get(), exclude=["id"]) == model_to_dict(

@@ -18,13 +18,13 @@ from typing import Any, ParamSpec, TypeVar, cast
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, transaction
 
-from earmark.db.locks import limit_wait
+from earmark.db.locks import is_locked, limit_wait
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
-# SQLite's own waiting backs off to 100 ms between tries, and so loses to any busier process.
-RETRY_SECONDS = 0.001
+# A longer wait of SQLite's own backs off to 100 ms between tries, and loses to busier processes.
+RETRY_SECONDS = 0.003
 
 
 class _Write:
@@ -89,7 +89,7 @@ def _write_for_ever() -> None:
             if time.monotonic() > deadline:
                 _finish(batch + _take_waiting(), error)
                 batch = []
-            time.sleep(RETRY_SECONDS if batch else 0.02)
+                time.sleep(0.02)
         _finish(batch)
 
 
@@ -104,17 +104,17 @@ def _finish(batch: list[_Write], error: Exception | None = None) -> None:
 
 
 def _commit(batch: list[_Write]) -> Exception | None:
-    """Adds all that are waiting to `batch`, and runs it. Gives the error if it cannot begin."""
+    """Adds all that are waiting to `batch`, and runs it. Gives the error if it is locked out."""
     begun = False
     try:
-        limit_wait(connections[DEFAULT_DB_ALIAS], 0)
+        limit_wait(connections[DEFAULT_DB_ALIAS], RETRY_SECONDS)
         with transaction.atomic():
             begun = True
             batch += _take_waiting()
             for write in batch:
                 _try(write)
     except Exception as error:
-        if not begun:
+        if not begun and is_locked(error):
             return error
         for write in batch:
             write.error = error

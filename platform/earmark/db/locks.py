@@ -8,3 +8,8 @@ def limit_wait(connection: Any, seconds: float, **signal: object) -> None:
     setting = "PRAGMA busy_timeout" if connection.vendor == "sqlite" else "SET lock_timeout"
     with connection.cursor() as cursor:
         cursor.execute(f"{setting} = {round(1000 * seconds)}")
+
+
+def is_locked(error: Exception) -> bool:
+    """Whether such a wait ran out. Django has no exception of its own for that."""
+    return "database is locked" in str(error) or "lock timeout" in str(error)

@@ -17,6 +17,8 @@ from earmark.base import EarmarkError
 
 HOME = Path(os.environ.get("EARMARK_HOME") or "~/.earmark").expanduser().absolute()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+# librosa needs somewhere to keep compiled code, and a service may have no home folder.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME / "compiled"))
 
 
 def _stored_secret() -> str:
@@ -139,7 +141,7 @@ if database_url := _cluster_setting("EARMARK_DATABASE_URL", "psycopg"):
     )
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 # How long a request waits for a lock before it gives 503.
-LOCK_WAIT_SECONDS = 5
+LOCK_WAIT_SECONDS = max(1, _number("EARMARK_LOCK_WAIT", 5))
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"

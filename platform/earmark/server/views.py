@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from earmark.collect.models import Study
 from earmark.db import commits
+from earmark.db.locks import is_locked
 
 LEAST_FREE_BYTES = 10_000_000
 
@@ -26,7 +27,7 @@ def health(request: HttpRequest) -> JsonResponse:
     try:
         _try_writing()
     except (DatabaseError, InterfaceError) as error:
-        held = "lock" in str(error)
+        held = is_locked(error)
         status = "another process holds the database" if held else "the database takes no writes"
         return JsonResponse({"status": status}, status=503)
     return JsonResponse({"status": "ok"})

@@ -8,7 +8,7 @@ from typing import Any
 from django.core import signing
 from django.utils.crypto import salted_hmac
 
-from earmark.collect import allocation
+from earmark.collect import allocation, statements
 from earmark.collect.browsers import MOST_BROWSERS
 from earmark.collect.flow import Visit, screens_before_slot
 from earmark.collect.frozen import Frozen
@@ -59,7 +59,7 @@ def _digest(study: Frozen, key: str) -> str:
 
 def returning(study: Frozen, key: str) -> Visit | None:
     """The person whom this browser's key was first given to."""
-    known = BrowserKey.objects.filter(digest=_digest(study, key)).first()
+    known = statements.find(BrowserKey, digest=_digest(study, key))
     return Visit(study, known.participant, known.browser) if known else None
 
 
@@ -72,21 +72,20 @@ def identity_of(study: Frozen, service: str, worker_id: str) -> str:
 @commits.atomic
 def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
     state = allocation.lock(study.id)
+    # Two requests with one key may have arrived together.
+    if visit := returning(study, key):
+        return visit
     digest = _digest(study, key)
     identity = identity_of(study, arrival.service, arrival.worker_id or digest)
-    people = Participant.objects.filter(study_id=study.id, mode=arrival.mode, identity=identity)
-    if person := people.first():
-        # Two requests with one key may have arrived together.
-        if visit := returning(study, key):
-            return visit
+    person = statements.find(Participant, study_id=study.id, mode=arrival.mode, identity=identity)
+    if person:
         browser = person.keys.count() if arrival.guessable else 0
         if person.reference != arrival.reference or browser >= MOST_BROWSERS:
             raise Refusal("already_took_part", "You have already taken part in this study.")
         visit = Visit(study, person, browser)
     else:
         visit = _newcomer(study, identity, arrival, state)
-    known = BrowserKey(digest=digest, participant=visit.person, browser=visit.browser)
-    BrowserKey.objects.bulk_create([known], ignore_conflicts=True)
+    statements.insert(BrowserKey(digest=digest, participant=visit.person, browser=visit.browser))
     return visit
 
 

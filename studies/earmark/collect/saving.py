@@ -190,7 +190,7 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
         for n, draft in enumerate(browsers.others_drafts(visit), 1)
     ]
     response = Response(
-        participant=person,
+        participant_id=person.id,
         turn=person.turn,
         key=given.key,
         kind=place.kind,

@@ -6,13 +6,12 @@ from django.core import signing
 from django.http import Http404
 from django.utils.html import format_html
 
-from earmark.collect import browsers
+from earmark.collect import browsers, statements
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREENS
 from earmark.collect.screens.base import Json
-from earmark.collect.statements import find_person
 from earmark.design.strings import default_strings
 
 Progress, Standing = Participant.Progress, Participant.Standing
@@ -42,7 +41,7 @@ def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
         study = frozen_revision(revision)
     except (signing.BadSignature, Study.DoesNotExist):
         return None
-    person = find_person(pseudonym)
+    person = statements.find(Participant, pseudonym=pseudonym)
     return (Visit(study, person), [int(number) for number in numbers]) if person else None
 
 

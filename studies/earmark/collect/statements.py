@@ -1,9 +1,10 @@
-"""The few statements behind every save, in plain SQL.
+"""The few statements behind every arrival and save, in plain SQL.
 
 The ORM takes longer to compile one of them than the database takes to run it, and most of them
 run while the database is locked.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -17,14 +18,14 @@ from earmark.db.rows import insert_statement
 Row = TypeVar("Row", bound=Model)
 
 
-def find_person(pseudonym: str) -> Participant | None:
-    return _read(Participant, "WHERE pseudonym = %s", [pseudonym])
+def find(model: type[Row], **equal: str | int) -> Row | None:
+    """The one row whose columns have these values."""
+    return _read(model, f"WHERE {_equalities(equal, ' AND ')}", list(equal.values()))
 
 
 def update_person(expected: dict[str, Any], changes: dict[str, Any]) -> bool:
     """Change the person who has the `expected` values, if there is one. Keys are column names."""
-    sets = ", ".join(f'"{name}" = %s' for name in changes)
-    tests = " AND ".join(f'"{name}" = %s' for name in expected)
+    sets, tests = _equalities(changes, ", "), _equalities(expected, " AND ")
     sql = f"UPDATE collect_participant SET {sets} WHERE {tests}"
     return _write(Participant, sql, [*changes.items(), *expected.items()]) > 0
 
@@ -55,26 +56,35 @@ def take_slot(slot: Slot) -> None:
     _write(Slot, "UPDATE collect_slot SET taken = TRUE WHERE id = %s", [("id", slot.id)])
 
 
+def _equalities(names: Iterable[str], between: str) -> str:
+    return between.join([f'"{name}" = %s' for name in names])
+
+
 @cache
 def _fields(model: type[Model]) -> dict[str, Any]:
     return {field.attname: field for field in model._meta.get_fields() if isinstance(field, Field)}
 
 
-def _read(model: type[Row], clauses: str, values: list[Any]) -> Row | None:
-    """Dates are deferred: Django reads one if it is asked for."""
+@cache
+def _selecting(model: type[Model]) -> tuple[str, list[str], list[int]]:
+    """The statement, its columns, and which hold JSON. Django reads a date if it is asked for."""
     fields = _fields(model)
     names = [name for name, field in fields.items() if not isinstance(field, DateTimeField)]
+    of_json = [at for at, name in enumerate(names) if isinstance(fields[name], JSONField)]
     columns = '", "'.join(names)
+    return f'SELECT "{columns}" FROM {model._meta.db_table}', names, of_json
+
+
+def _read(model: type[Row], clauses: str, values: list[Any]) -> Row | None:
+    select, names, of_json = _selecting(model)
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(f'SELECT "{columns}" FROM {model._meta.db_table} {clauses}', values)
-        row = cursor.fetchone()
+        cursor.execute(f"{select} {clauses}", values)
+        row = list(cursor.fetchone() or ())
     if not row:
         return None
-    found = [
-        from_json(value) if value and isinstance(fields[name], JSONField) else value
-        for name, value in zip(names, row, strict=True)
-    ]
-    return model.from_db(DEFAULT_DB_ALIAS, names, found)
+    for at in of_json:
+        row[at] = from_json(row[at] or "null")
+    return model.from_db(DEFAULT_DB_ALIAS, names, row)
 
 
 def _write(model: type[Model], sql: str, values: list[tuple[str, Any]]) -> int:
