@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from earmark.base.wording import words
 from earmark.report.parts import Figure
-from earmark.report.wording import spoken
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +41,7 @@ def colour(index: int) -> str:
 
 def short(name: object, length: int = 28) -> str:
     """A user's name for something, fit to stand in a figure."""
-    text = re.sub(r"[\s\x00-\x1f\ufffe\uffff]+", " ", spoken(name))
+    text = re.sub(r"[\s\x00-\x1f\ufffe\uffff]+", " ", words(name))
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

@@ -2,8 +2,9 @@
 
 from importlib.metadata import version
 
+from earmark.base.wording import words
 from earmark.report.parts import Section, Study
-from earmark.report.wording import count, listed, spoken
+from earmark.report.wording import count, listed
 
 MAX_NAMED_CLASSES = 50
 _LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "krippendorff", "matplotlib")
@@ -14,7 +15,7 @@ def paragraphs(study: Study, sections: list[Section]) -> list[str]:
     design = []
     for kind, factors in (("between", info.between), ("within", info.within)):
         if factors:
-            named = (f"{spoken(name)} ({', '.join(levels)})" for name, levels in factors.items())
+            named = (f"{words(name)} ({', '.join(levels)})" for name, levels in factors.items())
             design.append(f"The study varied {listed(named)} {kind} participants.")
     if info.participants_per_cell:
         design.append(f"It planned {count(info.participants_per_cell, 'person', 'people')} a cell.")
@@ -23,7 +24,7 @@ def paragraphs(study: Study, sections: list[Section]) -> list[str]:
     if len(labels := study.data.labels) > MAX_NAMED_CLASSES:
         design.append(f"There were {len(labels):,} classes.")
     elif labels:
-        design.append(f"The classes were {listed(map(spoken, labels))}.")
+        design.append(f"The classes were {listed(map(words, labels))}.")
     if not study.data.offers.asks.all():
         design.append(
             "Each trial was scored, and counted in votes, only on the classes it offered."

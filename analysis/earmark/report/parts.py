@@ -11,7 +11,8 @@ import pandas as pd
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.scores import Scoring
 from earmark.analysis.stats import Unsupported
-from earmark.report.wording import listed, spoken
+from earmark.base.wording import words
+from earmark.report.wording import listed
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -116,7 +117,7 @@ class Section:
 
     def unconverged(self, fit: str, names: Iterable[object]) -> None:
         """Say which fits did not converge, if any."""
-        if failed := list(map(spoken, names)):
+        if failed := list(map(words, names)):
             self._reason(fit, f"{fit} did not converge for {listed(failed)}.")
 
     def _reason(self, part: str, reason: str) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from earmark.base.wording import words
 from earmark.report.parts import Table
-from earmark.report.wording import UNDEFINED, bare_p, number, percent, spoken
+from earmark.report.wording import UNDEFINED, bare_p, number, percent
 
 HEADINGS = {
     "a": "A", "b": "B", "n": "n", "p": "p", "d": "d", "z": "z", "df": "df", "df1": "df1",
@@ -44,7 +45,7 @@ def show(table: Table) -> Shown:
             ]
         elif not is_number:
             cells = [
-                UNDEFINED if pd.isna(v) else str(v) if name in _VERBATIM else spoken(v)
+                UNDEFINED if pd.isna(v) else str(v) if name in _VERBATIM else words(v)
                 for v in values
             ]
         elif name == "p" or name.startswith("p_"):
@@ -56,7 +57,7 @@ def show(table: Table) -> Shown:
             cells = [number(value, digits) for value in values]
         if name in _GROUPING and not columns:
             cells = [cell * (cell != above) for above, cell in pairwise(["", *cells])]
-        plain = spoken(name)
+        plain = words(name)
         headings.append(
             table.headings.get(name) or HEADINGS.get(name, plain[:1].upper() + plain[1:])
         )

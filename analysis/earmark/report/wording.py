@@ -36,10 +36,6 @@ def count(n: float, one: str, many: str = "") -> str:
     return f"{int(n):,} {one if n == 1 else many or one + 's'}"
 
 
-def spoken(name: object) -> str:
-    return str(name).replace("_", " ")
-
-
 def listed(items: Iterable[str], joint: str = "and") -> str:
     *first, last = list(items) or [""]
     return f"{', '.join(first)} {joint} {last}" if first else last

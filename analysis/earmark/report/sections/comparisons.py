@@ -8,9 +8,10 @@ import pandas as pd
 from earmark.analysis import comparisons, questionnaires
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import Unsupported, need
+from earmark.base.wording import words
 from earmark.report.charts import RULE, forest, short
 from earmark.report.parts import Section, Study
-from earmark.report.wording import interval, listed, number, p_value, spoken
+from earmark.report.wording import interval, listed, number, p_value
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -153,7 +154,7 @@ def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.Dat
     measure = "Time on task" if outcome == "log_seconds" else OUTCOMES[outcome]
     clear, unclear, interactions = {}, [], []
     for term in terms.dropna(subset="p").to_dict("records"):
-        name = f"{spoken(term['term'])} (adjusted {p_value(term['p_holm'])})"
+        name = f"{words(term['term'])} (adjusted {p_value(term['p_holm'])})"
         own = pairs[pairs["factor"] == term["term"]].sort_values("estimate", key=abs)
         if term["p_holm"] >= 0.05:
             unclear += [name] if len(own) else []
@@ -221,7 +222,7 @@ def _ranks(section: Section, info: StudyInfo, measures: Measures) -> None:
 
 def _questionnaires(section: Section, study: Study) -> None:
     tests, asked = comparisons.questionnaire_tests(study.data), questionnaires.questions(study.data)
-    tests.insert(1, "text", [spoken(asked[question]["text"]) for question in tests["question"]])
+    tests.insert(1, "text", [words(asked[question]["text"]) for question in tests["question"]])
     section.table(
         "questionnaire_tests",
         tests,

@@ -8,9 +8,10 @@ from scipy.special import stdtrit
 
 from earmark.analysis import loudness
 from earmark.analysis.stats import Unsupported
+from earmark.base.wording import words
 from earmark.report.charts import COLOURS, MUTED, forest, short
 from earmark.report.parts import Section, Study
-from earmark.report.wording import count, interval, number, p_value, spoken
+from earmark.report.wording import count, interval, number, p_value
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -129,7 +130,7 @@ def _by_class(section: Section, events: pd.DataFrame) -> None:
     if (p := section.results["equal_slopes_by_class"]["p"]) < 0.05:
         section.finding(
             f"How much loudness mattered depended on the class ({p_value(p)}); the slope was "
-            f"steepest for {spoken(order[0])}."
+            f"steepest for {words(order[0])}."
         )
 
     marked = "Lines on the right join pairs that differ" if len(clear) else "No pair differs"

@@ -9,9 +9,10 @@ from earmark.analysis import proximity
 from earmark.analysis.matching import judgements
 from earmark.analysis.regression import logistic
 from earmark.analysis.stats import need
+from earmark.base.wording import words
 from earmark.report.charts import COLOURS, colour, short
 from earmark.report.parts import Section, Study
-from earmark.report.wording import interval, listed, number, percent, spoken
+from earmark.report.wording import interval, listed, number, percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,7 +62,7 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
     table = model.cross_validate(study.seed)
     section.headline["proximity_ap"] = full = table["ap"].iloc[0]
     losses = table[1:].sort_values("loss", ascending=False)
-    names = [_NAMES.get(name, spoken(name)) for name in losses["without"]]
+    names = [_NAMES.get(name, words(name)) for name in losses["without"]]
     estimated = study.data.info.eslr_f_estimated
     how = (
         " There are no stems, so it is estimated: an event’s SNR less the level of the background "

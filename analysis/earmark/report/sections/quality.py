@@ -6,9 +6,10 @@ import pandas as pd
 
 from earmark.analysis.scores import RATES, Scoring
 from earmark.analysis.stats import need, ratio
+from earmark.base.wording import words
 from earmark.report.charts import COLOURS, INK, short
 from earmark.report.parts import Section, Study
-from earmark.report.wording import count, number, spoken
+from earmark.report.wording import count, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,8 +82,8 @@ def _by_class(section: Section, scoring: Scoring) -> None:
     if present["segment_recall"].nunique() > 1:
         worst, best = present.iloc[0], present.iloc[-1]
         section.finding(
-            f"Recall ran from {number(worst['segment_recall'], 2)} for {spoken(worst['label'])} to "
-            f"{number(best['segment_recall'], 2)} for {spoken(best['label'])}."
+            f"Recall ran from {number(worst['segment_recall'], 2)} for {words(worst['label'])} to "
+            f"{number(best['segment_recall'], 2)} for {words(best['label'])}."
         )
     if len(scoring.data.labels) > MAX_MATRIX_CLASSES:
         pairs = scoring.confusions()

@@ -2,8 +2,9 @@ from earmark.analysis import annotators, questionnaires, sample
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.stats import need
 from earmark.base.task_types import installed_tasks
+from earmark.base.wording import words
 from earmark.report.parts import Section, Study, Text
-from earmark.report.wording import count, p_value, spoken
+from earmark.report.wording import count, p_value
 
 
 def build(study: Study) -> Section:
@@ -55,7 +56,7 @@ def build(study: Study) -> Section:
         section.table("dropout", left, caption)
         for row in left[left["p_holm"] < 0.05].drop_duplicates("factor").to_dict("records"):
             section.finding(
-                f"Drop-out depended on {spoken(row['factor'])} ({p_value(row['p_holm'])}), so the "
+                f"Drop-out depended on {words(row['factor'])} ({p_value(row['p_holm'])}), so the "
                 "people left at its levels may differ."
             )
     with section.part("Flags"):
@@ -88,7 +89,7 @@ def _questionnaires(section: Section, data: Dataset) -> None:
         if any(question["type"] in types for question in asked.values()):
             with section.part():
                 table = summarise(data)
-                table.insert(1, "text", [spoken(asked[q]["text"]) for q in table["question"]])
+                table.insert(1, "text", [words(asked[q]["text"]) for q in table["question"]])
                 shown = [c for c in table.columns[1:] if c != "condition" or table[c].any()]
                 headings = {"text": "Question", "value": "Answer"}
                 section.table(name, table, caption, headings, columns=shown, folded=len(table) > 24)

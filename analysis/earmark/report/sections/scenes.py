@@ -4,10 +4,10 @@ from typing import Any
 import numpy as np
 
 from earmark.analysis.stats import need
+from earmark.base.wording import words
 from earmark.report import listening
 from earmark.report.charts import colour
 from earmark.report.parts import Section, Study, Text
-from earmark.report.wording import spoken
 
 
 def build(study: Study) -> Section:
@@ -45,7 +45,7 @@ def build(study: Study) -> Section:
             }
             for name in names
         ]
-        labels = [[spoken(label), colour(index)] for label, index in code.items()]
+        labels = [[words(label), colour(index)] for label, index in code.items()]
         unasked = [np.flatnonzero(~asks).tolist() for asks in data.offers.asks]
         if any(unasked):
             section.text("A class has a line only for each person who was offered it.")
