@@ -1,5 +1,7 @@
 """Each statistic against an independent implementation or a published example."""
 
+from itertools import product
+
 import krippendorff
 import numpy as np
 import pandas as pd
@@ -48,6 +50,7 @@ def test_event_alpha_is_alpha_over_every_segment():
     for r in data.annotations.itertuples():
         span = slice(int(r.onset * 10), int(np.ceil(r.offset * 10)))
         rolls[int(r.participant[1:]), int(r.stimulus[1:]), LABELS.index(r.label), span] = 1
+    rolls = rolls[:, :, rolls.any(axis=(0, 1, 3))]
     rolls, ours = rolls.reshape(4, -1), agreement.event_agreement(data).iloc[0]
     assert ours["alpha"] == pytest.approx(krippendorff.alpha(rolls, level_of_measurement="nominal"))
     same = [(rolls[i] == rolls[j]).mean() for i in range(4) for j in range(i)]
@@ -59,6 +62,13 @@ def test_agreement_needs_no_truth(data):
     blind = data.replace(events=pd.DataFrame())
     for measure in (agreement.event_agreement, agreement.proximity_agreement):
         pd.testing.assert_frame_equal(measure(blind), measure(data))
+
+
+def exact_signed_rank(differences):
+    signed = differences[differences != 0]
+    ranks = stats.rankdata(np.abs(signed))
+    flipped = np.array(list(product([-1, 1], repeat=len(ranks)))) @ ranks
+    return np.mean(np.abs(flipped) >= abs(np.sign(signed) @ ranks))
 
 
 def test_holm():
@@ -104,7 +114,7 @@ def test_questionnaires_are_paired_within_people():
     ours = comparisons.questionnaire_tests(
         data.replace(answers=answers.sample(frac=1, random_state=0))
     )
-    assert ours.at[0, "p"] == pytest.approx(stats.wilcoxon(*values.T).pvalue)
+    assert ours.at[0, "p"] == pytest.approx(exact_signed_rank(values[:, 0] - values[:, 1]))
     assert ours.at[0, "effect"] < 0
 
 

@@ -49,20 +49,42 @@ def _alpha(totals: Floats) -> Floats:
     return 1 - ratio((n - 1) * totals[..., 0], by_chance)  # type: ignore[no-any-return]
 
 
+class _SegmentVotes(Votes):
+    """With what the pieces and the silence round them add to the totals of `_coincidences`."""
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data, list(data.info.factors))
+        # A class that nobody used is silent throughout, and that says nothing of agreement.
+        self.code = self.pieces.key % self.classes
+        used = np.bincount(self.code, self.active, self.asked.shape[1]) > 0
+        self.paired = self.asked * (self.asked > 1) * used
+        # Pieces count only what they change in silence. An unknown length ends at the last region.
+        counts = np.column_stack([self.active, self.people - self.active]).astype(float)
+        self.marked = _coincidences(counts) * self.pieces.length[:, None]
+        self.marked[:, 2] = -self.marked[:, 1]
+        stimulus, stop = self.pools["stimulus"], pd.Series(self.pieces.stop)
+        last = stimulus.map(stop.groupby(stimulus.to_numpy()[self.pool]).max())
+        self.length = np.nan_to_num(np.fmax(segment_span(0, self.pools["duration"])[1], last))
+
+
 def event_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
     """Agreement on whether each class is active in each segment: a row a cell, then their mean."""
-    votes = Votes(data, list(data.info.factors))
-    pools, size = votes.pools, len(votes.pools)
-    counts = np.column_stack([votes.active, votes.people - votes.active]).astype(float)
-    totals = sums(votes.pool, _coincidences(counts) * votes.pieces.length[:, None], size)
-    # Segments that nobody marked are agreements too. An unknown length ends at the last region.
-    last = pd.Series(votes.pieces.stop).groupby(pools["stimulus"].to_numpy()[votes.pool]).max()
-    length = np.fmax(segment_span(0, pools["duration"])[1], pools["stimulus"].map(last)).fillna(0)
-    in_pieces = np.bincount(
-        votes.pool, votes.pieces.length * votes.people * (votes.people > 1), size
-    )
-    totals[:, 2] += (length * pools["votes"]).to_numpy() - in_pieces
-    return _by_cell(data, pools, totals, seed)
+    votes = _SegmentVotes(data)
+    need(len(data.regions), "Nobody marked a region.")
+    totals = sums(votes.pool, votes.marked, len(votes.pools))
+    totals[:, 2] += votes.length * votes.paired.sum(axis=1)[votes.row]
+    return _by_cell(data, votes.pools, totals, seed)
+
+
+def class_agreement(data: Dataset) -> pd.DataFrame:
+    """The same for each class that was used. Pairs are of one cell, and cells are pooled."""
+    votes = _SegmentVotes(data)
+    need(votes.paired.any(), "No class was judged by two people in one cell.")
+    totals = sums(votes.code, votes.marked, votes.classes)
+    totals[:, 2] += np.bincount(votes.row, votes.length) @ votes.paired
+    raw = 1 - ratio(totals[:, 0], totals[:, 1:].sum(axis=1))
+    table = pd.DataFrame({"label": data.labels, "alpha": _alpha(totals), "raw_agreement": raw})
+    return table.dropna(subset="alpha").sort_values("alpha", kind="stable", ignore_index=True)
 
 
 def proximity_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:

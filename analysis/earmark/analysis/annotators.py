@@ -61,7 +61,7 @@ def _trial_flags(data: Dataset, trials: pd.DataFrame) -> list[int]:
 def standouts(scoring: Scoring) -> pd.DataFrame:
     """A row a person, worst first, with their flags and how they fall short of their peers."""
     trials, keys = scoring.trials, ["stimulus", "labels", *scoring.data.info.factors]
-    score = trials["segment_f"]
+    score = trials["segment_f"].where(trials["segment_true"] > 0)
     # A thin cell gives no fair comparison, so there all who had the same question are the peers.
     peers, everyone = (score.groupby(codes_of(trials, by)) for by in (keys, keys[:2]))
     typical = peers.transform("median").where(peers.transform("count") >= 3)

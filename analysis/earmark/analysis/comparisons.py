@@ -12,6 +12,7 @@ from scipy import special
 from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
+from earmark.analysis.outcomes import measured, modelled
 from earmark.analysis.questionnaires import ratings
 from earmark.analysis.ranks import rank_sum, signed_rank
 from earmark.analysis.regression import dummies
@@ -24,17 +25,19 @@ def models(
     """Each factor's model: the full factorial, or the factor alone while cells are unfilled."""
     need(info.factors, "The study has no factor to compare.")
     try:
-        full = CrossedModel.of(trials, outcome, info.factors)
+        full = CrossedModel.of(modelled(trials, outcome, info.factors), outcome, info.factors)
         return dict.fromkeys(full.levels, full)
     except Unsupported as error:
         reason = str(error)
-    alone = {}
+    alone, trials = {}, measured(trials, outcome)
     for name in wanted or info.factors:
-        own = trials[["participant", "stimulus", outcome, name]]
-        people = own[own[outcome].notna()].groupby(name)["participant"].nunique()
+        own = trials.filter(["participant", "stimulus", "timed_out", outcome, name])
+        people = own.groupby(name)["participant"].nunique()
         enough = own[own[name].isin(people.index[people > 1])]
         try:
-            alone[name] = CrossedModel.of(enough, outcome, {name: info.factors[name]})
+            alone[name] = CrossedModel.of(
+                modelled(enough, outcome, [name]), outcome, {name: info.factors[name]}
+            )
         except Unsupported:
             continue
     need(alone, reason)
@@ -42,13 +45,16 @@ def models(
 
 
 def factorial(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
-    """F tests of main effects and interactions, with Cohen's f; Holm's adjustment is over terms."""
+    """F tests of main effects and interactions, with Cohen's f; Holm's adjustment is over terms.
+
+    The F test has one tail, so it is the 90% interval of f that agrees with it.
+    """
     rows = []
     for model in dict.fromkeys(models(trials, outcome, info).values()):
         for term in model.terms():
             test = model.test(*term)
             unit = test.pop("effect_unit")
-            low, high = (unit * np.sqrt(_noncentrality(test, q)) for q in (0.975, 0.025))
+            low, high = (unit * np.sqrt(_noncentrality(test, q)) for q in (0.95, 0.05))
             sizes = {"people": model.people, "scenes": model.scenes}
             about = {"low": low, "high": high, "scenes_vary": model.scenes_vary}
             rows.append({"term": " × ".join(term), **sizes, **test, **about})
@@ -76,9 +82,9 @@ def marginal_means(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.Da
 def contrasts(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
     """a minus b for each pair of levels, with Cohen's d; Holm's adjustment is over all pairs."""
     rows = []
-    measured = trials[trials[outcome].notna()]
+    kept = measured(trials, outcome)
     for name, model in models(trials, outcome, info).items():
-        seen = measured.groupby(name)["participant"].unique()
+        seen = kept.groupby(name)["participant"].unique()
         for pair in model.pairs(name):
             people = len({*seen[pair["a"]], *seen[pair["b"]]})
             rows.append(pair | {"people": people, "d": pair["estimate"] / (model.sd or np.nan)})
@@ -91,7 +97,7 @@ def rank_tests(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFr
     Where the levels have scenes of their own, a test over people would mistake a difference
     between scenes for an effect, so the crossed model is fitted to the trials' ranks instead.
     """
-    trials = trials[["participant", "stimulus", outcome, *info.factors]].dropna(subset=outcome)
+    trials = measured(trials, outcome)[["participant", "stimulus", outcome, *info.factors]]
     rows = []
     for name in info.factors:
         for test in _over_people(trials, outcome, info, name):
@@ -161,7 +167,7 @@ def _over_scenes(
 
 def omnibus_rank_tests(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
     """Kruskal-Wallis or Friedman on people's means, for factors that share their scenes."""
-    rows = []
+    rows, trials = [], measured(trials, outcome)
     for name in (name for name in info.factors if name not in info.stimulus_factors):
         means = trials.groupby(["participant", name])[outcome].mean().unstack()
         means = means.dropna() if name in info.within else means

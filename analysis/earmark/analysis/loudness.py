@@ -17,10 +17,8 @@ from earmark.analysis.stats import (
     Floats,
     holm,
     need,
-    percentile_interval,
     positions,
     ratio,
-    resampled_sums,
 )
 
 MEASURES = ["recall", "precision", "onset_deviation", "offset_deviation"]
@@ -84,7 +82,7 @@ def event_quality(data: Dataset, only: dict[str, str] | None = None) -> pd.DataF
     return events.astype({"answers": int}).reset_index(drop=True)
 
 
-def correlations(events: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+def correlations(events: pd.DataFrame) -> pd.DataFrame:
     """Spearman's rho of each measure with ESLR_L.
 
     `p_paper` takes events as independent. `p` and the interval allow for events sharing scenes.
@@ -101,7 +99,7 @@ def correlations(events: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
                 x, y = (
                     scipy.stats.zscore(scipy.stats.rankdata(known[c])) for c in ("eslr_l", measure)
                 )
-                row |= _over_scenes(x, y, scene, seed)
+                row |= _over_scenes(x, y, scene)
         rows.append(row)
     table = pd.DataFrame(rows)
     need(
@@ -110,19 +108,13 @@ def correlations(events: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"]))
 
 
-def _over_scenes(x: Floats, y: Floats, scene: Any, seed: int) -> dict[str, float]:
+def _over_scenes(x: Floats, y: Floats, scene: Any) -> dict[str, float]:
     """For standardised ranks, whose regression slope is rho."""
-    moments = np.column_stack([np.bincount(scene, v) for v in (x**0, x, y, x * x, y * y, x * y)])
-    n, sx, sy, xx, yy, xy = np.transpose(list(resampled_sums(moments, seed)))
-    spread = np.sqrt(np.maximum((n * xx - sx**2) * (n * yy - sy**2), 0))
-    low, high = percentile_interval(ratio(n * xy - sx * sy, spread))
     rho, design = float(x @ y / len(x)), np.column_stack([x**0, x])
     variance = jackknife_covariance(design, y - rho * x, x**0, scene)[1, 1]
-    return {
-        "low": low,
-        "high": high,
-        "p": scipy.stats.f.sf(ratio(rho**2, variance), 1, scene.max()),
-    }
+    half = stdtrit(scene.max(), 0.975) * np.sqrt(variance)
+    p = scipy.stats.f.sf(ratio(rho**2, variance), 1, scene.max())
+    return {"low": max(rho - half, -1), "high": min(rho + half, 1), "p": p}
 
 
 class RobustLine:

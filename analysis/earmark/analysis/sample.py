@@ -20,6 +20,7 @@ EXITS = {
     "surplus": "Finished after their place was refilled",
     "excluded": "Excluded",
 }
+_WAYS = {"dropped_out": "dropped out", "excluded": "was excluded"}
 MAX_LISTED_CELLS = 1000
 
 
@@ -74,16 +75,19 @@ def _outcomes(people: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def dropout(data: Dataset, seed: int = 0) -> pd.DataFrame:
-    """Drop-out at each level among people no longer active, with Fisher's test of each factor."""
+def dropout(data: Dataset, seed: int = 0, way: str = "dropped_out") -> pd.DataFrame:
+    """Drop-out at each level among people no longer active, with Fisher's test of each factor.
+
+    `way` may also be "excluded".
+    """
     people = data.participants[data.participants["status"] != "active"]
-    outcomes = _outcomes(people)[["placed", "dropped_out"]]
+    outcomes = _outcomes(people)[["placed", way]]
     tables, tests = [], []
     for name, levels in data.info.between.items():
         counts = outcomes.groupby(people[name]).sum()
         counts = counts.loc[[level for level in levels if level in counts.index]]
-        if counts["dropped_out"].sum():
-            left = counts["dropped_out"].to_numpy()
+        if counts[way].sum():
+            left = counts[way].to_numpy()
             method = scipy.stats.MonteCarloMethod(n_resamples=4999, rng=np.random.default_rng(seed))
             both = np.column_stack([left, counts["placed"] - left])
             testable = len(both) > 1 and both[:, 1].any()
@@ -99,7 +103,7 @@ def dropout(data: Dataset, seed: int = 0) -> pd.DataFrame:
             rows.insert(0, "factor", name)
             tables.append(rows)
     need(data.info.between, "The study has no between-subjects factor.")
-    need(tables, "The data holds nobody who dropped out after being given a cell.")
+    need(tables, f"The data holds nobody who {_WAYS[way]} after being given a cell.")
     for rows, p, adjusted in zip(tables, tests, holm(tests), strict=True):
         rows["p"], rows["p_holm"] = p, adjusted
     return pd.concat(tables, ignore_index=True)

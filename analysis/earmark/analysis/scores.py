@@ -77,8 +77,10 @@ class Scoring:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """A row a trial: its factors, counts and scores."""
-        return with_rates(self._trials.assign(**self._counts[0]))
+        """A row a trial: its factors, counts and scores, and false alarms if it had no event."""
+        trials = with_rates(self._trials.assign(**self._counts[0]))
+        marked = (trials["segment_given"] * self.segment).where(trials["segment_true"] == 0)
+        return trials.assign(false_alarm_share=ratio(marked, trials["duration"]).clip(upper=1))
 
     def by(self, columns: str | Sequence[str] = ()) -> pd.DataFrame:
         """Counts pooled over all trials, or by columns of `trials`, and the scores from them."""

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.overhead import overhead_of
 from earmark.analysis.ranks import rank_sum, signed_rank
-from earmark.analysis.stats import Floats, holm, need
+from earmark.analysis.stats import Floats, codes_of, holm, need
 
 TOLERANCE = 1.0
 STEP_SECONDS = 5
@@ -136,17 +136,40 @@ def curve(scores: pd.DataFrame, moments: Floats, column: str = "times") -> pd.Da
 def compare(scores: pd.DataFrame, levels: list[str], paired: bool) -> pd.DataFrame:
     """Rank tests between interfaces, `a` less `b`, on one mean for each person.
 
-    A search that never reached 80% is given the length of the longest search.
+    A search that never reached 80% is given the length of the longest search. `p_paper` is Kim
+    and Pardo's test. Where a person's interfaces came with different tasks, `p` is the crossover
+    test's, in which a harder task is not noise.
     """
     capped = scores.assign(time_to_80=scores["time_to_80"].clip(upper=clock(scores)[-1]))
     test, rows = signed_rank if paired else rank_sum, []
     for measure in ("time_to_80", "recall"):
         wide = capped.pivot_table(measure, "participant", "interface")
         pairs = combinations([level for level in levels if level in wide], 2)
-        rows += [{"measure": measure, "a": a, "b": b} | test(wide[a], wide[b]) for a, b in pairs]
+        for a, b in pairs:
+            plain = test(wide[a], wide[b])
+            row = {"measure": measure, "a": a, "b": b, **plain, "p_paper": plain["p"]}
+            rows.append(row | (_crossover(capped, measure, a, b) if paired else {}))
     need(rows, "Fewer than two interfaces were used, so there is nothing to compare.")
     tests = pd.DataFrame(rows)
     return tests.assign(p_holm=holm(tests["p"]))
+
+
+def _crossover(scores: pd.DataFrame, measure: str, a: str, b: str) -> dict[str, Any]:
+    """Koch's test: is one task less the other higher for those who had `a` on the first?"""
+    values = np.log(scores[measure].clip(lower=1)) if measure == "time_to_80" else scores[measure]
+    tasks = scores.assign(value=values, task=codes_of(scores, ["stimulus", "target"]))
+    tasks = tasks.dropna(subset="value").drop_duplicates(["participant", "interface"], keep=False)
+    of_a, of_b = (tasks[tasks["interface"] == name].set_index("participant") for name in (a, b))
+    of_a, of_b = of_a.align(of_b, "inner", axis=0)
+    side = np.sign(of_b["task"] - of_a["task"])
+    gaps = side * (of_a["value"] - of_b["value"])
+    pair = [np.minimum(of_a["task"], of_b["task"]), np.maximum(of_a["task"], of_b["task"])]
+    if len(side) < 4 or (side.groupby(pair).nunique() < 2).any() or min(side.value_counts()) < 2:
+        return {}
+    gaps -= gaps.groupby(pair).transform("mean")
+    test = rank_sum(gaps[side > 0], gaps[side < 0])
+    del test["difference"]
+    return test | {"test": "Crossover"}
 
 
 def summarise(scores: pd.DataFrame, by: list[str]) -> pd.DataFrame:

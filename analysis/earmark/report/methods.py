@@ -20,7 +20,8 @@ def paragraphs(study: Study, sections: list[Section]) -> list[str]:
     if info.participants_per_cell:
         design.append(f"It planned {count(info.participants_per_cell, 'person', 'people')} a cell.")
     if info.order and info.order != "unknown":
-        design.append(f"The order of trials was: {info.order.replace('-', ' ')}.")
+        where = " within a block" if info.within else ""
+        design.append(f"The order of trials{where} was: {info.order.replace('-', ' ')}.")
     if len(labels := study.data.labels) > MAX_NAMED_CLASSES:
         design.append(f"There were {len(labels):,} classes.")
     elif labels:

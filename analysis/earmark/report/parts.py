@@ -118,9 +118,10 @@ class Section:
     def unconverged(self, fit: str, names: Iterable[object]) -> None:
         """Say which fits did not converge, if any."""
         if failed := list(map(words, names)):
-            self._reason(fit, f"{fit} did not converge for {listed(failed)}.")
+            self.reason(fit, f"{fit} did not converge for {listed(failed)}.")
 
-    def _reason(self, part: str, reason: str) -> None:
+    def reason(self, part: str, reason: str) -> None:
+        """Say why something is not shown."""
         self.blocks.append(Text("reason", reason))
         self.results.setdefault("unsupported", []).append({"part": part, "reason": reason})
 
@@ -132,4 +133,4 @@ class Section:
         try:
             yield
         except Unsupported as reason:
-            self._reason(heading or self.title, str(reason))
+            self.reason(heading or self.title, str(reason))

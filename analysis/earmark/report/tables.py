@@ -13,7 +13,7 @@ from earmark.report.wording import UNDEFINED, bare_p, number, percent
 
 HEADINGS = {
     "a": "A", "b": "B", "n": "n", "p": "p", "d": "d", "z": "z", "df": "df", "df1": "df1",
-    "df2": "df2", "sd": "SD", "p_holm": "p (Holm)", "p_paper": "p (paper’s test)", "low": "95% CI",
+    "df2": "df2", "sd": "SD", "p_holm": "p (Holm)", "p_paper": "p (independent)", "low": "95% CI",
     "label": "Class", "segment_precision": "Precision", "segment_recall": "Recall",
     "segment_f": "F", "segment_error_rate": "Error rate", "event_f": "Event F",
     "median_seconds": "Median time (s)",

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from earmark.analysis import comparisons, questionnaires
+from earmark.analysis import comparisons, outcomes, questionnaires
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import Unsupported, need
 from earmark.base.wording import words
 from earmark.report.charts import RULE, forest, short
 from earmark.report.parts import Section, Study
-from earmark.report.wording import interval, listed, number, p_value
+from earmark.report.wording import count, interval, listed, number, p_value
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,9 +25,11 @@ OUTCOMES = {
     "segment_f": "Segment F",
     "segment_precision": "Precision",
     "segment_recall": "Recall",
+    "false_alarm_share": "False alarms",
     "log_seconds": "Log time",
 }
-_RANK_COLUMNS = ["a", "b", "test", "n", "zeros", "ties", "effect", "low", "high", "p_holm"]
+CONFOUNDED = "confounded with order"
+_RANK_COLUMNS = ["a", "b", "test", "n", "zeros", "ties", "effect", "low", "high", "p", "p_holm"]
 _TERM_COLUMNS = ["people", "scenes", "F", "df1", "df2", "effect", "low", "high", "p", "p_holm"]
 _PAIR_COLUMNS = ["factor", "a", "b", "people", "estimate", "low", "high", "d", "p", "p_holm"]
 
@@ -36,14 +38,16 @@ def build(study: Study) -> Section | None:
     """For a task with no comparisons of its own: on the score that it gave, and on time."""
     kinds = study.data.trials["task_type"].unique()
     trials = pd.concat([study.data.main_trials(kind) for kind in kinds] or [study.data.analysed])
-    outcomes = ["score", "log_seconds"] if trials["score"].notna().any() else ["log_seconds"]
-    return _section(study, dict.fromkeys(outcomes, trials.reset_index(drop=True)))
+    names = ["score", "log_seconds"] if trials["score"].notna().any() else ["log_seconds"]
+    return _section(study, dict.fromkeys(names, trials.reset_index(drop=True)))
 
 
 def of_regions(study: Study) -> Section | None:
     trials, measures = study.data.analysed, {}
     if trials["stimulus"].isin(study.data.with_truth).any():
-        measures = dict.fromkeys(SEGMENT_SCORES, study.scoring.trials)
+        measures = dict.fromkeys(SEGMENT_SCORES, scored := study.scoring.trials)
+        if scored["false_alarm_share"].notna().any():
+            measures["false_alarm_share"] = scored
     return _section(study, measures | {"log_seconds": trials})
 
 
@@ -57,13 +61,14 @@ def _section(study: Study, measures: Measures) -> Section | None:
     section, info = Section("comparisons", "Comparisons"), study.data.info
     with section.part():
         need(info.factors, "The study has no factor, so there are no conditions to compare.")
+        orders = _fixed_orders(section, study)
         if measures:
             with section.part("Factorial model"):
-                _factorial(section, info, measures)
+                _factorial(section, info, measures, orders)
             with section.part("Rank tests"):
                 _ranks(section, info, measures)
         with section.part("Questionnaires"):
-            _questionnaires(section, study)
+            _questionnaires(section, study, orders)
         section.method(
             "Rank tests are two-sided: Wilcoxon’s signed-rank test within people, with zero "
             "differences dropped, and Mann-Whitney between people, aligned on the other between "
@@ -74,17 +79,24 @@ def _section(study: Study, measures: Measures) -> Section | None:
 
 
 def _for_each_outcome(
-    info: StudyInfo, measures: Measures, analysis: Callable[..., pd.DataFrame]
+    info: StudyInfo,
+    measures: Measures,
+    analysis: Callable[..., pd.DataFrame],
+    section: Section | None = None,
 ) -> pd.DataFrame:
+    """`section` is told why an outcome is missing."""
     need(len(measures["log_seconds"]), "No completed participant has a trial.")
-    tables, reasons = [], []
+    tables, reasons = [], {}
     for outcome, trials in measures.items():
         try:
             tables.append(analysis(trials, outcome, info))
             tables[-1].insert(0, "outcome", outcome)
         except Unsupported as reason:
-            reasons.append(str(reason))
-    need(tables, "".join(reasons[:1]))
+            reasons[outcome] = str(reason)
+    need(tables, next(iter(reasons.values()), ""))
+    for outcome, why in reasons.items():
+        if section:
+            section.reason(OUTCOMES[outcome], f"{OUTCOMES[outcome]}: {why}")
     return pd.concat(tables, ignore_index=True)
 
 
@@ -97,10 +109,27 @@ def _tables(
         section.table(f"{name}_{outcome}", rows, title, names, columns=columns, folded=index > 0)
 
 
-def _factorial(section: Section, info: StudyInfo, measures: Measures) -> None:
-    terms, means, pairs = (
+def _fixed_orders(section: Section, study: Study) -> list[str]:
+    """Say which factors cannot be told from practice or fatigue, and give their names."""
+    data = study.data
+    main = data.trials[data.trials["role"] == "main"].merge(data.people[["participant"]])
+    known = data.info.order != "unknown"
+    orders = outcomes.fixed_orders(main, data.info.within) if known else {}
+    for name, levels in orders.items():
+        sentence = (
+            f"Everyone met the levels of {words(name)} in one order ({', '.join(levels)}), so its "
+            "effect cannot be told from learning or fatigue."
+        )
+        for say in (section.text, section.finding, section.method):
+            say(sentence)
+    return list(orders)
+
+
+def _factorial(section: Section, info: StudyInfo, measures: Measures, orders: list[str]) -> None:
+    terms = _for_each_outcome(info, measures, comparisons.factorial, section)
+    means, pairs = (
         _for_each_outcome(info, measures, analysis)
-        for analysis in (comparisons.factorial, comparisons.marginal_means, comparisons.contrasts)
+        for analysis in (comparisons.marginal_means, comparisons.contrasts)
     )
     pooled = "segment_f" in measures
     section.text(
@@ -117,11 +146,27 @@ def _factorial(section: Section, info: StudyInfo, measures: Measures) -> None:
             "Some cell has only one scene, so here the results hold for these scenes only."
         )
     varied = sum(measures["log_seconds"][name].nunique() > 1 for name in info.factors)
-    if varied > 1 and not terms["term"].str.contains(" × ").any():
+    alone = ~terms["term"].str.contains(" × ").groupby(terms["outcome"]).transform("any") & (
+        varied > 1
+    )
+    if alone.any():
         section.text(
-            "Some cell has fewer than two people, so each factor is tested alone, with no "
-            "interactions and no allowance for the other factors."
+            "Some cell has too little data, so each factor is tested alone, with no interactions "
+            "and no allowance for the other factors."
         )
+    notes = []
+    if "false_alarm_share" in measures:
+        notes.append(
+            "Trials with no event to find are left out of F, precision and recall. They are "
+            "compared on false alarms: the share of the scene that was marked."
+        )
+    if cut := int(measures["log_seconds"]["timed_out"].sum()):
+        notes.append(
+            f"{count(cut, 'trial')} timed out, and would have taken longer. In a cell with such "
+            "trials, log time is fitted as a censored normal."
+        )
+    for note in notes:
+        section.text(note)
     section.figure(
         "conditions",
         "The mean over trials at each level, with its 95% interval over people and scenes. Time is "
@@ -131,7 +176,13 @@ def _factorial(section: Section, info: StudyInfo, measures: Measures) -> None:
     )
     columns = ["term", *_TERM_COLUMNS]
     _tables(
-        section, "factorial", terms, "main effects and interactions.", columns, effect="Cohen’s f"
+        section,
+        "factorial",
+        terms,
+        "main effects and interactions.",
+        columns,
+        effect="Cohen’s f",
+        low="90% CI",
     )
     _tables(
         section, "contrasts", pairs, "differences between levels.", _PAIR_COLUMNS, estimate="A − B"
@@ -140,34 +191,50 @@ def _factorial(section: Section, info: StudyInfo, measures: Measures) -> None:
         "marginal_means", means, "The means in the figure; time is in log seconds.", folded=True
     )
     for outcome in measures:
-        _findings(section, outcome, *(t[t["outcome"] == outcome] for t in (terms, pairs)))
+        own = (table[table["outcome"] == outcome] for table in (terms.assign(alone=alone), pairs))
+        _findings(section, outcome, *own, orders=orders)
     section.method(
         "Conditions were compared on each trial’s score and log time in a factorial model of cell "
         "means. Its covariance adds a part clustered by participant and a part clustered by scene "
         "(CR2), less their shared residual, with Satterthwaite’s degrees of freedom and a "
         "Huynh-Feldt correction. A trial whose score is undefined is left out of that measure."
     )
+    section.methods += notes
 
 
-def _findings(section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.DataFrame) -> None:
+def _findings(
+    section: Section, outcome: str, terms: pd.DataFrame, pairs: pd.DataFrame, *, orders: list[str]
+) -> None:
     """The score and time get every main effect and the clear interactions; others, one sentence."""
     measure = "Time on task" if outcome == "log_seconds" else OUTCOMES[outcome]
-    clear, unclear, interactions = {}, [], []
+    clear, mixed, unclear, interactions = {}, {}, [], []
     for term in terms.dropna(subset="p").to_dict("records"):
-        name = f"{words(term['term'])} (adjusted {p_value(term['p_holm'])})"
+        caveats = {
+            "for these scenes only": not term["scenes_vary"],
+            "tested alone": term["alone"],
+            CONFOUNDED: set(term["term"].split(" × ")) & set(orders),
+        }
+        notes = [f"adjusted {p_value(term['p_holm'])}", *filter(caveats.get, caveats)]
+        name = f"{words(term['term'])} ({'; '.join(notes)})"
         own = pairs[pairs["factor"] == term["term"]].sort_values("estimate", key=abs)
-        if term["p_holm"] >= 0.05:
-            unclear += [name] if len(own) else []
-        elif len(own):
-            clear[name] = _gap(outcome, own.iloc[-1])
-        else:
+        apart = own[own["p_holm"] < 0.05]
+        if term["p_holm"] < 0.05 and len(own):
+            clear[name] = _gap(outcome, (apart if len(apart) else own).iloc[-1])
+        elif term["p_holm"] < 0.05:
             interactions.append(name)
+        elif len(apart):
+            pair = apart.iloc[-1]
+            mixed[name] = f"{_gap(outcome, pair)}, adjusted {p_value(pair['p_holm'])}"
+        elif len(own):
+            unclear.append(name)
     if outcome not in ("score", "segment_f", "log_seconds"):
         if clear:
             section.finding(f"{measure} depended on {listed(clear)}.")
         return
     for name, gap in clear.items():
         section.finding(f"{measure} depended on {name}: {gap}.")
+    for name, gap in mixed.items():
+        section.finding(f"{measure} gave mixed evidence on {name}. Among pairs of levels, {gap}.")
     if interactions:
         section.finding(f"{measure} showed an interaction for {listed(interactions)}.")
     if unclear:
@@ -188,9 +255,9 @@ def _draw(figure: "Figure", means: pd.DataFrame) -> None:
     rows = means[["factor", "level"]].drop_duplicates()
     names = [f"{short(factor, 18)}: {short(level, 16)}" for factor, level in rows.to_numpy()]
     breaks = np.flatnonzero(~rows["factor"].duplicated())[1:] - 0.5
-    outcomes = means["outcome"].unique()
-    panels = figure.subplots(1, len(outcomes), squeeze=False)[0]
-    for axes, outcome in zip(panels, outcomes, strict=True):
+    drawn = means["outcome"].unique()
+    panels = figure.subplots(1, len(drawn), squeeze=False)[0]
+    for axes, outcome in zip(panels, drawn, strict=True):
         values = rows.merge(means[means["outcome"] == outcome], how="left")
         values = values[["estimate", "low", "high"]]
         timed = outcome == "log_seconds"
@@ -220,7 +287,7 @@ def _ranks(section: Section, info: StudyInfo, measures: Measures) -> None:
         )
 
 
-def _questionnaires(section: Section, study: Study) -> None:
+def _questionnaires(section: Section, study: Study, orders: list[str]) -> None:
     tests, asked = comparisons.questionnaire_tests(study.data), questionnaires.questions(study.data)
     tests.insert(1, "text", [words(asked[question]["text"]) for question in tests["question"]])
     section.table(
@@ -235,7 +302,8 @@ def _questionnaires(section: Section, study: Study) -> None:
     section.text(f"After adjustment, {len(clear)} of {len(tests)} comparisons have p below 0.05.")
     for row in clear.nsmallest(4, "p").to_dict("records"):
         higher, lower = (row["a"], row["b"]) if row["effect"] > 0 else (row["b"], row["a"])
+        caveat = f"; {CONFOUNDED}" if row["factor"] in orders else ""
         section.finding(
             f"Answers to “{row['text']}” were higher with “{higher}” than with “{lower}” "
-            f"(r = {number(abs(row['effect']), 2)}, adjusted {p_value(row['p_holm'])})."
+            f"(r = {number(abs(row['effect']), 2)}, adjusted {p_value(row['p_holm'])}{caveat})."
         )

@@ -27,16 +27,16 @@ def build(study: Study) -> Section:
         section.text(
             "ESLR_L is an event’s loudness over whatever sounds at the same time. Each of "
             f"{count(len(events), 'event')} is scored over everyone who heard it{cells}. This "
-            "follows Cartwright et al. (2018), “the paper” below."
+            "follows Cartwright et al. (2018)."
         )
         section.method(
             f"Each event’s segment recall and precision were pooled over matched answers{cells}; "
             "an answer without the class counts as a miss. Slopes on ESLR_L are Huber regressions "
-            "with a jackknife over scenes, compared by Welch’s tests. Tests marked as the paper’s "
+            "with a jackknife over scenes, compared by Welch’s tests. Tests marked “independent” "
             "take events as independent, as Cartwright et al. (2018) do."
         )
         with section.part("Loudness and quality"):
-            _correlations(section, events, study.seed)
+            _correlations(section, events)
         with section.part("By polyphony"):
             by = "max_polyphony" if "max_polyphony" in events else "polyphony"
             _slopes(
@@ -48,8 +48,8 @@ def build(study: Study) -> Section:
     return section
 
 
-def _correlations(section: Section, events: pd.DataFrame, seed: int) -> None:
-    table = loudness.correlations(events, seed)
+def _correlations(section: Section, events: pd.DataFrame) -> None:
+    table = loudness.correlations(events)
     recall = table.iloc[0]
     section.headline["loudness_recall_rho"] = recall["rho"]
     if np.isfinite(recall["p"]):
@@ -106,7 +106,8 @@ def _slopes(section: Section, events: pd.DataFrame, by: str, name: str) -> pd.Da
     section.unconverged(f"The robust slope by {name}", table[by][~table["converged"]])
     section.text(
         f"Do the slopes differ by {name}? Welch’s test of them gives {p_value(test['p'])}. "
-        f"The paper’s ANOVA gives F({test['df1']}, {test['df2']}) = {number(test['F'], 2)}, "
+        f"An ANOVA that takes events as independent gives "
+        f" F({test['df1']}, {test['df2']}) = {number(test['F'], 2)}, "
         f"{p_value(test['p_paper'])}."
     )
     section.table(

@@ -21,12 +21,20 @@ def build(study: Study) -> Section:
         _curve(section, study)
     with section.part("Consensus labels"):
         need(study.data.analysed["participant"].nunique() > 1, "A vote takes two people.")
-        agreed = votes.consensus(study.data)
+        regions = votes.voted(study.data)
+        disputed = regions.pop("disputed")
+        agreed = regions[~disputed]
         section.text(
             f"At least half of a scene’s annotators who were offered the label marked "
             f"{count(len(agreed), 'region')}."
         )
         section.file("consensus", agreed, "The consensus labels")
+        if disputed.any():
+            section.text(
+                f"Another {disputed.sum():,} are left out: people marked one sound, and split "
+                "evenly over its label."
+            )
+            section.file("disputed", regions[disputed], "The disputed labels")
     with section.part("Annotators who stand out"):
         _standouts(section, study)
     with section.part("How many people a cell needs"):
@@ -63,7 +71,8 @@ def _curve(section: Section, study: Study) -> None:
     )
     section.method(
         "A vote marks a segment that at least half of its voters marked. Its scores come from the "
-        "expected counts over every choice of voters from one cell."
+        "expected counts over every choice of voters from one cell. Where a scene has fewer "
+        "annotators than that, they all vote."
     )
 
 

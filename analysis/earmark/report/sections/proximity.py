@@ -158,7 +158,7 @@ def _thresholds(section: Section, table: pd.DataFrame, name: str, scale: str) ->
 def _design(section: Section, study: Study) -> None:
     tests = proximity.factor_tests(study.data)
     section.text(
-        "The chi-square test of Cartwright et al. (2018), “the paper”, counts every answer as "
+        "The chi-square test of Cartwright et al. (2018) counts every answer as "
         "independent, though each person gives many, so its p can be far too small. Rely on the "
         "last two columns, which allow for people and scenes."
     )

@@ -185,4 +185,8 @@ def _time_on_task(section: Section, study: Study) -> None:
         for name, level, group in groups
     ]
     columns = ["factor", "level", "trials", "lower_quartile", "median", "upper_quartile"]
-    section.table("time_on_task", pd.DataFrame(rows, columns=columns), "Seconds spent on a trial.")
+    table, caption = pd.DataFrame(rows, columns=columns), "Seconds spent on a trial."
+    if trials["timed_out"].any():
+        table["timed_out"] = [group["timed_out"].sum() for _, _, group in groups]
+        caption += " A trial that timed out would have taken longer."
+    section.table("time_on_task", table, caption)

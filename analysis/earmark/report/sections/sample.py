@@ -51,19 +51,25 @@ def build(study: Study) -> Section:
                 f"The sample is short of its plan in {short} of {count(len(cells), 'cell')}."
             )
     with section.part("Drop-out by condition"):
-        left = sample.dropout(data, study.seed)
-        caption = "People who left or withdrew after being given a cell, with Fisher’s test."
-        section.table("dropout", left, caption)
-        for row in left[left["p_holm"] < 0.05].drop_duplicates("factor").to_dict("records"):
-            section.finding(
-                f"Drop-out depended on {words(row['factor'])} ({p_value(row['p_holm'])}), so the "
-                "people left at its levels may differ."
-            )
+        _losses(section, study, "dropped_out", "dropout", "Drop-out", "left or withdrew")
+    if (data.participants["status"].isin(["excluded", "screened_out"])).any():
+        with section.part("Exclusion by condition"):
+            _losses(section, study, "excluded", "exclusion", "Exclusion", "were excluded")
     with section.part("Flags"):
         _flags(section, data)
     with section.part("Demographics and questionnaires"):
         _questionnaires(section, data)
     return section
+
+
+def _losses(section: Section, study: Study, way: str, name: str, noun: str, verb: str) -> None:
+    left = sample.dropout(study.data, study.seed, way)
+    section.table(name, left, f"People who {verb} after being given a cell, with Fisher’s test.")
+    for row in left[left["p_holm"] < 0.05].drop_duplicates("factor").to_dict("records"):
+        section.finding(
+            f"{noun} depended on {words(row['factor'])} ({p_value(row['p_holm'])}), so the people "
+            "left at its levels may differ."
+        )
 
 
 def _flags(section: Section, data: Dataset) -> None:

@@ -26,7 +26,7 @@ HEADINGS = {
     "oracle_to_80": "Oracle to 80% (s)",
     "oracle_share": "Track heard for all",
     "predicted": "Predicted (s)",
-    "predicted_by_ratio": "By the paper’s ratio (s)",
+    "predicted_by_ratio": "By the ratio (s)",
     "observed": "Observed (s)",
     "effect": "r",
 }
@@ -111,26 +111,37 @@ def _speed(medians: dict[str, float]) -> str:
 def _tests(section: Section, scores: pd.DataFrame, levels: list[str], paired: bool) -> None:
     need(scores["targets"].any(), "There are no scores to compare.")
     tests = searches.compare(scores, levels, paired)
+    crossed = (tests["test"] == "Crossover").any()
+    shown = ["p_paper", "p", "p_holm"] if crossed else ["p", "p_holm"]
     section.table(
         "search_tests",
         tests.assign(text=tests["measure"].map(MEASURES)),
         "Rank tests on each person’s mean. A positive r means that A is higher.",
-        HEADINGS | {"text": "Measure"},
-        columns=["text", "a", "b", "test", "n", "effect", "low", "high", "p_holm"],
+        HEADINGS | {"text": "Measure", "p_paper": "p (tasks ignored)"},
+        columns=["text", "a", "b", "test", "n", "effect", "low", "high", *shown],
     )
-    for test in tests[tests["measure"] == "time_to_80"].dropna(subset="p").to_dict("records"):
+    for test in tests.dropna(subset="p").to_dict("records"):
         p = f"{test['test']} test, adjusted {p_value(test['p_holm'])}"
-        slower, quicker = (test[side] for side in ("ab" if test["effect"] > 0 else "ba"))
-        if test["p_holm"] < 0.05:
-            section.finding(f"People reached 80% sooner with “{quicker}” than “{slower}” ({p}).")
+        higher, lower = (test[side] for side in ("ab" if test["effect"] > 0 else "ba"))
+        if test["measure"] == "recall":
+            if test["p_holm"] < 0.05:
+                section.finding(f"People found more targets with “{higher}” than “{lower}” ({p}).")
+        elif test["p_holm"] < 0.05:
+            section.finding(f"People reached 80% sooner with “{lower}” than “{higher}” ({p}).")
         else:
             section.finding(
-                f"Time to 80% did not clearly differ for “{quicker}” and “{slower}” ({p})."
+                f"Time to 80% did not clearly differ for “{lower}” and “{higher}” ({p})."
             )
     section.method(
         "For the tests, a search that never reached 80% was given the length of the longest "
         "search, and Holm’s adjustment was over both measures."
     )
+    if crossed:
+        section.method(
+            "Each person met each interface with a different task, so the crossover test compares "
+            "people’s differences between tasks (of log time) by Mann-Whitney. The Wilcoxon test "
+            "of Kim and Pardo (2018), which ignores the tasks, is beside it."
+        )
 
 
 def _rated(data: Dataset) -> pd.DataFrame:
