@@ -180,6 +180,11 @@ def test_a_column_that_varies_within_a_trial_is_no_factor(tmp_path, column, firs
     assert (data.info.factors, len(data.trials), len(data.annotations)) == ({}, 1, 2)
 
 
+def test_outside_raven_a_view_is_a_factor(tmp_path):
+    rows = [f"{n},a,1,2,owl,{view}" for n, view in enumerate(["wave", "wave", "none"])]
+    assert sheet(tmp_path, "label,view", *rows).info.between == {"view": ["none", "wave"]}
+
+
 def test_two_hearings_of_a_recording_are_not_merged(tmp_path):
     with pytest.raises(EarmarkError, match="under every 'aid'"):
         sheet(tmp_path, "label,aid", "1,a,1,2,owl,on", "1,a,1.1,2.2,owl,off")

@@ -69,6 +69,12 @@ def test_a_raven_table_over_several_files(tmp_path, truth):
         imported(tmp_path, truth, "one", "two")
 
 
+def test_a_table_named_after_a_sequences_first_file_may_be_all_of_the_second(tmp_path):
+    text = raven(SEQUENCE, (6, 7, "two.wav", "two.wav", 1, "owl"))
+    put(tmp_path / "audio", {"one.wav": None, "two.wav": None, "one.selections.txt": text})
+    assert planned(tmp_path) == ({"one.wav": [], "two.wav": OWL}, "")
+
+
 def test_answers_from_raven_count_once_and_bring_no_factors(tmp_path):
     rows = [(1, 2, "one.wav", "one.wav", 1, "owl"), (6, 7, "two.wav", "two.wav", 1, "owl")]
     views = ["Waveform 1", "Spectrogram 1"]

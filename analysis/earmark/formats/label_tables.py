@@ -1,5 +1,6 @@
 """Tables with a row a region: Raven's, BirdNET's, DCASE's, Audacity's and people's own."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -64,14 +65,10 @@ HEADINGS: dict[str, Sequence[str]] = {
 CROSSES_FILES = "the selection ends in another file. In Raven, split it at the file's end."
 _RAVEN = {name: [name] for name in ("selection", "view", "file offset", "end file")}
 # Columns that neither label a region nor give the condition of a trial.
-_DESCRIPTIVE = {
-    column_key(name)
-    for name in (
-        *("channel", "low freq (hz)", "high freq (hz)", "begin path", "end path", "begin date"),
-        *("common name", "scientific name", "species code", "delta time", "delta freq (hz)"),
-        *("note", "notes", "comment", "comments", "remark", "remarks"),
-    )
-}
+_REMARK = re.compile(r"(note|comment|remark)s?", re.IGNORECASE)
+_OF_RAVEN = re.compile(
+    r"channel|(begin|end) .*|.*\(.*\)|species code|scientific name", re.IGNORECASE
+)
 _PRESENT, _ABSENT = {"POS", "1", "1.0"}, {"NEG", "UNK", "0", "0.0"}
 _PEOPLE = ("participant", "annotator", "worker", "user", "subject", "rater", "coder", "observer")
 PARTICIPANT = [f"{who}{id}" for who in _PEOPLE for id in ("", " id", " name")]
@@ -90,13 +87,22 @@ def read_label_table(path: Path, more: Mapping[str, Sequence[str]] | None = None
     from_detector = "birdnet" in path.name.casefold() or {"commonname", "confidence"} <= keys
     if "beginpath" in keys and not more:  # unlike people's answers, the truth has one origin
         table = table.drop(columns=[c for c in table.columns if column_key(c) == "beginfile"])
-    table = _with_columns(table, {**(more or {}), **HEADINGS, **_RAVEN})
+    # Elsewhere, a column `view` or `channel` may well be a factor.
+    from_raven = (
+        column_key(headings.get("onset", "")) == "begintime" or {"selection", "view"} <= keys
+    )
+    table = _with_columns(table, {**(more or {}), **HEADINGS, **(_RAVEN if from_raven else {})})
+    unused = [
+        c for c in table.columns if _REMARK.fullmatch(c) or (from_raven and _OF_RAVEN.fullmatch(c))
+    ]
+    table = table.drop(columns=[column for column in unused if column not in _RAVEN])
     table = _with_labels(table, notes)
     table = _with_times(table, notes)
-    if "view" in table or "selection" in table:
-        # Raven lists a selection once for each view and channel.
-        same = ["selection", "stimulus", "onset", "offset", "label", *(more or ())]
-        table = table.drop_duplicates([column for column in same if column in table])
+    if not from_raven:
+        return LabelFile(path, table, notes, from_detector)
+    # Raven lists a selection once for each view and channel.
+    same = ["selection", "stimulus", "onset", "offset", "label", *(more or ())]
+    table = table.drop_duplicates([column for column in same if column in table])
     table = _within_each_file(table, bool(keys & {"beginfile", "beginpath"}))
     if "end file" in table and "stimulus" in table:
         ends = zip(table["stimulus"], table["end file"], strict=True)
@@ -115,8 +121,8 @@ def _with_columns(table: pd.DataFrame, headings: Mapping[str, Sequence[str]]) ->
         if keys := [key for key in map(column_key, spellings) if key in free]:
             filled = (key for key in keys if table[free[key]].to_numpy()[timed].any())
             names[free.pop(next(filled, keys[0]))] = name
-    unused = [c for key, c in free.items() if key in _DESCRIPTIVE or c in names.values()]
-    table = table.drop(columns=unused).rename(columns=names)
+    passed_over = [column for column in free.values() if column in names.values()]
+    table = table.drop(columns=passed_over).rename(columns=names)
     if "stimulus" in table and (nameless := table["stimulus"] == "").any():
         if not nameless.all():
             raise fault(table, nameless.idxmax(), "the stimulus is empty.")

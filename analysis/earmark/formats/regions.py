@@ -37,7 +37,7 @@ class LabelFile:
 
     def fill_label(self, classes: Collection[str]) -> None:
         """Regions without labels are of the study's class, if it has just one."""
-        if not (self.regions["label"] == "").any():
+        if self.rows["label"].any() or self.regions.empty:
             return
         if len(classes) != 1:
             raise EarmarkError(

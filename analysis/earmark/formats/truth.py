@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 
 from earmark.base import EarmarkError
@@ -56,9 +57,9 @@ class TruthReader:
     def from_file(self, path: Path, only: str | None) -> Truth:
         """A file that names no recording is of the one it is named after, or the `only` one."""
         file = read_label_file(path, self.reading)
-        if "stimulus" in file.rows:
-            return self._joined([(file, None)], {path})
         own = next(iter(self._named_after(path.parent, [Path(path.name)])), only)
+        if "stimulus" in file.rows and (len(file.rows) or own is None):
+            return self._joined([(file, None)], {path})
         if own is None:
             raise EarmarkError(f"{path} needs a `filename` column, to tell the recordings apart.")
         return replace(self._joined([(file, own)], {path}), has_file_each=True)
@@ -111,18 +112,19 @@ class TruthReader:
                 rows = self._cut_between_files(rows, file.path)
             names = set(rows["stimulus"]) if "stimulus" in rows else set()
             matched = self.recordings.match(sorted(names), file.path)
-            if own and len(names) <= 1:  # the recording may have been renamed since
-                matched, rows = {own: own}, rows.assign(stimulus=own)
+            if own and len(names) <= 1 and not matched:  # it may have been renamed since
+                file.notes += [f"The rows of {name} were read as {own}'s." for name in names]
+                rows = rows.assign(stimulus=own)
             else:
                 left_out |= {name for name in names if matched.get(name) not in self.wanted}
-            rows = rows.assign(stimulus=rows["stimulus"].map(matched))
+                rows = rows.assign(stimulus=rows["stimulus"].map(matched))
             covered = self.wanted.intersection([own, *matched.values()])
             for recording in sorted(covered):
                 if source.setdefault(recording, file.path) != file.path:
                     raise EarmarkError(
                         f"{source[recording]} and {file.path} are both the truth of {recording}."
                     )
-            events.append(self._events(file, rows[rows["onset"].notna()]))
+            events.append(self._events(file, rows))
             for note in file.notes:
                 noted[note].append(file.path.name)
         notes = [f"{listed(names, 2)}: {note}" for note, names in noted.items()]
@@ -136,8 +138,10 @@ class TruthReader:
         return Truth(joined.reset_index(drop=True), set(source), used, notes)
 
     def _events(self, file: LabelFile, rows: pd.DataFrame) -> pd.DataFrame:
+        # `isin` would copy all the wanted names for each file.
+        wanted = np.array([name in self.wanted for name in rows["stimulus"]], bool)
+        rows = rows[rows["onset"].notna() & wanted]
         rows = rows.assign(**{name: numbers(rows, name) for name in LOUDNESS if name in rows})
-        rows = rows[rows["stimulus"].isin(self.wanted)]
         if file.from_detector:  # its last window may pass the recording's end
             ends = {name: self.duration(name) for name in set(rows["stimulus"])}
             end = rows["stimulus"].map(ends).astype(float)

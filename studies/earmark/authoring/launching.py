@@ -68,7 +68,7 @@ def _readiness(study: Study) -> Iterator[Check]:
 def _truth(study: Study) -> Iterator[Check]:
     known = study.about["has_truth"]
     if warnings := study.about.get("warnings", [] if known else [NO_TRUTH]):
-        yield Check("Truth", "See the note" if known else "None", " ".join(warnings), "warning")
+        yield Check("Truth", "Given" if known else "None", " ".join(warnings), "warning")
 
 
 def _places(study: Study) -> Check:

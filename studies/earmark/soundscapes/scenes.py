@@ -9,7 +9,18 @@ NO_TRUTH = (
     "The recordings have no truth, so answers cannot be scored; the report will give agreement "
     "only. To score them, put a label file beside each recording, or set `truth`."
 )
-_LIBRARIES = ("earmark", "scaper", "jams", "numpy", "scipy", "soundfile", "soxr", "av")
+_LIBRARIES = (
+    "earmark",
+    "scaper",
+    "jams",
+    "numpy",
+    "scipy",
+    "soundfile",
+    "soxr",
+    "av",
+    "librosa",
+    "pyloudnorm",
+)
 
 
 class Excerpt(NamedTuple):

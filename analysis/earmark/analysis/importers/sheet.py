@@ -8,7 +8,7 @@ from earmark.analysis.columns import SCHEMA
 from earmark.analysis.importers.assemble import Imported, proximity_of
 from earmark.base import EarmarkError
 from earmark.formats.label_tables import CROSSES_FILES, HEADINGS, PARTICIPANT, read_label_table
-from earmark.formats.names import folded, recording_name, usual_spellings
+from earmark.formats.names import folded, listed, recording_name, usual_spellings
 from earmark.formats.regions import LOUDNESS, REGION
 from earmark.formats.tables import NoColumn, fault, numbers
 
@@ -49,7 +49,8 @@ def read_sheet(path: Path) -> Imported:
     table = table.assign(trial=table.groupby(key, sort=False, dropna=False).ngroup())
     others = [column for column in table.columns if column not in (*_OF_A_REGION, "trial")]
     varying = [column for column in others if _varies_within_a_trial(table, column, path)]
-    notes += [f"The column “{name}” varies within a trial, so it is no factor." for name in varying]
+    if varying:
+        notes.append(f"Columns that vary within a trial are not factors: {listed(varying)}.")
     trials = table.drop_duplicates("trial")[[*key, *(c for c in others if c not in varying)]]
     regions, events = (rows[rows["onset"].notna()] for rows in (table, truth))
     if "proximity" in regions:
