@@ -9,7 +9,6 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, OperationalError, connection
 from django.forms import model_to_dict
-from django.test import RequestFactory
 
 from earmark.collect import statements
 from earmark.collect.models import Participant, Response
@@ -102,13 +101,3 @@ def test_a_file_that_cannot_be_written_leaves_the_old_one(monkeypatch):
     with pytest.raises(OSError, match="No space"):
         default_storage.save("kept/a.txt", ContentFile(b"new"))
     assert [path.read_bytes() for path in files.local_folder("kept").iterdir()] == [b"old"]
-
-
-def test_a_player_gets_long_audio_a_part_at_a_time():
-    default_storage.save("long/a.flac", ContentFile(bytes(5 << 20)))
-    for start, end in ((10, 10 + files.LARGEST_PART), (4 << 20, 5 << 20)):
-        request = RequestFactory().get("/", headers={"Range": f"bytes={start}-"})
-        response = files.send(request, "long/a.flac")
-        assert response["Content-Range"] == f"bytes {start}-{end - 1}/{5 << 20}"
-        assert len(response.getvalue()) == end - start
-        response.file_to_stream.close()

@@ -16,7 +16,7 @@ MIGRATION_LOCK = int.from_bytes(b"earmark")
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
     if connection.vendor == "sqlite":
-        with FileLock(settings.HOME / "migrate.lock"):
+        with FileLock(settings.HOME / "migrate.lock", timeout=300):
             yield
         return
     with connection.cursor() as cursor:
