@@ -95,3 +95,23 @@ def test_a_careless_annotator_stands_out(score):
     regions.loc[regions["participant"] == "p007", ["onset", "offset"]] = [9.5, 9.9]
     worst = standouts(score(data.replace(annotations=regions))).iloc[0]
     assert (worst["participant"], worst["flags"]) == ("p007", "far below peers")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_intersection_counts_are_those_of_a_roll_of_centiseconds(seed):
+    rng = np.random.default_rng(seed)
+    starts = rng.integers(0, 500, (2, 12))
+    truth, answer = (
+        list(zip(at, at + rng.integers(1, 150, 12), rng.choice(["a", "b"], 12), strict=True))
+        for at in starts
+    )
+
+    def covered(spans, cover):
+        ticks = {(label, tick) for a, b, label in cover for tick in range(a, b)}
+        return [s for s in spans if np.mean([(s[2], t) in ticks for t in range(*s[:2])]) >= 0.5]
+
+    right = covered(answer, truth)
+    found = len(covered(truth, right))
+    seconds = ([(a / 100, b / 100, label) for a, b, label in side] for side in (truth, answer))
+    ours = Scoring(one_scene(*seconds, [])).trials["intersection_f"]
+    assert list(ours) == pytest.approx([2 * found / (found + 12 + 12 - len(right)), 0])

@@ -18,10 +18,11 @@ from earmark.analysis.ranks import rank_sum, signed_rank
 from earmark.analysis.regression import dummies
 from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, holm, need, ratio, sums
 
+Fits = dict[str, CrossedModel]
+"""What `models` gives. Pass it on to save fitting again."""
 
-def models(
-    trials: pd.DataFrame, outcome: str, info: StudyInfo, wanted: Sequence[str] = ()
-) -> dict[str, CrossedModel]:
+
+def models(trials: pd.DataFrame, outcome: str, info: StudyInfo, wanted: Sequence[str] = ()) -> Fits:
     """Each factor's model: the full factorial, or the factor alone while cells are unfilled."""
     need(info.factors, "The study has no factor to compare.")
     try:
@@ -44,13 +45,15 @@ def models(
     return alone
 
 
-def factorial(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
+def factorial(
+    trials: pd.DataFrame, outcome: str, info: StudyInfo, fits: Fits | None = None
+) -> pd.DataFrame:
     """F tests of main effects and interactions, with Cohen's f; Holm's adjustment is over terms.
 
     The F test has one tail, so it is the 90% interval of f that agrees with it.
     """
     rows = []
-    for model in dict.fromkeys(models(trials, outcome, info).values()):
+    for model in dict.fromkeys((fits or models(trials, outcome, info)).values()):
         for term in model.terms():
             test = model.test(*term)
             unit = test.pop("effect_unit")
@@ -69,21 +72,40 @@ def _noncentrality(test: dict[str, float], quantile: float) -> float:
     return float(found) if found < 9999 else np.nan
 
 
-def marginal_means(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
+def marginal_means(
+    trials: pd.DataFrame, outcome: str, info: StudyInfo, fits: Fits | None = None
+) -> pd.DataFrame:
     """Each level's mean, with the other factors' levels weighted equally, and its interval."""
     rows = [
         {"factor": name, "level": level} | model.estimate(name, weights)
-        for name, model in models(trials, outcome, info).items()
+        for name, model in (fits or models(trials, outcome, info)).items()
         for level, weights in zip(model.levels[name], np.eye(len(model.levels[name])), strict=True)
     ]
     return pd.DataFrame(rows).drop(columns="p")
 
 
-def contrasts(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
+def simple_means(
+    trials: pd.DataFrame, outcome: str, info: StudyInfo, term: Sequence[str]
+) -> pd.DataFrame:
+    """For an interaction: its first factor's means at each combination of its others' levels."""
+    first, *others = term
+    tables = []
+    for levels, own in trials[(trials[others] != "").all(axis=1)].groupby(others):
+        means = marginal_means(own, outcome, info)
+        means = (
+            means[means["factor"] == first].drop(columns="factor").rename(columns={"level": first})
+        )
+        tables.append(means.assign(**dict(zip(others, map(str, levels), strict=True))))
+    return pd.concat(tables, ignore_index=True)[[*term, "estimate", "low", "high"]]
+
+
+def contrasts(
+    trials: pd.DataFrame, outcome: str, info: StudyInfo, fits: Fits | None = None
+) -> pd.DataFrame:
     """a minus b for each pair of levels, with Cohen's d; Holm's adjustment is over all pairs."""
     rows = []
     kept = measured(trials, outcome)
-    for name, model in models(trials, outcome, info).items():
+    for name, model in (fits or models(trials, outcome, info)).items():
         seen = kept.groupby(name)["participant"].unique()
         for pair in model.pairs(name):
             people = len({*seen[pair["a"]], *seen[pair["b"]]})

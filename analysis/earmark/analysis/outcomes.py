@@ -12,7 +12,7 @@ from earmark.analysis.stats import Floats, codes_of, need
 LEAST_FINISHED = 3
 _NEEDS_TRUTH = {
     f"{kind}_{rate}": f"{kind}_true" for kind in ("segment", "event") for rate in ("f", "precision")
-}
+} | {"intersection_f": "event_true"}
 
 
 def measured(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:

@@ -13,9 +13,9 @@ from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import judgements, matched_regions
 from earmark.analysis.regression import (
     average_precision,
+    crossed_errors,
     dummies,
     fitted,
-    jackknife_covariance,
     logistic,
     predict,
 )
@@ -126,9 +126,7 @@ class ProximityModel:
             result.mle_retvals["converged"] and np.abs(fit).max() < 15,
             "The logistic fit did not converge, as when some variable parts near from far exactly.",
         )
-        parts = [jackknife_covariance(x, y - p, p * (1 - p), c).diagonal() for c in clusters]
-        plain = result.bse**2
-        error = np.sqrt(np.maximum(parts[0] + parts[1] - plain, np.maximum(*parts)))[1:]
+        error = crossed_errors(x, y - p, p * (1 - p), result.bse**2, *clusters)[1:]
         # A level that rests on one scene or person has no estimable error.
         error[error > 10] = np.nan
         half, p = (

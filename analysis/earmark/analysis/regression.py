@@ -68,6 +68,16 @@ def average_precision(y: Floats, score: Floats) -> float:
     return float(np.diff(found, prepend=0) @ (found / (ends + 1)) / found[-1])
 
 
+def crossed_errors(
+    x: Floats, scores: Floats, curvature: Floats, plain: Floats, *clusters: Ints
+) -> Floats:
+    """Standard errors over people and scenes: each jackknife, less the `plain` variance in both."""
+    parts = np.array([jackknife_covariance(x, scores, curvature, c).diagonal() for c in clusters])
+    variances = np.maximum(parts.sum(axis=0) - (len(parts) - 1) * plain, parts.max(axis=0))
+    errors: Floats = np.sqrt(variances)
+    return errors
+
+
 def jackknife_covariance(x: Floats, scores: Floats, curvature: Floats, cluster: Ints) -> Floats:
     """The covariance of a fit, from one Newton step on leaving out each cluster in turn.
 

@@ -1,8 +1,9 @@
-"""Segment and event scores against the truth, as sed_eval defines them."""
+"""Segment and event scores, as sed_eval defines them, and the intersection-based F."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,18 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.intervals import expand, nearby_pairs
+from earmark.analysis.intervals import Runs, covered_share, depths, expand, nearby_pairs, runs_of
 from earmark.analysis.offers import Offers
-from earmark.analysis.segments import SEGMENT, Runs, depths, f_score, runs_of, segment_counts
+from earmark.analysis.segments import SEGMENT, f_score, segment_counts
 from earmark.analysis.stats import Floats, Ints, need, positions, ratio
 
 COLLAR = 0.2
 OFFSET_SHARE = 0.2
+INTERSECTION = 0.5
 NO_EVENT, MISSED = "(no event)", "(missed)"
 KINDS = ("segment", "event")
 COUNTS = [f"{kind}_{n}" for kind in KINDS for n in ("hits", "true", "given", "substituted")]
+COUNTS += ["intersection_hits", "intersection_false"]
 RATES = [f"{kind}_{n}" for kind in KINDS for n in ("precision", "recall", "f", "error_rate")]
 
 
@@ -32,7 +35,10 @@ def with_rates(counts: pd.DataFrame) -> pd.DataFrame:
         rates[f"{kind}_recall"] = ratio(hits, true)
         rates[f"{kind}_f"] = f_score(hits, true, given)
         rates[f"{kind}_error_rate"] = ratio(true + given - 2 * hits - swapped, true)
-    return counts.assign(**rates)
+    found, stray = counts["intersection_hits"], counts["intersection_false"]
+    return counts.assign(
+        **rates, intersection_f=f_score(found, counts["event_true"], found + stray)
+    )
 
 
 @dataclass
@@ -169,22 +175,29 @@ class Scoring:
         """COUNTS for each trial, and for each class."""
         size = max(len(self.data.labels), 1)
         true, given = ((t["trial"] * size + t["code"]).to_numpy() for t in (self.truth, self.given))
-        pieces, segments = segment_counts(
-            runs_of(self.truth, true, self.segment), runs_of(self.given, given, self.segment)
+        runs = runs_of(self.truth, true, self.segment), runs_of(self.given, given, self.segment)
+        hits, trues, givens = (
+            (np.fromiter(counts, np.int64), list(counts.values()))
+            for counts in segment_counts(runs[0].rows(), runs[1].rows())
         )
-        _, is_true, is_given = segments > 0
+        pieces, (is_true, is_given) = depths(*runs)
         in_trial = Runs(pieces.key // size, pieces.first, pieces.stop)
-        errors, both = depths(in_trial.take(~is_given), in_trial.take(~is_true))
+        errors, both = depths(in_trial.take(is_given == 0), in_trial.take(is_true == 0))
         hit, swapped = self._match_events()
-        tallies = {
-            "segment_hits": (pieces.key, segments[0]),
-            "segment_true": (pieces.key, segments[1]),
-            "segment_given": (pieces.key, segments[2]),
+        # A region is right if the truth covers enough of it; an event is found if right regions do.
+        right = covered_share(self.given, given, self.truth, true) >= INTERSECTION
+        found = covered_share(self.truth, true, self.given[right], given[right]) >= INTERSECTION
+        tallies: dict[str, tuple[Any, Any]] = {
+            "segment_hits": hits,
+            "segment_true": trues,
+            "segment_given": givens,
             "segment_substituted": (errors.key * size, errors.length * both.min(axis=0)),
             "event_hits": (true[hit], None),
             "event_true": (true, None),
             "event_given": (given, None),
             "event_substituted": (true[swapped], None),
+            "intersection_hits": (true[found], None),
+            "intersection_false": (given[~right], None),
         }
         by_trial, by_class, classes = {}, {}, len(self.data.labels)
         for name, (key, weight) in tallies.items():

@@ -1,13 +1,10 @@
 """Segment scoring, of one trial or of many at once. Its cost follows regions, not audio length.
 
-A participant's request calls this, so it imports neither pandas nor SciPy.
+A participant's request calls this, so it has no heavy import.
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, TypeVar
 
 SEGMENT = 0.1
 """Seconds in a segment."""
@@ -15,7 +12,9 @@ SEGMENT = 0.1
 # 0.3 / 0.1 is 2.9999999999999996: a region that only touches a segment must not activate it.
 _SLACK = 1e-7
 
-Ints = NDArray[np.int64]
+Run = tuple[Any, float, float]
+"""A key, such as a label, then a first segment and the one after the last."""
+Counts = dict[Any, float]
 Span = tuple[float, float, str]
 Event = TypeVar("Event", bound=Mapping[str, Any])
 
@@ -32,21 +31,16 @@ def asked_truth(events: Iterable[Event], offered: Collection[str]) -> list[Event
 
 def segment_f(truth: Iterable[Span], answer: Iterable[Span]) -> float | None:
     """One trial's score from (onset, offset, label) regions; None when both are empty."""
-    codes: dict[str, int] = {}
-
-    def runs(spans: Iterable[Span]) -> Runs:
-        rows = [(onset, end, codes.setdefault(label, len(codes))) for onset, end, label in spans]
-        onset, offset, code = np.array(rows, dtype=float).reshape(-1, 3).T
-        return runs_of({"onset": onset, "offset": offset}, code.astype(np.int64))
-
-    _, counts = segment_counts(runs(truth), runs(answer))
-    hits, true, given = counts.sum(axis=1).tolist()
-    return float(f_score(hits, true, given)) if true + given else None
+    sides = (
+        [(label, *segment_span(onset, offset)) for onset, offset, label in spans]
+        for spans in (truth, answer)
+    )
+    hits, true, given = (sum(counts.values()) for counts in segment_counts(*sides))
+    return f_score(hits, true, given) if true + given else None
 
 
 def f_score(hits: Any, true: Any, given: Any) -> Any:
-    """NaN where nothing is true or given."""
-    return 2 * hits / np.where(true + given == 0, np.nan, true + given)
+    return 2 * hits / (true + given)
 
 
 def segment_span(onset: Any, offset: Any, segment: float = SEGMENT) -> tuple[Any, Any]:
@@ -54,43 +48,19 @@ def segment_span(onset: Any, offset: Any, segment: float = SEGMENT) -> tuple[Any
     return (onset / segment + _SLACK) // 1, -((_SLACK - offset / segment) // 1)
 
 
-class Runs(NamedTuple):
-    """Stretches of segments, `first` to before `stop`, each in the set numbered `key`."""
-
-    key: Ints
-    first: Ints
-    stop: Ints
-
-    @property
-    def length(self) -> Ints:
-        return self.stop - self.first
-
-    def take(self, which: NDArray[Any]) -> "Runs":
-        return Runs(self.key[which], self.first[which], self.stop[which])
+def segment_counts(truth: list[Run], answer: list[Run]) -> tuple[Counts, Counts, Counts]:
+    """For each key, the segments that are hit, true and given."""
+    true, given, either = _covered(truth), _covered(answer), _covered(truth + answer)
+    return {key: n + given.get(key, 0) - either[key] for key, n in true.items()}, true, given
 
 
-def runs_of(regions: Any, key: Ints, segment: float = SEGMENT) -> Runs:
-    """`regions` has the columns `onset` and `offset`."""
-    first, stop = segment_span(np.asarray(regions["onset"]), np.asarray(regions["offset"]), segment)
-    return Runs(key, first.astype(np.int64), np.maximum(first, stop).astype(np.int64))
-
-
-def depths(*layers: Runs) -> tuple[Runs, Ints]:
-    """Cut the layers at every boundary: the covered pieces, and [layer, piece] how deep each is."""
-    key, first, stop = (np.concatenate(parts) for parts in zip(*layers, strict=True))
-    span = int(stop.max(initial=0)) + 1
-    edges = np.concatenate([key * span + first, key * span + stop])
-    order = edges.argsort(kind="stable")
-    edges = edges[order]
-    numbers = np.arange(len(layers))
-    member = numbers[:, None] == numbers.repeat([len(runs.key) for runs in layers])
-    depth = np.concatenate([member, -1 * member], axis=1)[:, order].cumsum(axis=1)[:, :-1]
-    kept = np.flatnonzero((edges[1:] > edges[:-1]) & depth.any(axis=0))
-    return Runs(edges[kept] // span, edges[kept] % span, edges[kept + 1] % span), depth[:, kept]
-
-
-def segment_counts(truth: Runs, answer: Runs) -> tuple[Runs, Ints]:
-    """The pieces that either covers, and [3, piece] their segments: hit, true and given."""
-    pieces, depth = depths(truth, answer)
-    true, given = depth > 0
-    return pieces, pieces.length * np.array([true & given, true, given])
+def _covered(runs: list[Run]) -> Counts:
+    counts: Counts = {}
+    reach = 0.0
+    for key, first, stop in sorted(runs):
+        if key not in counts:
+            counts[key], reach = 0, first
+        if stop > reach:
+            counts[key] += stop - max(first, reach)
+            reach = stop
+    return counts

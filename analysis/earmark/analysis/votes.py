@@ -7,9 +7,9 @@ import pandas as pd
 import scipy
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.intervals import nearby_pairs
+from earmark.analysis.intervals import Runs, depths, nearby_pairs, runs_of
 from earmark.analysis.offers import Offers
-from earmark.analysis.segments import SEGMENT, Runs, depths, f_score, runs_of
+from earmark.analysis.segments import SEGMENT, f_score
 from earmark.analysis.stats import Ints, codes_of, need, positions, ratio
 
 
@@ -96,7 +96,7 @@ def _disputed(data: Dataset, regions: pd.DataFrame) -> Ints:
         answers = data.regions[["participant", "stimulus", "onset", "offset", "label"]]
         marks = pairs.merge(answers.rename(columns={"label": label}))
         inside = (marks["onset"] < marks["end"]) & (marks["offset"] > marks["start"])
-        return marks.loc[inside, ["pair", "participant"]]
+        return pd.DataFrame(marks.loc[inside, ["pair", "participant"]])
 
     heard_as_two = pairs["pair"].isin(markers("label").merge(markers("other"))["pair"])
     return np.array(pairs["index"][~heard_as_two], dtype=np.int64)
@@ -129,7 +129,7 @@ def vote_curve(data: Dataset) -> pd.DataFrame:
             "annotators": sizes,
             "precision": ratio(hits, given),
             "recall": ratio(hits, actual),
-            "f": f_score(hits, actual, given),
+            "f": f_score(pd.Series(hits), actual, given),
             "minutes_per_scene": sizes * trials["seconds"].mean() / 60,
             "cost_per_scene": sizes * pay * trials["participant"].nunique() / len(trials),
         }

@@ -27,7 +27,7 @@ from earmark.report.sections import builders
 HEADLINE = (
     "participants", "trials", "annotations", "segment_precision", "segment_recall", "segment_f",
     "event_f", "matched_share", "not_sure_share", "near_share", "proximity_alpha", "proximity_ap",
-    "loudness_recall_rho", "event_alpha",
+    "loudness_recall_rho", "event_alpha", "intersection_f",
 )  # fmt: skip
 _SIGNATURE = "earmark-report"
 _RESULT_KEYS = ("format", "study", "seed", "headline", "findings", "methods")

@@ -16,7 +16,7 @@ HEADINGS = {
     "df2": "df2", "sd": "SD", "p_holm": "p (Holm)", "p_paper": "p (independent)", "low": "95% CI",
     "label": "Class", "segment_precision": "Precision", "segment_recall": "Recall",
     "segment_f": "F", "segment_error_rate": "Error rate", "event_f": "Event F",
-    "median_seconds": "Median time (s)",
+    "intersection_f": "Intersection F", "median_seconds": "Median time (s)",
 }  # fmt: skip
 _VERBATIM = {"participant", "text", "value", "answer", "rule"}
 _GROUPING = {"factor", "text", "variable", "outcome"}
@@ -69,7 +69,11 @@ def show(table: Table) -> Shown:
 def _digits(name: str, values: "pd.Series[Any]") -> int:
     sizes = np.abs(values.to_numpy(float, na_value=np.nan))
     sizes = sizes[np.isfinite(sizes)]
-    score = name.startswith(("segment_", "event_")) or name in ("alpha", "effect", "raw_agreement")
+    score = name.startswith(("segment_", "event_", "intersection_")) or name in (
+        "alpha",
+        "effect",
+        "raw_agreement",
+    )
     if values.dtype.kind != "f" or (not score and (sizes % 1 == 0).all()):
         return 0
     largest = sizes.max(initial=0)

@@ -38,8 +38,10 @@ def build(study: Study) -> Section:
 def _overall(section: Section, scoring: Scoring) -> None:
     overall = scoring.by()
     total = overall.iloc[0]
-    section.headline = {key: total[key] for key in [*RATES[:3], "event_f"]}
-    section.table("overall", overall, "Scores over all trials.", columns=["trials", *RATES])
+    section.headline = {key: total[key] for key in [*RATES[:3], "event_f", "intersection_f"]}
+    section.table(
+        "overall", overall, "Scores over all trials.", columns=["trials", *RATES, "intersection_f"]
+    )
     if unscored := len(scoring.data.analysed) - len(scoring.trials):
         section.text(f"{count(unscored, 'trial')} on recordings with no truth could not be scored.")
     if total["segment_given"] and total["segment_true"]:
@@ -52,7 +54,9 @@ def _overall(section: Section, scoring: Scoring) -> None:
         "Segment scores cut each recording into 100 ms segments, active for a class where a region "
         "overlaps them. Event scores match regions to events one to one, with onsets within 200 ms "
         "and offsets within 200 ms or 20% of the event’s length. Error rate is substitutions, "
-        "deletions and insertions over the true count. Tables pool counts over trials."
+        "deletions and insertions over the true count. Intersection F (Bilen et al., 2020) takes a "
+        "region as right if half of it lies in events of its class, and an event as found if right "
+        "regions cover half of it. Tables pool counts over trials."
     )
 
 
