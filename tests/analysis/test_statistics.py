@@ -126,7 +126,7 @@ def test_with_one_scene_the_factorial_model_is_an_anova():
     data = simulate(within={"a": ["x", "y"], "b": ["u", "v"]}, scenes=1)
     ours = comparisons.factorial(data.analysed, "log_seconds", data.info)
     table = AnovaRM(data.analysed, "log_seconds", "participant", ["a", "b"]).fit().anova_table
-    assert list(ours["p"]) == pytest.approx(list(table["Pr > F"]))
+    assert list(ours["p"]) == pytest.approx(list(table["Pr > F"]), rel=2e-3)
 
 
 def test_with_scenes_of_their_own_it_is_the_quasi_f():

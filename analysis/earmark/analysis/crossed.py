@@ -1,59 +1,115 @@
-"""The default inference: a factorial model in which people and scenes are both samples.
+"""The default inference: a factorial mixed model in which people and scenes are both samples.
 
-The model is saturated, so its estimates are the cell means. Their covariance is the sum of a
-part clustered by person and a part clustered by scene, less the residual that both include. In a
-balanced design this is the quasi-F test of a mixed model with all its random slopes.
+People and scenes each have a random intercept, and a random effect of every term that varies
+within them. The tests are lmerTest's: type III, with Satterthwaite's degrees of freedom.
 """
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import combinations
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from earmark.analysis.stats import Floats, Ints, need, positions, sums
+from earmark.analysis.mixed import Fit, MixedDesign, Precision, Side
+from earmark.analysis.stats import Floats, Ints, need, positions
 
 MAX_CELLS = 500
+UNITS = ("participant", "stimulus")
+
+Term = tuple[str, ...]
 
 
-class _Stratum(NamedTuple):
-    covariance: Floats
-    # What the covariance's mean and variance would be under plain noise: its degrees of freedom.
-    expected: Floats
-    spread: Floats
+class CrossedDesign:
+    """Who heard what in which cell. `person`, `scene` and `cell` are codes from 0."""
 
-    def freedom(self, gram: Floats) -> float:
-        return float((gram.diagonal() @ self.expected) ** 2 / (gram**2 * self.spread).sum())
+    def __init__(
+        self, person: Ints, scene: Ints, cell: Ints, levels: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.levels = dict(levels)
+        self.shape = tuple(map(len, levels.values()))
+        self.person, self.scene, self.cell = person, scene, cell
+        cells = prod(self.shape)
+        people_in = np.bincount(np.unique(person * cells + cell) % cells, minlength=cells)
+        need((people_in > 1).all(), "Each cell needs at least two people.")
+        self.people, self.scenes = _count(person), _count(scene)
+        self.random = self._random_terms()
+        """Each as lme4 would group it, such as ("stimulus", "visualization")."""
+        self.scenes_vary = _count(scene * cells + cell) > cells
+        """False if each cell has one scene. Conclusions then hold for these scenes only."""
+
+    def terms(self) -> list[Term]:
+        """Main effects, then interactions of up to three factors."""
+        return [term for size in (1, 2, 3) for term in combinations(self.levels, size)]
+
+    def _within(self, factors: Sequence[str]) -> Ints:
+        """Each trial's combination of these factors' levels."""
+        at = dict(zip(self.levels, np.unravel_index(self.cell, self.shape), strict=True))
+        code = np.zeros_like(self.cell)
+        for name in factors:
+            code = code * len(self.levels[name]) + at[name]
+        return code
+
+    def _random_terms(self) -> list[Term]:
+        """Those that the data can tell from each other, from the cells and from the residual."""
+        found: dict[bytes, Term] = {}
+        cells = prod(self.shape)
+        for name, unit in zip(UNITS, (self.person, self.scene), strict=True):
+            for term in [(), *self.terms()]:
+                group = pd.factorize(unit * cells + self._within(term))[0]
+                if group.max() + 1 < len(group) and _count(group * cells + self.cell) > cells:
+                    found.setdefault(group.tobytes(), (name, *term))
+        return list(found.values())
+
+    def mixed(self, random: Sequence[Term]) -> MixedDesign:
+        people, scenes = (
+            Side(unit, [self._within(term[1:]) for term in random if term[0] == name])
+            for name, unit in zip(UNITS, (self.person, self.scene), strict=True)
+        )
+        return MixedDesign(self.cell, people, scenes)
+
+    def contrast(self, term: Term) -> Floats:
+        """Orthonormal rows over the cells, which are all 0 if the term has no effect."""
+        return _term_contrast(self.shape, tuple(map(list(self.levels).index, term)))
 
 
-class CrossedModel:
-    """Cell means of `y` with their covariance. `person`, `scene` and `cell` are codes from 0."""
+def _count(codes: Ints) -> int:
+    return len(pd.unique(codes))
+
+
+def f_test(contrast: Floats, precision: Precision) -> tuple[Floats, float]:
+    """Rows that give the contrast's independent t values, and the F test's second freedom."""
+    variances, axes = np.linalg.eigh(contrast @ precision.covariance @ contrast.T)
+    rows = axes.T @ contrast / np.sqrt(variances)[:, None]
+    freedoms = np.array([precision.freedom(row) for row in rows])
+    if len(rows) == 1 or np.ptp(freedoms) < 1e-6:
+        return rows, float(freedoms.mean())
+    if freedoms.min() <= 2:
+        return rows, 2
+    # Fai and Cornelius match the mean of F.
+    mean = (freedoms / (freedoms - 2)).sum()
+    return rows, float(2 * mean / (mean - len(rows)))
+
+
+class CrossedModel(CrossedDesign):
+    """Cell means of `y`, with their tests. Where `y` never varies in a cell, nothing is tested."""
 
     def __init__(
         self, y: Floats, person: Ints, scene: Ints, cell: Ints, levels: Mapping[str, Sequence[str]]
     ) -> None:
-        self.levels = dict(levels)
-        self._shape = tuple(map(len, levels.values()))
-        cells = prod(self._shape)
-        self._cell, self._sizes = cell, np.bincount(cell, minlength=cells)
-        people, scenes = self._shares(person), self._shares(scene)
-        people_in, scenes_in = (np.count_nonzero(s, axis=0) for s in (people, scenes))
-        need((people_in > 1).all(), "Each cell needs at least two people.")
-        self.people, self.scenes = (int(np.count_nonzero(np.bincount(c))) for c in (person, scene))
-        self.means: Floats = np.bincount(cell, y, cells) / self._sizes
+        super().__init__(person, scene, cell, levels)
+        self.means: Floats = np.bincount(cell, y) / np.bincount(cell)
         residual = y - self.means[cell]
-        self.sd = float(np.sqrt(residual @ residual / (len(y) - cells)))
-        self.scenes_vary = bool((scenes_in > 1).all())
-        """False if a cell has one scene. Conclusions then hold for these scenes only."""
-        self._strata = [self._stratum(residual, person, people)]
-        if self.scenes_vary:
-            self._strata.append(self._stratum(residual, scene, scenes))
-            spare = self._sizes + 1 - people_in - scenes_in
-            self._shared = self._noise(residual, person, scene, spare)
+        self.sd = float(np.sqrt(residual @ residual / (len(y) - len(self.means))))
+        self.fit: Fit | None = None
+        if self.sd > 1e-10:
+            # Fitting the departures keeps a large effect from swamping them in rounding.
+            self.fit = self.mixed(self.random).fit(residual)
+            self.means = self.means + self.fit.means
+        self.converged = not self.fit or self.fit.converged
 
     @classmethod
     def of(
@@ -61,91 +117,39 @@ class CrossedModel:
     ) -> "CrossedModel":
         """From a table with `participant`, `stimulus`, the factors and the outcome."""
         table, cell, levels = design_cells(table, outcome, factors)
-        person, scene = (pd.factorize(table[key])[0] for key in ("participant", "stimulus"))
-        return cls(table[outcome].to_numpy(float), person, scene, cell, levels)
-
-    def _by_cell(self, cluster: Ints, values: Floats | None) -> Floats:
-        cells = len(self._sizes)
-        totals = np.bincount(cluster * cells + self._cell, values, (cluster.max() + 1) * cells)
-        return totals.reshape(-1, cells) / np.maximum(self._sizes, 1)
-
-    def _shares(self, cluster: Ints) -> Floats:
-        return self._by_cell(cluster, None)
-
-    def _stratum(self, residual: Floats, cluster: Ints, share: Floats) -> _Stratum:
-        # Dividing by sqrt(1 - share) is the CR2 correction for few clusters.
-        root, square = np.sqrt(1 - share), share**2
-        scores, weight = self._by_cell(cluster, residual) / root, square / root
-        return _Stratum(scores.T @ scores, square.sum(axis=0), weight.T @ weight)
-
-    def _noise(self, residual: Floats, person: Ints, scene: Ints, spare: Ints) -> Floats:
-        """The covariance that is counted both by person and by scene."""
-        cell, cells = self._cell, len(self._sizes)
-        left = residual.copy()
-        groups = [(g, np.bincount(g)[g]) for g in (person * cells + cell, scene * cells + cell)]
-        for group, counts in groups * 4:
-            left -= np.bincount(group, left)[group] / counts
-        freedom = np.where(spare > 0, spare, self._sizes - 1)
-        left = np.where(spare[cell] > 0, left, residual) / np.sqrt(freedom * self._sizes)[cell]
-        pair = pd.factorize(person * (scene.max() + 1) + scene)[0]
-        if pair.max() + 1 == len(pair):
-            return np.diag(sums(cell, left[:, None] ** 2, cells)[:, 0])
-        scores = self._by_cell(pair, left) * self._sizes
-        return scores.T @ scores
-
-    def _variance(self, contrast: Floats) -> tuple[float, float]:
-        """The summed variance of the contrast's rows, and Satterthwaite's degrees of freedom."""
-        gram = contrast.T @ contrast
-        parts = [float((gram * stratum.covariance).sum()) for stratum in self._strata]
-        total = sum(parts)
-        if self.scenes_vary:
-            # A variance component may come out negative: cutting it at 0 makes small studies reject
-            # at 1 or 2%. The floor only keeps the total positive.
-            total = max(total - float((gram * self._shared).sum()), max(parts) / 2)
-        if total < 1e-20:
-            return np.nan, np.nan
-        freedoms = [stratum.freedom(gram) for stratum in self._strata]
-        spread = sum(part**2 / freedom for part, freedom in zip(parts, freedoms, strict=True))
-        return total, max(total**2 / spread, min(freedoms))
+        codes = np.array([*(pd.factorize(table[key])[0] for key in UNITS), cell], dtype=np.int64)
+        named = tuple((name, tuple(own)) for name, own in levels.items())
+        return _fitted(table[outcome].to_numpy(float).tobytes(), codes.tobytes(), named)
 
     def estimate(self, factor: str, weights: Floats) -> dict[str, float]:
         """A weighted sum of one factor's marginal means, with its 95% interval and test."""
-        contrast = _contrast(self._shape, {list(self.levels).index(factor): weights[None]})
-        value = float((contrast @ self.means)[0])
-        variance, df = self._variance(contrast)
+        (contrast,) = _contrast(self.shape, {list(self.levels).index(factor): weights[None]})
+        value, variance, df = float(contrast @ self.means), np.nan, np.nan
+        if self.fit:
+            variance = contrast @ self.fit.precision.covariance @ contrast
+            df = self.fit.precision.freedom(contrast)
         half = float(stdtrit(df, 0.975) * np.sqrt(variance))
         p = float(fdtrc(1, df, value**2 / variance))
         return {"estimate": value, "low": value - half, "high": value + half, "df": df, "p": p}
 
     def test(self, *term: str) -> dict[str, float]:
         """The F test of a main effect or an interaction."""
-        contrast = _term_contrast(self._shape, tuple(map(list(self.levels).index, term)))
-        effect = contrast @ self.means
-        variance, df2 = self._variance(contrast)
-        df1 = rank = len(contrast)
-        epsilon = 1.0
-        if rank > 1 and variance > 0:
-            # Huynh and Feldt's correction for contrasts of unequal variance.
-            matrix = contrast @ sum(s.covariance for s in self._strata) @ contrast.T
-            box, each = np.trace(matrix) ** 2 / (matrix**2).sum(), df2 / rank
-            if each > box:
-                epsilon = float(np.clip(((each + 1) * box - 2) / (each - box), 1, rank) / rank)
-        f = float(effect @ effect / variance)
+        contrast = self.contrast(term)
+        f = df2 = variance = np.nan
+        if self.fit:
+            rows, df2 = f_test(contrast, self.fit.precision)
+            f = float(np.mean((rows @ self.means) ** 2))
+            variance = np.trace(contrast @ self.fit.precision.covariance @ contrast.T)
         # Cohen's f: the spread of the term's effects over the spread within cells.
-        scale = self.sd * np.sqrt(prod(len(self.levels[n]) for n in term)) or np.nan
-        size, noise = np.linalg.norm(effect) / scale, np.sqrt(variance / rank) / scale
+        scale = self.sd * np.sqrt(prod(len(self.levels[n]) for n in term)) if self.fit else np.nan
         return {
             "F": f,
-            "df1": df1 * epsilon,
-            "df2": df2 * epsilon,
-            "p": float(fdtrc(df1 * epsilon, df2 * epsilon, f)),
-            "effect": float(size),
-            "effect_unit": float(noise / np.sqrt(epsilon)),
+            "df1": float(len(contrast)),
+            "df2": df2,
+            "p": float(fdtrc(len(contrast), df2, f)),
+            "effect": float(np.linalg.norm(contrast @ self.means) / scale),
+            "effect_unit": float(np.sqrt(variance / len(contrast)) / scale),
         }
-
-    def terms(self) -> list[tuple[str, ...]]:
-        """Main effects, then interactions of up to three factors."""
-        return [term for size in (1, 2, 3) for term in combinations(self.levels, size)]
 
     def pairs(self, factor: str) -> list[dict[str, Any]]:
         levels = self.levels[factor]
@@ -155,6 +159,13 @@ class CrossedModel:
             | self.estimate(factor, unit[a] - unit[b])
             for a, b in combinations(range(len(levels)), 2)
         ]
+
+
+@lru_cache(4)
+def _fitted(y: bytes, codes: bytes, levels: tuple[tuple[str, Term], ...]) -> CrossedModel:
+    """A report asks for one model's tests, means and contrasts in turn."""
+    person, scene, cell = np.frombuffer(codes, dtype=np.int64).reshape(3, -1)
+    return CrossedModel(np.frombuffer(y), person, scene, cell, dict(levels))
 
 
 def _contrast(shape: tuple[int, ...], rows: Mapping[int, Floats]) -> Floats:

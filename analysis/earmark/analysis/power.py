@@ -1,19 +1,23 @@
-"""How many people a cell needs, from resampling a pilot."""
+"""How many people a cell needs, forecast from the model that the report fits to a pilot."""
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
+from scipy.special import fdtrc
 
-from earmark.analysis.crossed import CrossedModel, design_cells
+from earmark.analysis.crossed import CrossedDesign, CrossedModel, design_cells, f_test
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.intervals import expand
-from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, need
+from earmark.analysis.stats import Floats, Ints, codes_of, need
 from earmark.base import Progress
 
 SIZES = (5, 10, 15, 20, 30, 50, 80, 120)
 MIN_PILOT = 3
+RUNS = 4000
+COLUMNS = ["factor", "difference", "per_cell", "power", "twice_the_people", "twice_the_scenes"]
 
 
 def power_curve(
@@ -23,88 +27,103 @@ def power_curve(
     *,
     sizes: Sequence[int] = SIZES,
     difference: float | None = None,
-    runs: int = 200,
+    runs: int = RUNS,
     alpha: float = 0.05,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """For each factor and number of people a cell, how often the default test finds its effect.
+    """For each factor and number of people a cell, how often the report finds its effect.
 
-    Each run draws people from their own cell of the pilot, with their trials, and stands in
-    for as many new scenes by flipping each scene's departure from its cell at random. The effect
-    is the pilot's, or is rescaled so that the extreme levels are `difference` apart.
+    That is the default test after Holm's adjustment, with people and scenes that vary as the
+    pilot's do. The effects are the pilot's. With a `difference`, each factor in turn has its
+    extreme levels that far apart, and no other term has an effect.
     """
     need(info.factors, "The study has no factor, so there is no effect to plan for.")
-    table, cell, levels = design_cells(trials, outcome, info.factors)
-    person, scene = (codes_of(table, [key]) for key in ("participant", "stimulus"))
-    y = table[outcome].to_numpy(float)
+    table = design_cells(trials, outcome, info.factors)[0]
     group = codes_of(table.drop_duplicates("participant"), list(info.between))
     members = [np.flatnonzero(group == number) for number in range(group.max() + 1)]
     need(min(map(len, members)) >= MIN_PILOT, f"A pilot needs {MIN_PILOT} people in each cell.")
-    pilot = CrossedModel(y, person, scene, cell, levels)
+    pilot = CrossedModel.of(trials, outcome, info.factors)
+    need(pilot.fit, "This measure does not vary in the pilot.")
+    need(pilot.converged, "The pilot's model did not converge, so it forecasts nothing.")
+    effects = {name: _effect(pilot, name, difference) for name in pilot.levels}
+    means = [means for _, means in effects.values()]
 
-    own, of_scene = _parts(y - pilot.means[cell], person, scene, cell)
-    y = pilot.means[cell] + own
-    gaps, shape = {}, [len(names) for names in levels.values()]
-    for axis, name in enumerate(levels):
-        means = (
-            np.moveaxis(pilot.means.reshape(shape), axis, 0).reshape(shape[axis], -1).mean(axis=1)
-        )
-        gaps[name] = float(np.ptp(means))
-        if difference is not None:
-            pattern = means / gaps[name] if gaps[name] else np.linspace(0, 1, len(means))
-            y = y + (difference * pattern - means)[np.unravel_index(cell, shape)[axis]]
-            gaps[name] = difference
-
-    order, counts = np.argsort(person, kind="stable"), np.bincount(person)
-    starts, rng, rows = np.cumsum(counts) - counts, np.random.default_rng(seed), []
-    for step, size in enumerate(sizes):
-        found = np.zeros(len(levels))
-        for run in range(runs):
-            drawn = np.concatenate([ids[rng.integers(len(ids), size=size)] for ids in members])
-            who, place = expand(starts[drawn], counts[drawn])
-            at = order[place]
-            flipped = y + rng.choice([-1, 1], scene.max() + 1)[scene] * of_scene
-            try:
-                model = CrossedModel(flipped[at], who, scene[at], cell[at], levels)
-            except Unsupported:
-                continue
-            found += [model.test(name)["p"] < alpha for name in levels]
-            if progress:
-                progress(step * runs + run + 1, len(sizes) * runs)
-        rows += [(n, gaps[n], size, hits / runs) for n, hits in zip(levels, found, strict=True)]
-    return pd.DataFrame(rows, columns=["factor", "difference", "per_cell", "power"])
+    rows, found = [], {}
+    for done, size in enumerate(sizes, 1):
+        plans = [(size, 1), (2 * size, 1), (size, 2)]
+        for plan in plans:
+            if plan not in found:
+                design = _enlarged(pilot, members, *plan)
+                found[plan] = _power(pilot, design, means, runs, alpha, seed)
+        rows += [
+            (name, gap, size, *(found[plan][index] for plan in plans))
+            for index, (name, (gap, _)) in enumerate(effects.items())
+        ]
+        if progress:
+            progress(done, len(sizes))
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _parts(residual: Floats, person: Ints, scene: Ints, cell: Ints) -> tuple[Floats, Floats]:
-    """Split each trial's departure from its cell into the person's part and the scene's.
+def _effect(pilot: CrossedModel, factor: str, difference: float | None) -> tuple[float, Floats]:
+    """The gap between the factor's extreme levels, and the cell means that have it."""
+    level = np.unravel_index(np.arange(prod(pilot.shape)), pilot.shape)
+    own = level[list(pilot.levels).index(factor)]
+    means = np.bincount(own, pilot.means) / np.bincount(own)
+    gap = float(np.ptp(means))
+    if difference is None:
+        return gap, pilot.means
+    pattern = means / gap if gap else np.linspace(0, 1, len(means))
+    return difference, difference * pattern[own]
 
-    A small pilot understates how people vary, and its noise passes for variation among scenes.
-    Each part is rescaled to undo that.
-    """
 
-    def mean(values: Floats, *keys: Ints) -> tuple[Floats, Floats]:
-        groups = pd.Series(values).groupby(list(keys))
-        return groups.transform("mean").to_numpy(), groups.transform("size").to_numpy()
+def _enlarged(pilot: CrossedModel, members: list[Ints], size: int, copies: int) -> CrossedDesign:
+    """`size` people a cell take the pilot's turns, and hear `copies` scenes for each one there."""
+    order, counts = np.argsort(pilot.person, kind="stable"), np.bincount(pilot.person)
+    drawn = np.concatenate([np.resize(people, size) for people in members])
+    person, row = expand((np.cumsum(counts) - counts)[drawn], counts[drawn])
+    scene, cell = pilot.scene[order[row]], pilot.cell[order[row]]
+    scenes = np.concatenate([scene + copy * pilot.scenes for copy in range(copies)])
+    return CrossedDesign(np.tile(person, copies), scenes, np.tile(cell, copies), pilot.levels)
 
-    usual, peers = mean(residual, cell, scene)
-    need(np.median(peers) > 1, "A pilot needs two people on most of its scenes.")
-    own = (residual - usual) * np.sqrt(peers / np.maximum(peers - 1, 1))
-    habit, scenes = mean(own, cell, person)
-    noise = (own - habit) ** 2 / peers
-    shared, heard = mean(usual, scene)
-    of_scene = np.zeros(len(residual))
-    for part, share in ((shared, peers / heard), (usual - shared, 1 - peers / heard)):
-        if (seen := part @ part) > 1e-20:
-            of_scene += part * np.sqrt(max(0.0, float(1 - noise @ share / seen)))
-    return own, of_scene * np.sqrt(scenes / np.maximum(scenes - 1, 1))
+
+def _power(
+    pilot: CrossedModel,
+    design: CrossedDesign,
+    means: list[Floats],
+    runs: int,
+    alpha: float,
+    seed: int,
+) -> list[float]:
+    """Draws the estimates that the design would give, which is quicker than fitting its trials."""
+    assert pilot.fit
+    precision = design.mixed(pilot.random).precision(pilot.fit.ratios, pilot.fit.residual)
+    rng = np.random.default_rng(seed)
+    errors = rng.multivariate_normal(np.zeros(len(pilot.means)), precision.covariance, runs)
+    tests = [f_test(design.contrast(term), precision) for term in design.terms()]
+    scales = [rng.chisquare(df, runs) / df for _, df in tests]
+    powers = []
+    for index, true in enumerate(means):
+        p = [
+            fdtrc(len(rows), df, (((true + errors) @ rows.T) ** 2).mean(axis=1) / scale)
+            for (rows, df), scale in zip(tests, scales, strict=True)
+        ]
+        powers.append(float(_pass_holm(np.array(p), index, alpha).mean()))
+    return powers
+
+
+def _pass_holm(p: Floats, term: int, alpha: float) -> Floats:
+    """In each run, a column, whether the term and all with a smaller p meet Holm's levels."""
+    ordered = np.sort(p, axis=0)
+    levels = alpha / np.arange(len(p), 0, -1)[:, None]
+    return np.asarray(((ordered < levels) | (ordered > p[term])).all(axis=0))
 
 
 def people_needed(curve: pd.DataFrame, power: float = 0.8) -> dict[str, int | None]:
     """For each factor, the smallest size tried that reaches the power."""
     needed = {}
     for name, rows in curve.sort_values("per_cell", kind="stable").groupby("factor", sort=False):
-        # Power does not fall as people are added; a dip in the curve is resampling noise.
+        # Power does not fall as people are added; a dip in the curve is the draws' noise.
         enough = rows["per_cell"][isotonic_regression(rows["power"]).x >= power]
         needed[str(name)] = int(enough.iloc[0]) if len(enough) else None
     return needed

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 import pandas as pd
-from django.db import connection
+from django.db import connection, transaction
 
 from earmark.analysis import Dataset, StudyInfo
 from earmark.analysis.columns import SCHEMA, factor_column
@@ -63,7 +63,7 @@ def dataset_of(
 @contextmanager
 def snapshot() -> Iterator[None]:
     """One view of a database that is being written to. Django's own would take SQLite's lock."""
-    if connection.in_atomic_block:
+    if not transaction.get_autocommit():
         yield
         return
     sqlite = connection.vendor == "sqlite"
