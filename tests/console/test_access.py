@@ -16,7 +16,9 @@ from tests.console.conftest import Account, file, study_text, tone
 
 METHODS = ("get", "post", "put", "patch", "delete")
 # These are guarded by a signed address or a participant's token, and tested beside their code.
-NOT_OURS = ("api/participant/", "api/media/", "api/join/", "api/searches/", "api/openapi")
+NOT_OURS = ("api/participant/", "api/media/", "api/join/", "api/searches/")
+# These hold no data.
+NOT_OURS += ("api/openapi", "api/tasks/")
 BEFORE_LOGIN = ("console/login/", "console/logout/", "console/set-up/", "console/welcome/")
 FOR_ADMINISTRATORS = ("console/users/", "console/import/", "api/users/", "api/imports/")
 FOR_OWNERS = re.compile(

@@ -28,7 +28,7 @@ def test_users_and_tokens(run):
     run("user", "add", "ada", "--admin", "--password-stdin", input=f"{PASSWORD}\n")
     assert Client().login(username="ada", password=PASSWORD)
     link = run("user", "add", "bo").split()[-1]
-    assert Client().get(link).status_code == 200
+    assert Client().get(link, follow=True).status_code == 200
     assert "too short" in run("user", "password", "bo", input="short\nshort\n", fails=True)
     script = Client(headers={"Authorization": f"Bearer {run('user', 'token', 'bo').strip()}"})
     for command, status in (("disable", 401), ("enable", 200)):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import soundfile
 from django.conf import settings
-from django.test import Client
 
 from earmark.analysis.labelfiles import read_labels
 from earmark.base import EarmarkError
@@ -133,7 +132,8 @@ def test_exports_hold_what_the_person_marked_and_nothing_else(page, format, tmp_
 
 
 def test_names_stay_text_on_the_page(upload):
-    page = Client().get(upload(name="<b>.wav", label="</title><i>").url).content.decode()
+    session = upload(name="<b>.wav", label="</title><i>")
+    page = Page(session.api).http.get(session.url).text
     assert "<b>" not in page and "<i>" not in page and "&lt;i&gt;" in page
 
 
