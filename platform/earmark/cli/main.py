@@ -12,6 +12,7 @@ import click
 
 from earmark.base import EarmarkError
 from earmark.cli import commands
+from earmark.db.locks import is_locked
 
 DJANGO_COMMANDS = {"check", "dbshell", "makemigrations", "migrate", "shell", "showmigrations"}
 
@@ -33,6 +34,11 @@ class Commands(click.Group):
             raise
         except (EarmarkError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except Exception as error:
+            if not is_locked(error):
+                raise
+            held = "Another process holds the database. Is a command suspended?"
+            raise click.ClickException(held) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
