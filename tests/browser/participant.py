@@ -11,6 +11,17 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 # A drag lands on a whole pixel, and a pixel is under 0.03 s of a 10 s scene even on a phone.
 PIXEL_SECONDS = 0.03
 
+# By two labels of the time axis, once it has been drawn.
+POINT = """async (sheet, seconds) => {
+  await new Promise((done) => new ResizeObserver(done).observe(sheet));
+  const [[t0, x0], [t1, x1]] = [...sheet.querySelectorAll(".axis span:not(:empty)")].map((tick) => [
+    tick.textContent.split(":").reduce((sum, part) => 60 * sum + Number(part), 0),
+    tick.getBoundingClientRect().x,
+  ]);
+  const { y, height } = sheet.querySelector(".surface").getBoundingClientRect();
+  return [x0 + ((seconds - t0) * (x1 - x0)) / (t1 - t0), y + height / 4];
+}"""
+
 expect.set_options(timeout=30_000)
 
 
@@ -85,9 +96,7 @@ class Participant:
 
     def point(self, seconds):
         """Where a moment is on the picture, clear of the knobs at half its height."""
-        surface = self.view.locator(".surface")
-        box, duration = surface.bounding_box(), float(surface.get_attribute("aria-valuemax"))
-        return box["x"] + box["width"] * seconds / duration, box["y"] + box["height"] / 4
+        return tuple(self.view.locator(".track:not(.map) .sheet").evaluate(POINT, seconds))
 
     def drag(self, start, end):
         self.page.mouse.move(*start)

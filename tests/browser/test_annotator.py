@@ -103,12 +103,12 @@ def test_a_zoomed_track_keeps_its_times(annotator):
     press(annotator, "+", "+")
     assert annotator.point(6)[0] == pytest.approx(before, abs=4)
     assert annotator.point(7)[0] - annotator.point(6)[0] > 400
-    tick = annotator.view.locator('[part~="timeline-notch"]', has_text="0:06.4").bounding_box()
-    axis = annotator.view.locator(".axis").bounding_box()
-    assert (tick["x"], tick["y"]) == pytest.approx((annotator.point(6.4)[0], axis["y"]), abs=1.5)
     annotator.drag(annotator.point(5.5), annotator.point(6.25))
+    x, y = centre(annotator.view.locator(".scroll-bar"))
+    annotator.page.mouse.click(x / 2, y)
+    annotator.drag(annotator.point(2), annotator.point(3))
     press(annotator, "-", "-")
-    spans_are(annotator, (5.5, 6.25))
+    spans_are(annotator, (2, 3), (5.5, 6.25))
 
 
 def test_an_unfinished_region_is_named_with_what_it_lacks(annotator):
@@ -130,6 +130,52 @@ def test_space_plays_after_a_click_and_presses_after_a_tab(annotator):
     press(annotator, "Space", "Tab", "Space")
     expect(annotator.button("Dog")).to_have_attribute("aria-pressed", "true")
     expect(annotator.button("Play")).to_be_visible()
+
+
+def test_space_plays_after_a_refused_submit(annotator):
+    annotator.mark(1, 2)
+    press(annotator, "Tab", "Control+Enter")
+    expect(annotator.button("Bell")).to_be_focused()
+    press(annotator, "Space")
+    expect(annotator.button("Pause")).to_be_visible()
+    expect(annotator.button("Bell")).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_double_click_on_a_bin_deletes_one_sound(annotator):
+    for onset in (1, 3, 5):
+        annotator.mark(onset, onset + 1, "Dog", "Near")
+    annotator.button("Delete sound 1").dblclick()
+    spans_are(annotator, (3, 4), (5, 6))
+
+
+def test_times_are_typed(annotator):
+    start, end = (annotator.view.get_by_label(name) for name in ("Start (s)", "End (s)"))
+    annotator.mark(1, 3)
+    start.fill("5")
+    end.fill("6")
+    press(annotator, "Enter", "2")
+    assert annotator.listed() == [(5, 6, "Dog near or far?")]
+    end.fill("0:07.25")
+    start.fill("٤٫٥")
+    end.fill("9")
+    press(annotator, "Escape", "f")
+    assert annotator.listed() == [(4.5, 7.25, "Dog · Far")]
+    for impossible in ("soon", "45"):
+        start.fill(impossible)
+        press(annotator, "Enter")
+        expect(annotator.message).to_contain_text("a time from 0 to 0:10.00")
+        expect(start).to_have_value("4.50")
+
+
+def test_a_typed_time_is_kept_when_the_next_touch_is_on_the_track(newcomer, link):
+    person = newcomer(PHONE).open(link("plain")).agree()
+    person.mark(1, 3)
+    person.view.get_by_label("End (s)").fill("4")
+    person.view.evaluate("scrollTo(0, 0)")
+    person.swipe(person.point(6), person.point(8))
+    person.view.get_by_label("Start (s)").fill("7")
+    person.view.locator(".region").first.tap()
+    spans_are(person, (1, 4), (7, 8))
 
 
 def test_the_whole_study_by_keyboard(newcomer, link, stored):

@@ -34,7 +34,7 @@ class Searcher:
         self.title = self.page.locator(".search-title h2")
 
     def ready(self):
-        expect(self.page.locator('.search-track[data-drawn="true"]')).to_be_visible()
+        expect(self.page.locator('.track:not(.map)[data-drawn="true"]')).to_be_visible()
         return self
 
     def edges(self):
@@ -49,16 +49,8 @@ class Searcher:
         self.press("y" if target_in(*edges) else "n")
         return edges if target_in(*edges) else None
 
-    def point(self, seconds):
-        """Where a moment is on the track, by the labels of its axis."""
-        self.page.evaluate("new Promise(requestAnimationFrame)")
-        ticks = self.page.locator(".search-track .search-axis span").all()[:2]
-        (t0, x0), (t1, x1) = ((clock(t.inner_text()), t.bounding_box()["x"]) for t in ticks)
-        box = self.page.locator(".search-sheet").bounding_box()
-        return x0 + (seconds - t0) * (x1 - x0) / (t1 - t0), box["y"] + box["height"] / 4
-
     def drag(self, start, end):
-        self.person.drag(self.point(start), self.point(end))
+        self.person.drag(self.person.point(start), self.person.point(end))
 
     def save_state_is(self, state):
         expect(self.page.locator(".search-saving")).to_have_attribute("data-state", state)
@@ -68,11 +60,6 @@ class Searcher:
             self.person.button("Audacity").click()
         lines = download.value.path().read_text().splitlines()
         return [tuple(map(float, line.split("\t")[:2])) for line in lines]
-
-
-def clock(text):
-    minutes, seconds = text.split(":")
-    return 60 * int(minutes) + float(seconds)
 
 
 @pytest.fixture(scope="module")
@@ -170,6 +157,35 @@ def test_edges_are_dragged_and_answers_corrected(start):
     assert searcher.exported() == [pytest.approx((onset, offset + 1), abs=0.04)]
 
 
+def test_a_double_click_gives_one_answer(start):
+    searcher = start()
+    for name in ("Yes", "No"):
+        searcher.person.button(name).dblclick()
+    searcher.press("y")
+    expect(searcher.found).to_have_count(2)
+    searcher.page.get_by_role("button", name=re.compile("^Remove")).first.dblclick()
+    expect(searcher.person.button("Rejected (2)")).to_be_visible()
+    expect(searcher.found).to_have_count(1)
+
+
+def test_undoing_a_redrawn_suggestion_brings_its_own_edges_back(start):
+    searcher = start()
+    onset, offset = searcher.edges()
+    searcher.drag(onset - 1, offset + 1)
+    expect(searcher.found).to_have_count(1)
+    searcher.press("Control+z")
+    searcher.press("y")
+    assert searcher.exported() == [pytest.approx((onset, offset), abs=0.01)]
+
+
+def test_typed_times_are_exported(start):
+    searcher = start("manual")
+    searcher.drag(1, 3)
+    searcher.page.get_by_label("Start (s)").fill("1:05.5")
+    searcher.page.get_by_label("End (s)").fill("٦٦")
+    assert searcher.exported() == [(65.5, 66)]
+
+
 def test_the_manual_screen_draws_moves_deletes_and_undoes(start):
     searcher = start("manual")
     expect(searcher.page.locator(".search-suggestions")).to_have_count(0)
@@ -226,7 +242,7 @@ def test_a_stale_tab_gives_way_and_says_so(start, newcomer):
     first.press("y")
     first.save_state_is("saved")
     second.press("n")
-    expect(second.page.locator(".search .trouble")).to_contain_text("another tab")
+    expect(second.page.locator(".search-overruled")).to_contain_text("another tab")
     expect(second.found).to_have_count(1)
 
 

@@ -6,7 +6,7 @@ export interface Context<Draft = object> extends Host {
   draft: Partial<Draft>;
   save(draft: Draft): void;
   /** Press the main button. */
-  submit?(): void;
+  submit(): void;
   elapsed(): number;
 }
 

@@ -30,6 +30,26 @@ export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
 }
 
+/** Give `parent` one child for each item, in order. A child whose key is still there is kept. */
+export function keyedChildren<Item>(
+  parent: HTMLElement,
+  items: Item[],
+  keyOf: (item: Item) => string,
+  build: (item: Item) => HTMLElement,
+): HTMLElement[] {
+  const old = new Map([...parent.children].map((child) => [child.getAttribute("data-key"), child]));
+  const keys = new Set<string | null>(items.map(keyOf));
+  for (const [key, child] of old) if (!keys.has(key)) child.remove();
+  let next = parent.firstElementChild;
+  return items.map((item) => {
+    const child = (old.get(keyOf(item)) as HTMLElement | undefined) ?? build(item);
+    child.dataset.key ??= keyOf(item);
+    if (child === next) next = child.nextElementSibling;
+    else parent.insertBefore(child, next);
+    return child;
+  });
+}
+
 /** Set text only when it differs, so that a screen reader does not hear it again. */
 export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;

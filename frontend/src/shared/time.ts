@@ -1,3 +1,5 @@
+import { plainDigits } from "./number";
+
 /** In seconds. */
 export interface Span {
   onset: number;
@@ -13,6 +15,22 @@ export function formatTime(seconds: number, decimals = 2): string {
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
   const clock = `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}`;
   return decimals ? `${clock}.${pad(units % scale, decimals)}` : clock;
+}
+
+export function formatSpan({ onset, offset }: Span, decimals = 2): string {
+  return `${formatTime(onset, decimals)} – ${formatTime(offset, decimals)}`;
+}
+
+/** A span as the log names it. */
+export function loggedSpan({ onset, offset }: Span): { start: number; end: number } {
+  return { start: toMillisecond(onset), end: toMillisecond(offset) };
+}
+
+/** Seconds typed as 7.25 or 7,25, or as a clock shows them. NaN for anything else. */
+export function parseTime(typed: string): number {
+  const plain = plainDigits(typed).replace(",", ".");
+  if (!/^(\d+\.?\d*|\.\d+|\d+(:[0-5]?\d){1,2}(\.\d*)?)$/.test(plain)) return Number.NaN;
+  return plain.split(":").reduce((seconds, part) => 60 * seconds + Number(part), 0);
 }
 
 export function clamp(value: number, low: number, high: number): number {

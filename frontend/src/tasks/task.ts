@@ -28,7 +28,7 @@ export interface TaskContext<Screen = object, Draft = unknown> {
 
 export interface MountedTask {
   /** What is left to do, if the work cannot be submitted yet. Not asked when time has run out. */
-  check?(): string | undefined;
+  check?(): string | undefined | Promise<string | undefined>;
   /** The answer as it stands. The page adds `timed_out`. */
   answer(): object | Promise<object>;
 }

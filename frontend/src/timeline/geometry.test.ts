@@ -1,12 +1,56 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { seeded } from "../shared/seeded";
-import { toMillisecond } from "../shared/time";
-import { axisStep, dragged, placeBars, spanBetween, timeAt } from "./geometry";
+import { loggedSpan, toMillisecond } from "../shared/time";
+import { axisStep, columnsOf, dragged, placeBars, spanBetween, withEdge } from "./geometry";
 import { chordOf } from "./keys";
+import { Viewport } from "./viewport";
 
-test("a pixel of a scrolled sheet gives its time", () => {
-  assert.equal(timeAt(100, { left: -900, width: 4000 }, 10), 2.5);
+test("typing a start and an end, in either order, gives just those times", () => {
+  const random = seeded(5);
+  const anySpan = () => {
+    const onset = Math.floor(900 * random()) / 100;
+    return { onset, offset: onset + Math.ceil(1 + 98 * random()) / 100 };
+  };
+  for (let i = 0; i < 2000; i++) {
+    const wanted = anySpan();
+    let span = anySpan();
+    for (const edge of i % 2 ? (["onset", "offset"] as const) : (["offset", "onset"] as const)) {
+      span = withEdge(span, edge, wanted[edge], 10);
+    }
+    assert.deepEqual(loggedSpan(span), loggedSpan(wanted));
+  }
+});
+
+test("a click shows at its own time and height, however far the view is zoomed", () => {
+  const peaks = Array.from({ length: 1000 }, (_, i) => (i === 640 ? 0.5 : 0.05));
+  const tiles = [
+    { onset: 0, offset: 5, peaks: peaks.slice(0, 500) },
+    { onset: 5, offset: 10, peaks: peaks.slice(500) },
+  ];
+  for (const [onset, offset] of [
+    [0, 10],
+    [4.5, 7],
+    [6.3, 6.5],
+  ] as const) {
+    const columns = [...columnsOf(tiles, { onset, offset }, 300)];
+    const column = (offset - onset) / 300;
+    const highest = Math.max(...columns);
+    const seconds = onset + (columns.indexOf(highest) + 0.5) * column;
+    assert.ok(Math.abs(seconds - 6.405) <= column && highest > 0.9, `${seconds} ${highest}`);
+    assert.ok(Math.abs(Math.min(...columns) - 0.1) < 1e-6);
+  }
+});
+
+test("the view follows the playhead until the person scrolls away", () => {
+  const view = new Viewport(100, [100, 10], 10);
+  view.follow(9.5);
+  assert.equal(view.onset, 6.5);
+  view.moveTo(50);
+  view.follow(10);
+  assert.equal(view.onset, 50);
+  view.follow(10, true);
+  assert.equal(view.onset, 7);
 });
 
 test("no drag makes a region that is empty or outside the recording", () => {
@@ -56,7 +100,11 @@ test("bars that do not overlap share a lane", () => {
 });
 
 test("the axis has room for its labels", () => {
-  assert.deepEqual([118, 34, 1888, 1180 / 7200].map(axisStep), [1, 2, 0.1, 600]);
+  assert.deepEqual(
+    [118, 34, 1888, 1180 / 7200].map((scale) => axisStep(scale, 10)),
+    [1, 2, 0.1, 600],
+  );
+  assert.equal(axisStep(350 / 604_800, 604_800), 64 * 3600);
 });
 
 test("keys are the same on other keyboard layouts", () => {

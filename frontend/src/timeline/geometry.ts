@@ -1,14 +1,10 @@
 // The arithmetic between seconds and pixels.
-import { clamp } from "../shared/time";
-import type { Span } from "../tasks/annotate/annotation";
+import { clamp, type Span } from "../shared/time";
 
 export const SHORTEST_SECONDS = 0.02;
 
-export type Grip = "onset" | "offset" | "body";
-
-export function timeAt(x: number, box: { left: number; width: number }, duration: number): number {
-  return ((x - box.left) / box.width) * duration;
-}
+export type Edge = "onset" | "offset";
+export type Grip = Edge | "body";
 
 /** The last whole millisecond, so that rounding never puts an offset past the end. */
 function endOf(duration: number): number {
@@ -37,6 +33,15 @@ export function dragged(
   }
   const allowed = clamp(shift, -onset, end - offset);
   return { onset: onset + allowed, offset: offset + allowed };
+}
+
+/** A span with one edge put at a time. Put past the other edge, it takes that one along. */
+export function withEdge(span: Span, edge: Edge, seconds: number, duration: number): Span {
+  const shift = seconds - span[edge];
+  const length = span.offset - span.onset;
+  const passes = (edge === "onset" ? shift : -shift) > length - SHORTEST_SECONDS / 2;
+  if (passes) return spanBetween(span.onset + shift, span.offset + shift, duration);
+  return dragged(span, edge, shift, duration);
 }
 
 export interface Bar {
@@ -87,14 +92,41 @@ function pack(extents: Extent[]): Placement[] {
 }
 
 const AXIS_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
-const LEAST_LABEL_PIXELS = 64;
 
-/** Seconds between the labels of the time axis. */
-export function axisStep(pixelsPerSecond: number): number {
-  return AXIS_STEPS.find((step) => step * pixelsPerSecond >= LEAST_LABEL_PIXELS) ?? 7200;
+/** Seconds between the labels of the time axis, which need more room in a long recording. */
+export function axisStep(pixelsPerSecond: number, duration: number): number {
+  const least = (duration <= 60 ? 64 : 80) / pixelsPerSecond;
+  return AXIS_STEPS.find((step) => step >= least) ?? 3600 * 2 ** Math.ceil(Math.log2(least / 3600));
 }
 
-/** Zoom goes to 16 times, and for long recordings on to at least 50 pixels a second. */
-export function deepestZoom(duration: number, width: number): number {
-  return Math.max(16, 2 ** Math.ceil(Math.log2((50 * duration) / width)));
+/** Peaks that divide a span evenly. */
+export interface Tile extends Span {
+  peaks: number[];
+}
+
+/** The height of each of `count` columns of a view, as a share of the tiles' highest peak. */
+export function columnsOf(tiles: Tile[], view: Span, count: number): Float32Array {
+  const columns = new Float32Array(count);
+  const seconds = (view.offset - view.onset) / count;
+  let highest = 1e-4;
+  for (const { onset, offset, peaks } of tiles) {
+    for (const peak of peaks) highest = Math.max(highest, peak);
+    const perColumn = (seconds * peaks.length) / (offset - onset);
+    const at = (index: number) => peaks[clamp(index, 0, peaks.length - 1)] ?? 0;
+    for (let x = 0; x < count; x++) {
+      const from = ((view.onset - onset) / seconds + x) * perColumn;
+      if (from + perColumn <= 0 || from >= peaks.length) continue;
+      let height = columns[x] ?? 0;
+      if (perColumn >= 1) {
+        for (let i = Math.floor(from); i < from + perColumn; i++) height = Math.max(height, at(i));
+      } else {
+        // Zoomed in, a line joins the peaks.
+        const middle = from + perColumn / 2 - 0.5;
+        const left = Math.floor(middle);
+        height = at(left) + (middle - left) * (at(left + 1) - at(left));
+      }
+      columns[x] = height;
+    }
+  }
+  return columns.map((height) => height / highest);
 }

@@ -1,31 +1,24 @@
 // Mouse, pen and touch on the track. Each time is worked out from where the pointer is, not from
 // its steps, so that an edge stays under it after an overshoot or a scroll.
-import { clamp } from "../shared/time";
-import type { Span } from "../tasks/annotate/annotation";
+import { clamp, type Span } from "../shared/time";
 import { dragged, type Grip, spanBetween } from "./geometry";
 import type { Track } from "./track";
 
-type Draggable = Pick<Track, "sheet" | "element" | "duration" | "timeAt" | "scrollBy">;
-
 export interface GestureListener {
-  spanOf(id: number): Span | undefined;
+  spanOf?(id: string | undefined): Span | undefined;
   /** A press and release in one place, on a region or not. */
-  onTap(seconds: number, id: number | undefined): void;
+  onTap(seconds: number, id: string | undefined): void;
   /** A drag in progress; `id` is undefined while a new region is being drawn. */
-  onDrag(span: Span, id: number | undefined): void;
-  onDrop(span: Span, id: number | undefined, grip: Grip): void;
-  onCancel(): void;
+  onDrag?(span: Span, id: string | undefined): void;
+  onDrop?(span: Span, id: string | undefined, grip: Grip): void;
+  onCancel?(): void;
 }
 
 const SLOP_PIXELS = { mouse: 3, other: 8 };
 const EDGE_PIXELS = 12;
 const FASTEST_SCROLL = 20;
 
-export function watchGestures(
-  track: Draggable,
-  listener: GestureListener,
-  signal: AbortSignal,
-): void {
+export function watchGestures(track: Track, signal: AbortSignal, listener: GestureListener): void {
   let gesture: AbortController | undefined;
   const begin = (press: PointerEvent) => {
     if (press.button !== 0 || !press.isPrimary) return;
@@ -38,34 +31,34 @@ export function watchGestures(
 }
 
 function follow(
-  track: Draggable,
+  track: Track,
   press: PointerEvent,
   listener: GestureListener,
   gesture: AbortController,
 ): void {
   const { signal } = gesture;
   const target = press.target as HTMLElement;
-  const held = target.closest<HTMLElement>("[data-region]")?.dataset.region;
-  const id = held === undefined ? undefined : Number(held);
-  const original = id === undefined ? undefined : listener.spanOf(id);
+  const id = target.closest<HTMLElement>("[data-region]")?.dataset.region;
+  const original = listener.spanOf?.(id);
   const grip = (target.dataset.grip ?? "body") as Grip;
-  const draws = target.closest(".surface") !== null;
+  // Along the axis or an empty lane, a drag scrolls.
+  const scrolls = !original && !target.closest(".surface");
   const origin = track.timeAt(press.clientX);
   const slop = press.pointerType === "mouse" ? SLOP_PIXELS.mouse : SLOP_PIXELS.other;
   let x = press.clientX;
-  let dragging = false;
+  let moved = false;
 
   const span = () =>
     original
-      ? dragged(original, grip, track.timeAt(x) - origin, track.duration)
-      : spanBetween(origin, track.timeAt(x), track.duration);
+      ? dragged(original, grip, track.timeAt(x) - origin, track.view.duration)
+      : spanBetween(origin, track.timeAt(x), track.view.duration);
 
   const scrollAtEdges = () => {
     if (signal.aborted) return;
     const { left, right } = track.element.getBoundingClientRect();
     const beyond = x - clamp(x, left + EDGE_PIXELS, right - EDGE_PIXELS);
     if (beyond) track.scrollBy(clamp(beyond / 2, -FASTEST_SCROLL, FASTEST_SCROLL));
-    listener.onDrag(span(), id);
+    listener.onDrag?.(span(), id);
     requestAnimationFrame(scrollAtEdges);
   };
 
@@ -79,19 +72,24 @@ function follow(
   };
   const cancel = () => {
     gesture.abort();
-    listener.onCancel();
+    listener.onCancel?.();
   };
 
   track.sheet.setPointerCapture(press.pointerId);
+  track.held = true;
+  signal.addEventListener("abort", () => {
+    track.held = false;
+  });
   on("pointermove", () => {
-    if (dragging || Math.abs(x - press.clientX) < slop || !(original || draws)) return;
-    dragging = true;
-    scrollAtEdges();
+    if (!moved && Math.abs(x - press.clientX) < slop) return;
+    if (scrolls) track.view.moveTo(track.view.onset + origin - track.timeAt(x));
+    else if (!moved) scrollAtEdges();
+    moved = true;
   });
   on("pointerup", () => {
     gesture.abort();
-    if (dragging) listener.onDrop(span(), id, grip);
-    else listener.onTap(origin, id);
+    if (!moved) listener.onTap(origin, id);
+    else if (!scrolls) listener.onDrop?.(span(), id, grip);
   });
   // The browser cancels a touch that turns out to be a scroll of the page.
   on("pointercancel", cancel);

@@ -1,16 +1,58 @@
+// Every key of every task, and the list that explains them.
 import { h, isTyping } from "../shared/dom";
-import type { Text } from "../shared/text";
+import type { Host } from "../shared/host";
 
-export interface Shortcut {
-  /** Keys as `chordOf` names them. */
+interface Key {
+  /** Key presses as `chordOf` names them. */
   chords: string[];
-  /** The keys as they are shown. */
+  /** What is printed on the keys; a name that begins with `key_` is looked up in the wording. */
   shown: string[];
   help: string;
-  run(chord: string): void;
   /** Whether holding the key down repeats it. */
   repeats?: boolean;
 }
+
+const letters = (shown: string, help: string): Key => ({
+  chords: [...shown.toLowerCase()],
+  shown: [...shown],
+  help,
+});
+
+/** In the order of the list. A task has those keys for which it gives an action. */
+export const KEYS = {
+  play: { chords: [" "], shown: ["key_space"], help: "help_play" },
+  yes: letters("Y", "search_help_yes"),
+  no: letters("N", "search_help_no"),
+  playAll: letters("A", "search_help_play_all"),
+  rejectHeard: letters("X", "search_help_reject_heard"),
+  example: letters("E", "search_help_example"),
+  seek: {
+    chords: ["arrowleft", "arrowright", "shift+arrowleft", "shift+arrowright"],
+    shown: ["←", "→"],
+    help: "help_seek",
+    repeats: true,
+  },
+  ends: { chords: ["home", "end"], shown: ["key_home", "key_end"], help: "help_ends" },
+  loop: letters("L", "loop"),
+  speed: letters("S", "speed"),
+  zoom: { chords: ["+", "=", "-"], shown: ["+", "−"], help: "help_zoom" },
+  mark: letters("M", "help_mark"),
+  label: letters("1234567890", "help_label"),
+  proximity: letters("NFU", "help_proximity"),
+  step: { chords: ["arrowup", "arrowdown"], shown: ["↑", "↓"], help: "help_select", repeats: true },
+  playRegion: letters("P", "help_play_sound"),
+  edges: letters("IO", "help_edges"),
+  nudge: { ...letters("JK", "help_move"), repeats: true },
+  delete: { chords: ["delete", "backspace"], shown: ["key_delete"], help: "help_delete" },
+  escape: { chords: ["escape"], shown: ["key_escape"], help: "help_escape" },
+  undo: { chords: ["mod+z"], shown: ["key_ctrl", "Z"], help: "undo", repeats: true },
+  redo: { chords: ["mod+shift+z", "mod+y"], shown: ["key_ctrl", "Y"], help: "redo", repeats: true },
+  // Only listed: the page itself listens for it, on every screen.
+  submit: { chords: [], shown: ["key_ctrl", "key_enter"], help: "submit" },
+} satisfies Record<string, Key>;
+
+type KeyName = keyof typeof KEYS;
+export type Actions = { [Name in KeyName]?: false | ((chord: string) => void) };
 
 type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "shiftKey" | "altKey">;
 
@@ -26,37 +68,52 @@ export function chordOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: Press
   return `${altKey ? "alt+" : ""}${mod ? "mod+" : ""}${shift ? "shift+" : ""}${name}`;
 }
 
-export function watchKeys(root: HTMLElement, shortcuts: Shortcut[], signal: AbortSignal): void {
-  // Space presses a button that was reached with Tab. After a click, it plays.
+/** Listen for the keys that have actions, and give their list. `changes` adapt the table's rows. */
+export function watchKeys(
+  root: HTMLElement,
+  { text, signal }: Host,
+  actions: Actions,
+  changes: { [Name in KeyName]?: Partial<Key> } = {},
+): HTMLElement {
+  const keys = (Object.keys(KEYS) as KeyName[]).flatMap((name): (Key & { name: KeyName })[] =>
+    actions[name] ? [{ ...KEYS[name], ...changes[name], name }] : [],
+  );
+  // Space presses a button that was reached with Tab. After a click or a refused Submit, it plays.
+  let lastKey = "";
   let tabbed = false;
   const onPointer = () => {
-    tabbed = false;
+    [lastKey, tabbed] = ["", false];
+  };
+  const onFocus = () => {
+    tabbed = lastKey === "Tab";
   };
   const onKey = (event: KeyboardEvent) => {
-    tabbed ||= event.key === "Tab";
+    lastKey = event.key;
+    if (chordOf(event) === "mod+enter") tabbed = false;
     if (root.closest("[inert]") || document.querySelector("dialog[open]")) return;
     const onControl = (event.target as Element).matches?.("button, summary, a");
     if (isTyping(event) || (event.key === " " && tabbed && onControl)) return;
     const chord = chordOf(event);
-    const shortcut = shortcuts.find(({ chords }) => chords.includes(chord));
-    if (!shortcut) return;
+    const key = keys.find(({ chords }) => chords.includes(chord));
+    const act = key && actions[key.name];
+    if (!act) return;
     event.preventDefault();
-    if (shortcut.repeats || !event.repeat) shortcut.run(chord);
+    if (key.repeats || !event.repeat) act(chord);
   };
   addEventListener("pointerdown", onPointer, { signal });
+  addEventListener("focusin", onFocus, { signal });
   addEventListener("keydown", onKey, { signal });
+
+  const cap = (name: string) => h("kbd", {}, name.startsWith("key_") ? text(name) : name);
+  const rows = keys.map(({ shown, help }) =>
+    h("div", {}, h("dt", {}, ...shown.map(cap)), h("dd", {}, text(help))),
+  );
+  const open = matchMedia("(hover: hover)").matches;
+  const summary = h("summary", {}, text("keys"));
+  return h("details", { class: "keys", open }, summary, h("dl", {}, ...rows));
 }
 
 /** The hint on a control. The list of keys says the same to a screen reader. */
 export function keyHint(key: string | undefined): HTMLElement | undefined {
   return key ? h("kbd", { class: "hint", "aria-hidden": "true" }, key) : undefined;
-}
-
-export function keyList(shortcuts: Pick<Shortcut, "shown" | "help">[], text: Text): HTMLElement {
-  const rows = shortcuts.map(({ shown, help }) =>
-    h("div", {}, h("dt", {}, ...shown.map((key) => h("kbd", {}, key))), h("dd", {}, help)),
-  );
-  const open = matchMedia("(hover: hover)").matches;
-  const summary = h("summary", {}, text("keys"));
-  return h("details", { class: "keys", open }, summary, h("dl", {}, ...rows));
 }

@@ -1,115 +1,127 @@
-// What is painted: the server's peaks, fetched a tile at a time, and marks for regions.
+// What a track can show. The server makes peaks and spectrograms from the samples that it sends.
+import WaveSurfer from "wavesurfer.js";
+import { loadMedia } from "../playback/media";
+import { h } from "../shared/dom";
 import { call } from "../shared/http";
-import type { Item, Span, Verdict } from "../tasks/search/types";
+import { type Span, toMillisecond } from "../shared/time";
+import { columnsOf, type Tile } from "./geometry";
+
+export interface Picture {
+  element: HTMLElement;
+  /** `width` is in pixels. Resolves to whether nothing is missing; `onLoad` asks for it again. */
+  draw(view: Span, width: number, onLoad: () => void): Promise<boolean>;
+}
 
 const PEAKS_A_TILE = 1200;
 const MOST_TILES = 60;
-const COLOUR = "#7f93ab";
 
-export class Waveform {
-  private readonly tiles = new Map<string, number[] | undefined>();
+/**
+ * wavesurfer.js is given the peaks around the view and no more. Zooming by itself, it would lay out the
+ * recording's whole width, which no browser can do for a week.
+ */
+export function waveform(
+  tilesOf: (view: Span, onLoad: () => void) => Tile[],
+  signal: AbortSignal,
+): Picture {
+  const element = h("div");
+  const surfer = WaveSurfer.create({
+    container: element,
+    height: "auto",
+    waveColor: "#3d5a7a",
+    interact: false,
+    cursorWidth: 0,
+    cspNonce: document.querySelector<HTMLElement>("script[nonce]")?.nonce,
+  });
+  signal.addEventListener("abort", () => surfer.destroy());
+  let drawn = "";
+  return {
+    element,
+    async draw(view, width, onLoad) {
+      const tiles = tilesOf(view, onLoad);
+      // Up to two views are drawn at once, so that scrolling mostly just slides the picture.
+      const seconds = toMillisecond(view.offset - view.onset);
+      const onset = Math.floor(view.onset / seconds) * seconds;
+      const span = { onset, offset: Math.min(onset + 2 * seconds, tiles.at(-1)?.offset ?? 0) };
+      slide(element, span, view);
+      const loaded = tiles.map(({ peaks }) => peaks.length > 0);
+      const wanted = JSON.stringify([span, seconds, width, innerHeight, loaded]);
+      if (wanted !== drawn) {
+        drawn = wanted;
+        const count = Math.ceil((width * devicePixelRatio * (span.offset - onset)) / seconds);
+        // It rejects when the track has gone meanwhile.
+        await surfer.load("", [columnsOf(tiles, span, count)], seconds).catch(() => {});
+      }
+      return !loaded.includes(false);
+    },
+  };
+}
+
+/** Put the picture of a span where it belongs in a view. */
+function slide(element: HTMLElement, span: Span, view: Span): void {
+  const percent = 100 / (view.offset - view.onset);
+  element.style.left = `${percent * (span.onset - view.onset)}%`;
+  element.style.width = `${percent * (span.offset - span.onset)}%`;
+}
+
+export async function loadWaveform(url: string, duration: number, signal: AbortSignal) {
+  const peaks: number[] = JSON.parse(new TextDecoder().decode((await loadMedia(url)).bytes));
+  signal.throwIfAborted();
+  return waveform(() => [{ onset: 0, offset: duration, peaks }], signal);
+}
+
+export async function loadSpectrogram(url: string, duration: number): Promise<Picture> {
+  const { bytes, type } = await loadMedia(url);
+  const bitmap = await createImageBitmap(new Blob([bytes], { type }));
+  // An <img> would leave its pixels in the browser's cache, 2 MB for every trial.
+  const element = h("canvas", { width: bitmap.width, height: bitmap.height });
+  element.getContext("2d")?.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  return {
+    element,
+    async draw(view) {
+      slide(element, { onset: 0, offset: duration }, view);
+      return true;
+    },
+  };
+}
+
+/** The peaks of a recording of any length, fetched in tiles that are each as long as the view. */
+export class PeakTiles {
+  private readonly tiles = new Map<string, Tile>();
+  private onLoad = () => {};
 
   constructor(
-    private readonly api: string,
+    private readonly url: string,
     private readonly duration: number,
-    private readonly onLoad: () => void,
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Fetch what `paint` would need for this view. Its tiles are each as long as the view. */
-  prefetch(view: Span): void {
-    for (const tile of this.tilesOf(view)) this.peaks(tile);
-  }
-
-  /** Returns whether the picture is complete. */
-  paint(canvas: HTMLCanvasElement, view: Span): boolean {
-    const context = cleared(canvas);
-    const { width, height } = canvas;
-    const columns = new Float32Array(width);
-    const scale = width / (view.offset - view.onset);
-    let complete = true;
-    let tallest = 1e-4;
-    for (const tile of this.tilesOf(view)) {
-      const peaks = this.peaks(tile);
-      complete &&= peaks !== undefined;
-      const step = (tile.offset - tile.onset) / PEAKS_A_TILE;
-      peaks?.forEach((peak, index) => {
-        tallest = Math.max(tallest, peak);
-        const left = (tile.onset + index * step - view.onset) * scale;
-        const right = Math.min(left + step * scale, width);
-        for (let x = Math.max(0, Math.floor(left)); x < right; x++) {
-          columns[x] = Math.max(columns[x] ?? 0, peak);
-        }
-      });
-    }
-    context.fillStyle = COLOUR;
-    columns.forEach((peak, x) => {
-      const bar = Math.max(1, (0.92 * height * peak) / tallest);
-      context.fillRect(x, (height - bar) / 2, 1, bar);
-    });
-    return complete;
-  }
-
-  private tilesOf({ onset, offset }: Span): Span[] {
-    const size = Math.round((offset - onset) * 1000) / 1000;
+  /** A tile that is still on its way has no peaks. */
+  of({ onset, offset }: Span, onLoad = this.onLoad): Tile[] {
+    this.onLoad = onLoad;
+    const size = toMillisecond(offset - onset);
     const first = Math.floor(onset / size);
     return [first, first + 1]
-      .map((index) => ({
-        onset: index * size,
-        offset: Math.min((index + 1) * size, this.duration),
-      }))
-      .filter((tile) => tile.onset < offset - 0.001);
+      .filter((index) => index * size < Math.min(offset, this.duration) - 0.001)
+      .map((index) => this.tile(index * size, Math.min((index + 1) * size, this.duration)));
   }
 
-  private peaks({ onset, offset }: Span): number[] | undefined {
-    const url = `${this.api}peaks/?start=${onset}&end=${offset}&count=${PEAKS_A_TILE}`;
-    const [known, peaks] = [this.tiles.has(url), this.tiles.get(url)];
+  private tile(onset: number, offset: number): Tile {
+    const url = `${this.url}?start=${onset}&end=${offset}&count=${PEAKS_A_TILE}`;
+    const known = this.tiles.get(url);
+    const tile: Tile = known ?? { onset, offset, peaks: [] };
     // Entered anew, so that the first in the map is the one unused for longest.
     this.tiles.delete(url);
-    this.tiles.set(url, peaks);
-    if (known) return peaks;
+    this.tiles.set(url, tile);
+    if (known) return tile;
     if (this.tiles.size > MOST_TILES) this.tiles.delete(this.tiles.keys().next().value as string);
-    call<{ peaks: number[] }>("GET", url, { signal: this.signal }).then(
-      (reply) => {
-        if (this.tiles.has(url)) this.tiles.set(url, reply.peaks);
+    call<Pick<Tile, "peaks">>("GET", url, { signal: this.signal }).then(
+      ({ peaks }) => {
+        tile.peaks = peaks;
         this.onLoad();
       },
       () => {},
     );
+    return tile;
   }
-}
-
-/** A line for each item, over the part of the height that `extents` gives for its verdict. */
-export function paintMarks(
-  canvas: HTMLCanvasElement,
-  items: Item[],
-  view: Span,
-  extents: Partial<Record<Verdict, [top: number, bottom: number]>>,
-): void {
-  const context = cleared(canvas);
-  const { width, height } = canvas;
-  const style = getComputedStyle(canvas);
-  const thickness = 3 * devicePixelRatio;
-  for (const [verdict, [top, bottom]] of Object.entries(extents)) {
-    const tone = style.getPropertyValue(verdict === "target" ? "--target" : "--suggested");
-    context.fillStyle = `rgb(${tone})`;
-    for (const { onset } of items.filter((item) => item.verdict === verdict)) {
-      const x = Math.round((width * (onset - view.onset)) / (view.offset - view.onset));
-      context.fillRect(
-        Math.min(x, width - thickness),
-        top * height,
-        thickness,
-        (bottom - top) * height,
-      );
-    }
-  }
-}
-
-function cleared(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
-  const width = Math.round(canvas.clientWidth * devicePixelRatio);
-  const height = Math.round(canvas.clientHeight * devicePixelRatio);
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
-  context.clearRect(0, 0, width, height);
-  return context;
 }

@@ -1,205 +1,143 @@
 // Playing, seeking and zooming a track: the buttons, their keys, and their lines in the log.
-
-import type { Player } from "../playback/player";
-import { type Child, fill, h, type IconName, icon, setText } from "../shared/dom";
-import type { Text } from "../shared/text";
-import { formatTime, toMillisecond } from "../shared/time";
-import type { Span } from "../tasks/annotate/annotation";
-import { keyHint, type Shortcut } from "./keys";
+import type { Playback } from "../playback/player";
+import { type Child, h, setText } from "../shared/dom";
+import type { Host } from "../shared/host";
+import { formatTime, loggedSpan, toMillisecond } from "../shared/time";
+import { button, caption, enable, iconButton } from "./controls";
+import type { Actions } from "./keys";
 import type { Track } from "./track";
 
-export interface Aids {
-  zoom: boolean;
-  speed: boolean;
-  loop: boolean;
-  region_playback: boolean;
-  undo: boolean;
-}
-
-export interface Host {
-  text: Text;
-  signal: AbortSignal;
-  log(type: string, details?: object): void;
-  say(message: string): void;
-}
-
-export interface ToolbarListener {
-  onHeard?(start: number, end: number): void;
-  onPosition?(seconds: number): void;
+export interface ToolbarOptions {
+  /** The speeds on offer, if there is a choice. */
+  rates?: number[];
+  loop?: boolean;
+  zoom?: boolean;
+  /** For a long recording: a coarser clock, and arrow keys that go by the view's length. */
+  long?: boolean;
+  /** What Play and Pause act on, if that is more than the player. */
+  transport?: { playing: boolean; toggle(): void; beforeSeek?(): void };
   /** The moment to zoom about, if not the playhead. */
   focus?(): number | undefined;
 }
 
-const RATES = [1, 2, 3];
-const SEEK_SECONDS = {
-  arrowleft: -0.1,
-  arrowright: 0.1,
-  "shift+arrowleft": -1,
-  "shift+arrowright": 1,
-};
-
-export function toolButton(name: IconName, label: string, onclick: () => void, key?: string) {
-  const title = key ? `${label} (${key})` : label;
-  return h("button", { class: "square", "aria-label": label, title, onclick }, icon(name));
-}
-
-/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
-export function setEnabled(button: HTMLElement, enabled: boolean): void {
-  button.setAttribute("aria-disabled", String(!enabled));
-}
-
 export class Toolbar {
-  private readonly playButton = h("button", { class: "play", onclick: () => this.player.toggle() });
+  private readonly transport: NonNullable<ToolbarOptions["transport"]>;
+  private readonly playButton = button("play", () => this.transport.toggle());
   private readonly clock = h("span");
   private readonly loopButton: HTMLElement;
   private readonly rateButtons: HTMLElement[];
   private readonly zoomOut: HTMLElement;
   private readonly zoomIn: HTMLElement;
-  private shownPlaying?: boolean;
 
   constructor(
-    readonly player: Player,
+    private readonly player: Playback,
     private readonly track: Track,
-    private readonly aids: Aids,
     private readonly host: Host,
-    private readonly listener: ToolbarListener = {},
+    private readonly options: ToolbarOptions,
   ) {
     const { text } = host;
-    player.on("change", () => this.drawPosition());
-    player.on("pause", (start, end) => listener.onHeard?.(start, end));
-    this.loopButton = toolButton("loop", text("loop"), () => this.toggleLoop(), "L");
-    this.rateButtons = RATES.map((rate) =>
-      h("button", { onclick: () => this.setRate(rate) }, text("rate", { rate })),
-    );
-    this.zoomOut = toolButton("zoomOut", text("zoom_out"), () => this.zoomBy(0.5), "−");
-    this.zoomIn = toolButton("zoomIn", text("zoom_in"), () => this.zoomBy(2), "+");
-    this.drawSettings();
+    this.transport = options.transport ?? player;
+    this.loopButton = iconButton("loop", text("loop"), () => this.toggleLoop(), "L");
+    this.rateButtons = (options.rates ?? []).map((rate) => {
+      const choose = button("", () => this.setRate(rate));
+      return caption(choose, null, text("rate", { rate }));
+    });
+    this.zoomOut = iconButton("zoomOut", text("zoom_out"), () => this.zoom(-1), "−");
+    this.zoomIn = iconButton("zoomIn", text("zoom_in"), () => this.zoom(1), "+");
+    player.on("play", (start) => track.held || track.view.follow(start, true));
+    player.on("change", () => {
+      if (player.playing && !track.held) track.view.follow(player.position);
+      this.showPosition();
+    });
+    track.view.onChange(() => this.showSettings());
+    this.showPosition();
+    this.showSettings();
   }
 
-  /** The bar itself, with the caller's own controls after the clock and at the end. */
-  build(first?: Child, last?: Child): HTMLElement {
-    const { aids, track } = this;
+  get actions(): Actions {
+    const { player, options } = this;
+    const { rates } = options;
+    return {
+      play: () => this.transport.toggle(),
+      seek: (chord) => {
+        const { seconds } = this.track.view;
+        const [small, large] = options.long ? [seconds / 80, seconds / 4] : [0.1, 1];
+        const step = chord.startsWith("shift") ? large : small;
+        this.seek(player.position + (chord.endsWith("left") ? -step : step));
+      },
+      ends: (chord) => this.seek(chord === "home" ? 0 : player.duration),
+      loop: options.loop && (() => this.toggleLoop()),
+      speed: rates && (() => this.setRate(rates[rates.indexOf(player.rate) + 1] ?? 1)),
+      zoom: options.zoom && ((chord) => this.zoom(chord === "-" ? -1 : 1)),
+    };
+  }
+
+  /** The bar itself, with the task's own controls after Play, and either side of the aids. */
+  build(own: { afterPlay?: Child; beforeAids?: Child; afterAids?: Child } = {}): HTMLElement {
+    const { rates, loop, zoom, long } = this.options;
     const speed = { class: "joined", role: "group", "aria-label": this.host.text("speed") };
-    const total = h("span", { class: "muted" }, ` / ${formatTime(track.duration)}`);
+    const total = ` / ${formatTime(this.track.view.duration, long ? 0 : 2)}`;
+    const clock = h("p", { class: "time clock" }, this.clock, h("span", { class: "muted" }, total));
     return h(
       "div",
       { class: "toolbar" },
-      h(
-        "div",
-        { class: "tools" },
-        this.playButton,
-        first,
-        h("p", { class: "time clock" }, this.clock, total),
-      ),
+      h("div", { class: "tools" }, this.playButton, own.afterPlay, clock),
       h(
         "div",
         { class: "tools aids" },
-        aids.loop && this.loopButton,
-        aids.speed && h("div", speed, ...this.rateButtons),
-        aids.zoom && h("div", { class: "joined" }, this.zoomOut, this.zoomIn),
-        last,
+        own.beforeAids,
+        loop && this.loopButton,
+        rates && h("div", speed, ...this.rateButtons),
+        zoom && h("div", { class: "joined" }, this.zoomOut, this.zoomIn),
+        own.afterAids,
       ),
     );
   }
 
-  async mount(): Promise<void> {
-    this.drawPosition();
-    await Promise.all([this.track.mount(), this.player.ready]);
-  }
-
   seek(seconds: number): void {
+    this.transport.beforeSeek?.();
     this.player.seek(seconds);
-    this.track.reveal(this.player.position);
+    this.track.view.keepInView(this.player.position);
     this.host.log("seek", { start: toMillisecond(this.player.position) });
   }
 
-  playSpan({ onset, offset }: Span): void {
-    this.player.play(onset, offset);
-  }
-
-  shortcuts(): Shortcut[] {
-    const { aids, player } = this;
+  showPosition(): void {
+    const { position, playing } = this.player;
     const { text } = this.host;
-    const nextRate = () => this.setRate((player.rate % RATES.length) + 1);
-    const all: (Shortcut | false)[] = [
-      {
-        chords: [" "],
-        shown: [text("key_space")],
-        help: text("help_play"),
-        run: () => player.toggle(),
-      },
-      {
-        chords: Object.keys(SEEK_SECONDS),
-        shown: ["←", "→"],
-        help: text("help_seek"),
-        repeats: true,
-        run: (chord) =>
-          this.seek(player.position + SEEK_SECONDS[chord as keyof typeof SEEK_SECONDS]),
-      },
-      {
-        chords: ["home", "end"],
-        shown: [text("key_home"), text("key_end")],
-        help: text("help_ends"),
-        run: (chord) => this.seek(chord === "home" ? 0 : player.duration),
-      },
-      aids.loop && {
-        chords: ["l"],
-        shown: ["L"],
-        help: text("loop"),
-        run: () => this.toggleLoop(),
-      },
-      aids.speed && { chords: ["s"], shown: ["S"], help: text("speed"), run: nextRate },
-      aids.zoom && {
-        chords: ["+", "=", "-"],
-        shown: ["+", "−"],
-        help: text("help_zoom"),
-        run: (chord) => this.zoomBy(chord === "-" ? 0.5 : 2),
-      },
-    ];
-    return all.filter((shortcut) => shortcut !== false);
+    setText(this.clock, formatTime(position, this.options.long ? 1 : 2));
+    this.track.showPosition(position, playing);
+    const action = this.transport.playing ? "pause" : "play";
+    caption(this.playButton, action, text(action), text("key_space"));
   }
 
   private toggleLoop(): void {
     this.player.loop = !this.player.loop;
     this.host.log("loop", { on: this.player.loop });
-    this.drawSettings();
+    this.showSettings();
   }
 
   private setRate(rate: number): void {
     if (rate === this.player.rate) return;
     this.player.setRate(rate);
     this.host.log("rate", { rate });
-    this.drawSettings();
+    this.showSettings();
   }
 
-  private zoomBy(factor: number): void {
-    const { track } = this;
-    if (factor > 1 ? !track.canZoomIn : track.zoom === 1) return;
-    const focus = this.player.playing ? undefined : this.listener.focus?.();
-    track.setZoom(track.zoom * factor, focus ?? this.player.position);
-    this.host.log("zoom", { zoom: track.zoom });
-    this.drawSettings();
+  private zoom(step: 1 | -1): void {
+    const { view } = this.track;
+    if (!view.zoomed(step)) return;
+    view.zoom(step, this.options.focus?.() ?? this.player.position);
+    const zoom = toMillisecond(view.duration / view.seconds);
+    this.host.log("zoom", { ...loggedSpan(view), zoom });
   }
 
-  private drawSettings(): void {
-    this.loopButton.setAttribute("aria-pressed", String(this.player.loop));
-    for (const [i, button] of this.rateButtons.entries()) {
-      button.setAttribute("aria-pressed", String(RATES[i] === this.player.rate));
+  private showSettings(): void {
+    const { player, track } = this;
+    this.loopButton.setAttribute("aria-pressed", String(player.loop));
+    for (const [i, choose] of this.rateButtons.entries()) {
+      choose.setAttribute("aria-pressed", String(this.options.rates?.[i] === player.rate));
     }
-    setEnabled(this.zoomOut, this.track.zoom > 1);
-    setEnabled(this.zoomIn, this.track.canZoomIn);
-  }
-
-  private drawPosition(): void {
-    const { position, playing } = this.player;
-    const { text } = this.host;
-    setText(this.clock, formatTime(position));
-    this.track.showPosition(position, playing);
-    if (playing && !this.track.element.classList.contains("dragging")) this.track.reveal(position);
-    this.listener.onPosition?.(position);
-    if (playing === this.shownPlaying) return;
-    this.shownPlaying = playing;
-    const name = playing ? "pause" : "play";
-    fill(this.playButton, icon(name), h("span", {}, text(name)), keyHint(text("key_space")));
+    enable(this.zoomOut, track.view.zoomed(-1) !== undefined);
+    enable(this.zoomIn, track.view.zoomed(1) !== undefined);
   }
 }

@@ -10,6 +10,7 @@ search_use_overruled: Use “{answer}” instead
 search_verdict_target: It is the sound
 search_verdict_other: It is not the sound
 search_verdict_none: No answer
+search_overruled_before_end: Two of your tabs gave different answers. Choose one above, then submit.
 search_export: Export
 search_example: Example
 search_map: Map of the whole recording

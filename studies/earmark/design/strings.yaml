@@ -110,6 +110,7 @@ none_selected: No sound selected
 select_first: First mark a sound on the track, or select one.
 start_seconds: Start (s)
 end_seconds: End (s)
+time_invalid: Please type a time from 0 to {end}, such as 1.25 or 0:01.25.
 label_question: What is it?
 proximity_question: Does it sound near or far?
 unlabelled: Unlabelled

@@ -1,11 +1,11 @@
 import { h } from "../../shared/dom";
-import { Comparison } from "../../tasks/annotate/comparison";
+import { comparison } from "../../tasks/annotate/comparison";
 import type { Screens } from "../types";
 import type { Context, View } from "../view";
 
 export function feedback(screen: Screens["feedback"], context: Context): View {
   const { text } = context;
-  const comparison = new Comparison(screen, context);
+  const { element, mount } = comparison(screen, context);
   // Rounded down, so that a score that fell short never reads as the pass mark.
   const percent = Math.floor(100 * (screen.score ?? 0) + 1e-9);
   const verdict = [
@@ -19,11 +19,11 @@ export function feedback(screen: Screens["feedback"], context: Context): View {
       "div",
       { class: "stack" },
       verdict.length > 0 && h("p", { class: "notice" }, verdict.join(" ")),
-      comparison.element,
+      element,
     ),
     wide: true,
     action: text(screen.again ? "practise_again" : "continue"),
-    mount: () => comparison.mount(),
+    mount,
     answer: () => ({}),
   };
 }

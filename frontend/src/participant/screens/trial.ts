@@ -34,6 +34,12 @@ export function trial(screen: Trial, context: Context): View {
     }
   };
 
+  const answer = async (timedOut: boolean) => {
+    const unfinished = !timedOut && (await mounted.check?.());
+    if (unfinished) throw new Unfinished(unfinished);
+    return { ...(await mounted.answer()), timed_out: timedOut };
+  };
+
   return {
     title: text(practice ? "practice_title" : "trial_title", { number, of }),
     lead: screen.prompt ?? (bundled && text(bundled.prompt, { target })),
@@ -41,17 +47,12 @@ export function trial(screen: Trial, context: Context): View {
     wide: screen.wide ?? bundled !== undefined,
     action: text("submit"),
     mount: () => mount().catch(tellAuthor),
-    answer: (timedOut) => {
-      const unfinished = !timedOut && mounted.check?.();
-      if (unfinished) throw new Unfinished(unfinished);
-      const answer = async () => ({ ...(await mounted.answer()), timed_out: timedOut });
-      return answer().catch(tellAuthor);
-    },
+    answer: (timedOut) => answer(timedOut).catch(tellAuthor),
   };
 }
 
 /** The participant is only asked to try again, so the cause goes to the browser's console. */
 function tellAuthor(error: unknown): never {
-  console.error(error);
+  if (!(error instanceof Unfinished)) console.error(error);
   throw error;
 }

@@ -16,7 +16,7 @@ test("undo walks back through every state, and redo forward again", () => {
     const some = annotation.regions[Math.floor(random() * annotation.regions.length)];
     const [choice, onset] = [random(), 9 * random()];
     if (!some || choice < 0.4) annotation.create({ onset, offset: onset + 1 }, null);
-    else if (choice < 0.6) annotation.remove(some.id);
+    else if (choice < 0.6) annotation.remove(some);
     else if (choice < 0.8) annotation.update("label", some.id, { label: `label ${i}` });
     else annotation.update("move", some.id, { onset, offset: onset + 1 });
     states.push(annotation.regions);

@@ -1,5 +1,5 @@
 // The regions of one recording, with their history. Nothing here touches the page.
-import { toMillisecond } from "../../shared/time";
+import { type Span, toMillisecond } from "../../shared/time";
 
 export const PROXIMITIES = ["near", "far", "not sure"] as const;
 export type Proximity = (typeof PROXIMITIES)[number];
@@ -9,17 +9,13 @@ export interface Label {
   text: string;
 }
 
-export interface Span {
-  onset: number;
-  offset: number;
-}
-
 export interface Mark extends Span {
   label: string | null;
   proximity: Proximity | null;
 }
 
-export interface Region extends Mark {
+/** A mark with the number that stays with it. */
+export interface Sound extends Mark {
   id: number;
 }
 
@@ -27,33 +23,34 @@ export type Edit = "create" | "move" | "resize" | "delete" | "label" | "proximit
 
 interface Step {
   edit: Edit;
-  before?: Region;
-  after?: Region;
+  before?: Sound;
+  after?: Sound;
 }
 
 export interface AnnotationListener {
   /** `region` is as the edit left it, or as it last was if it is gone. */
-  onEdit(type: Edit | "undo" | "redo", region: Region, edit: Edit): void;
+  onEdit(type: Edit | "undo" | "redo", region: Sound, edit: Edit): void;
   onSelect(): void;
 }
 
 export class Annotation {
   /** In order of time. Replaced on each edit, never changed. */
-  regions: readonly Region[];
+  regions: readonly Sound[];
   private selectedId?: number;
   private readonly done: Step[] = [];
   private undone: Step[] = [];
 
   /** `lastId` is the highest id given so far: the log must never see one reused. */
   constructor(
-    regions: readonly Region[],
+    regions: readonly Sound[],
     public lastId: number,
     private readonly listener: AnnotationListener,
+    private readonly soleLabel: string | null = null,
   ) {
     this.regions = inOrder(regions);
   }
 
-  get selected(): Region | undefined {
+  get selected(): Sound | undefined {
     return this.find(this.selectedId);
   }
 
@@ -65,7 +62,7 @@ export class Annotation {
     return this.undone.length > 0;
   }
 
-  find(id: number | undefined): Region | undefined {
+  find(id: number | undefined): Sound | undefined {
     return this.regions.find((region) => region.id === id);
   }
 
@@ -82,7 +79,7 @@ export class Annotation {
     this.select(this.regions.at(next)?.id);
   }
 
-  create(span: Span, label: string | null): void {
+  create(span: Span, label = this.soleLabel): void {
     const after = rounded({ id: ++this.lastId, ...span, label, proximity: null });
     this.commit({ edit: "create", after });
   }
@@ -94,7 +91,11 @@ export class Annotation {
     if (JSON.stringify(after) !== JSON.stringify(before)) this.commit({ edit, before, after });
   }
 
-  remove(id: number): void {
+  reshape({ id }: Sound, span: Span, edit: "move" | "resize"): void {
+    this.update(edit, id, span);
+  }
+
+  remove({ id }: Sound): void {
     const before = this.find(id);
     if (before) this.commit({ edit: "delete", before });
   }
@@ -123,14 +124,14 @@ export class Annotation {
     const others = this.regions.filter((region) => region.id !== before?.id);
     this.regions = inOrder(after ? [...others, after] : others);
     if (after) this.selectedId = after.id;
-    this.listener.onEdit(type, (after ?? before) as Region, edit);
+    this.listener.onEdit(type, (after ?? before) as Sound, edit);
   }
 }
 
-export function inOrder(regions: readonly Region[]): Region[] {
+export function inOrder(regions: readonly Sound[]): Sound[] {
   return [...regions].sort((a, b) => a.onset - b.onset || a.id - b.id);
 }
 
-function rounded(region: Region): Region {
+function rounded(region: Sound): Sound {
   return { ...region, onset: toMillisecond(region.onset), offset: toMillisecond(region.offset) };
 }

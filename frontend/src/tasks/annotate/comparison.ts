@@ -1,93 +1,69 @@
 // A person's regions under the true ones, to look at and to play.
 import { loggedPlayer } from "../../playback/logged-player";
 import { h } from "../../shared/dom";
+import type { Host } from "../../shared/host";
+import { watchGestures } from "../../timeline/gestures";
 import { watchKeys } from "../../timeline/keys";
-import { Lanes } from "../../timeline/lanes";
-import { type Host, Toolbar } from "../../timeline/toolbar";
-import { type Picture, Track } from "../../timeline/track";
-import { inOrder, type Label, type Mark, type Region } from "./annotation";
-import { RegionList } from "./list";
-import { captionOf, toneOf } from "./wording";
+import { Bands, Lanes } from "../../timeline/layers";
+import { Toolbar } from "../../timeline/toolbar";
+import { inOrder, type Mark, type Sound } from "./annotation";
+import { SoundList } from "./list";
+import { type Scene, sceneTrack, showScene } from "./scene";
+import { lookOf } from "./wording";
 
-export interface Compared extends Picture {
-  audio: string;
-  labels: Label[];
+export interface Compared extends Scene {
   truth: Mark[];
   regions: Mark[];
 }
 
-// Feedback offers no aid that a condition might have switched off for the task itself.
-const NO_AIDS = { zoom: false, speed: false, loop: false, region_playback: true, undo: false };
 const LONG_SECONDS = 30;
 
-export class Comparison {
-  readonly element: HTMLElement;
-  private readonly toolbar: Toolbar;
-  private readonly sides: { regions: Region[]; lanes: Lanes; list: RegionList }[];
-
-  constructor(
-    private readonly compared: Compared,
-    private readonly host: Host,
-  ) {
-    const { text, signal } = host;
-    const track = new Track(compared, text, signal);
-    const aids = { ...NO_AIDS, zoom: compared.duration > LONG_SECONDS };
-    this.toolbar = new Toolbar(
-      loggedPlayer(compared.audio, host, compared.duration),
-      track,
-      aids,
-      host,
-    );
-    let lastId = 0;
-    const side = (marks: Mark[], heading: string, bands: boolean) => ({
+/** Call `mount` once `element` is in the page. */
+export function comparison(compared: Compared, host: Host) {
+  const { text, signal } = host;
+  const player = loggedPlayer(compared.audio, host, compared.duration);
+  const track = sceneTrack(compared, host);
+  // Feedback offers no aid that a condition might have switched off for the task itself.
+  const toolbar = new Toolbar(player, track, host, { zoom: compared.duration > LONG_SECONDS });
+  const look = (region: Sound) => lookOf(region, compared.labels, text);
+  const play = (region: Sound) => {
+    show(region.id);
+    player.play(region.onset, region.offset);
+  };
+  let lastId = 0;
+  const side = (marks: Mark[], heading: string, bands: Bands[]) => {
+    track.sheet.append(h("div", { class: "lanes-heading" }, heading));
+    return {
       regions: inOrder(marks.map((mark) => ({ ...mark, id: ++lastId }))),
-      lanes: new Lanes(track, { editable: false, bands, heading }),
-      list: new RegionList(heading, text("feedback_none"), text, {
-        onSelect: (region) => this.play(region),
-        onPlay: (region) => this.play(region),
-      }),
-    });
-    this.sides = [
-      side(compared.truth, text("feedback_truth"), true),
-      side(compared.regions, text("feedback_yours"), false),
-    ];
-    track.onLayout = () => {
-      for (const { lanes } of this.sides) lanes.arrange();
+      layers: [new Lanes(track), ...bands],
+      list: new SoundList(heading, text("feedback_none"), text, { onSelect: play, onPlay: play }),
     };
-    track.sheet.addEventListener("click", (event) => {
-      const id = (event.target as Element).closest<HTMLElement>("[data-region]")?.dataset.region;
-      const region = this.sides.flatMap((s) => s.regions).find((r) => String(r.id) === id);
-      if (region) this.play(region);
-      else this.toolbar.seek(track.timeAt(event.clientX));
-    });
-    this.element = h(
-      "div",
-      { class: "annotator comparison" },
-      h("div", { class: "card deck" }, this.toolbar.build(), track.element),
-      ...this.sides.map(({ list }) => list.element),
-    );
-    watchKeys(this.element, this.toolbar.shortcuts(), signal);
-  }
-
-  async mount(): Promise<void> {
-    await this.toolbar.mount();
-    this.draw();
-  }
-
-  private play(region: Region): void {
-    this.draw(region.id);
-    this.toolbar.playSpan(region);
-  }
-
-  private draw(selected?: number): void {
-    const { labels } = this.compared;
-    const look = (region: Region) => ({
-      caption: captionOf(region, labels, this.host.text),
-      tone: toneOf(region.label, labels),
-    });
-    for (const { regions, lanes, list } of this.sides) {
-      lanes.draw(regions, look, selected);
-      list.draw(regions, look, selected);
+  };
+  const sides = [
+    side(compared.truth, text("feedback_truth"), [new Bands(track)]),
+    side(compared.regions, text("feedback_yours"), []),
+  ];
+  const show = (selected?: number) => {
+    for (const { regions, layers, list } of sides) {
+      const shapes = regions.map((region) => ({ ...region, ...look(region) }));
+      for (const layer of layers) layer.show(shapes, selected);
+      list.show(regions, look, selected);
     }
-  }
+  };
+  watchGestures(track, signal, {
+    onTap: (seconds, id) => {
+      const region = sides.flatMap(({ regions }) => regions).find((r) => String(r.id) === id);
+      if (region) play(region);
+      else toolbar.seek(seconds);
+    },
+  });
+  const element = h(
+    "div",
+    { class: "annotator comparison" },
+    h("div", { class: "card recording" }, toolbar.build(), track.element),
+    ...sides.map(({ list }) => list.element),
+  );
+  watchKeys(element, host, toolbar.actions);
+  show();
+  return { element, mount: () => Promise.all([showScene(track, compared, signal), player.ready]) };
 }

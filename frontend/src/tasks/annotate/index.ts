@@ -1,24 +1,24 @@
 // The task of marking and labelling every sound in a recording.
-import type { MountedTask, TaskContext } from "../task";
-import { Annotator, type Task, type Work } from "./annotator";
+import type { MountedTask } from "../task";
+import { type AnnotateContext, Annotator } from "./annotator";
+import { showScene } from "./scene";
 
 const ENOUGH_HEARD = 0.95;
 
-export default async function annotate(context: TaskContext<Task, Work>): Promise<MountedTask> {
+export default async function annotate(context: AnnotateContext): Promise<MountedTask> {
   const { screen, text } = context;
-  const annotator = new Annotator(screen, context.draft, context);
-  context.root.append(annotator.element);
-  await annotator.mount();
+  const annotator = new Annotator(context);
+  await showScene(annotator.track, screen, context.signal);
   let warnedOfNone = false;
   return {
     check() {
       const { annotation, heard } = annotator;
-      if (annotator.isMarking) return text("mark_unfinished");
-      for (const [i, region] of annotation.regions.entries()) {
+      if (annotator.editor.isMarking) return text("mark_unfinished");
+      for (const region of annotation.regions) {
         const missing = annotator.missingFrom(region);
         if (!missing) continue;
         annotator.pointAt(region);
-        return text(`${missing}_missing`, annotator.describe(region, i));
+        return text(`${missing}_missing`, annotator.describe(region));
       }
       if (screen.must_listen && heard < ENOUGH_HEARD) {
         return text("listen_first", { percent: Math.floor(100 * heard) });

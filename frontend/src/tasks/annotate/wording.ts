@@ -1,7 +1,6 @@
 // How a region is named and coloured, the same in the lanes and in the lists.
 import type { Text } from "../../shared/text";
-import { formatTime } from "../../shared/time";
-import type { Label, Mark, Proximity, Span } from "./annotation";
+import type { Label, Mark, Proximity } from "./annotation";
 
 const TONES = 10;
 
@@ -18,11 +17,15 @@ export function proximityText(proximity: Proximity, text: Text): string {
   return text(proximity === "not sure" ? "not_sure" : proximity);
 }
 
-export function captionOf(mark: Mark, labels: Label[], text: Text): string {
+function captionOf(mark: Mark, labels: Label[], text: Text): string {
   const name = labelText(mark, labels, text);
   return mark.proximity ? `${name} · ${proximityText(mark.proximity, text)}` : name;
 }
 
-export function timesOf({ onset, offset }: Span): string {
-  return `${formatTime(onset)} – ${formatTime(offset)}`;
+export function lookOf(
+  mark: Mark,
+  labels: Label[],
+  text: Text,
+): { style: string; caption: string } {
+  return { style: toneOf(mark.label, labels), caption: captionOf(mark, labels, text) };
 }

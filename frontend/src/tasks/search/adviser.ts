@@ -1,8 +1,9 @@
 // The machine's side: rounds of suggestions, fetched before they are needed, and the outlook.
 
 import { call, Refusal } from "../../shared/http";
+import type { Span } from "../../shared/time";
 import type { Labels } from "../../sync/labels";
-import type { Item, Outlook, SearchState, Span, Suggestion } from "./types";
+import type { Item, Outlook, SearchState, Suggestion } from "./types";
 
 export interface AdviserListener {
   onRound(suggestions: Suggestion[]): void;

@@ -19,8 +19,8 @@ export default async function search(context: TaskContext<{ api: string }>): Pro
   signal.addEventListener("abort", () => mounted.destroy());
   if (!(await mounted.ready)) throw new Error("The search could not be opened.");
   return {
-    check() {
-      if (warned) return;
+    async check() {
+      if (warned) return (await mounted.flush()) ? undefined : text("search_overruled_before_end");
       warned = true;
       return text("confirm_search_end");
     },

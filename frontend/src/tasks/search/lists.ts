@@ -1,10 +1,22 @@
 // The two lists: what the machine suggests, and what the person has labelled.
 import { type Child, h, icon, setText } from "../../shared/dom";
 import type { Text } from "../../shared/text";
-import { clamp, formatTime } from "../../shared/time";
-import { button, caption, enable, iconButton, type Panel, Rows } from "./controls";
+import { clamp, formatSpan } from "../../shared/time";
+import {
+  button,
+  caption,
+  enable,
+  iconButton,
+  oncePerPress,
+  showRows,
+} from "../../timeline/controls";
+import type { Search } from "./search";
 import type { Item, Outlook, Suggestion } from "./types";
-import type { Workbench } from "./workbench";
+
+export interface Panel {
+  element: HTMLElement;
+  show(): void;
+}
 
 /** Never 0% or 100%: the machine is not certain either way. */
 export function confidenceText({ confidence }: Suggestion, text: Text): string {
@@ -20,8 +32,8 @@ export function outlookText(outlook: Outlook | undefined, found: boolean, text: 
   return text(count ? "search_remaining" : "search_few_remaining", { count, low, high });
 }
 
-function entries(bench: Workbench, items: Item[], build: (item: Item) => Child[]) {
-  const selected = bench.selected?.id;
+function entries(search: Search, items: Item[], build: (item: Item) => Child[]) {
+  const selected = search.selected?.id;
   return items.map((item) => ({
     key: `${item.id} ${item.verdict} ${item.onset} ${item.offset}`,
     selected: item.id === selected,
@@ -29,31 +41,27 @@ function entries(bench: Workbench, items: Item[], build: (item: Item) => Child[]
   }));
 }
 
-function spanText({ onset, offset }: Item): string {
-  return `${formatTime(onset, 1)} – ${formatTime(offset, 1)}`;
-}
-
-function playButton(bench: Workbench, item: Item, ...more: Child[]): HTMLElement {
-  const onclick = () => bench.select(item.id, true);
-  const times = h("span", { class: "time" }, spanText(item));
+function playButton(search: Search, item: Item, ...more: Child[]): HTMLElement {
+  const onclick = () => search.goTo(item.id, true);
+  const times = h("span", { class: "time" }, formatSpan(item, 1));
   return h("button", { type: "button", class: "row-main", onclick }, icon("span"), times, ...more);
 }
 
-export function suggestions(bench: Workbench): Panel {
-  const { adviser, listening } = bench;
-  const { text } = bench.options;
-  const rows = new Rows();
+export function suggestions(search: Search): Panel {
+  const { adviser, listening } = search;
+  const { text } = search.options;
+  const rows = h("ul", { class: "rows" });
   const empty = h("p", { class: "muted search-empty" });
   const outlook = h("p", { class: "search-outlook" });
   const tour = button("", () => listening.toggleTour());
-  const rejectHeard = button("", () => bench.rejectHeard());
-  caption(rejectHeard, "cross", text("search_reject_heard"), "X");
+  const rejectHeard = button("", () => search.rejectHeard());
+  caption(oncePerPress(rejectHeard), "cross", text("search_reject_heard"), "X");
   const row = (item: Item) => {
     const suggestion = item.suggestion as Suggestion;
     const bar = h("span");
     bar.style.width = `${100 * suggestion.confidence}%`;
     const words = h("span", { class: "search-confidence" }, confidenceText(suggestion, text));
-    return [playButton(bench, item, h("span", { class: "search-meter" }, bar), words)];
+    return [playButton(search, item, h("span", { class: "search-meter" }, bar), words)];
   };
   return {
     element: h(
@@ -66,12 +74,12 @@ export function suggestions(bench: Workbench): Panel {
         h("div", { class: "tools" }, tour, rejectHeard),
       ),
       outlook,
-      rows.element,
+      rows,
       empty,
     ),
     show() {
       const { waiting, hasExample, exhausted } = adviser;
-      rows.show(entries(bench, waiting, row));
+      showRows(rows, entries(search, waiting, row));
       const why = !hasExample ? "no_example" : exhausted ? "exhausted" : "thinking";
       empty.hidden = waiting.length > 0;
       setText(empty, text(`search_${why}`));
@@ -85,10 +93,10 @@ export function suggestions(bench: Workbench): Panel {
   };
 }
 
-export function labelled(bench: Workbench): Panel {
-  const { text } = bench.options;
-  const { suggests } = bench.state;
-  const rows = new Rows();
+export function labelled(search: Search): Panel {
+  const { text } = search.options;
+  const { suggests } = search.state;
+  const rows = h("ul", { class: "rows" });
   const empty = h("p", { class: "muted search-empty" });
   let listed = "target";
   const tabs = ["target", "other"].map((verdict) => ({
@@ -100,22 +108,25 @@ export function labelled(bench: Workbench): Panel {
   }));
   const found = h("p", { class: "muted" });
   const row = (item: Item) => {
-    const times = { span: spanText(item) };
+    const times = { span: formatSpan(item, 1) };
     const correct =
       item.verdict === "other"
-        ? iconButton("check", text("search_accept_row", times), () => bench.judge([item], "target"))
-        : iconButton("trash", text("search_remove_row", times), () => bench.remove(item));
+        ? iconButton("check", text("search_accept_row", times), () =>
+            search.judge([item], "target"),
+          )
+        : iconButton("trash", text("search_remove_row", times), () => search.remove(item));
     correct.classList.add("quiet");
-    return [playButton(bench, item), correct];
+    return [playButton(search, item), oncePerPress(correct)];
   };
   const show = () => {
-    const having = (verdict: string) => bench.adviser.labelled.filter((i) => i.verdict === verdict);
+    const having = (verdict: string) =>
+      search.adviser.labelled.filter((i) => i.verdict === verdict);
     for (const { verdict, tab } of tabs) {
       setText(tab, text(`search_count_${verdict}`, { count: having(verdict).length }));
       tab.setAttribute("aria-pressed", String(verdict === listed));
     }
     setText(found, text("search_count_target", { count: having("target").length }));
-    rows.show(entries(bench, having(listed), row));
+    showRows(rows, entries(search, having(listed), row));
     empty.hidden = having(listed).length > 0;
     setText(empty, text(listed === "other" ? "search_none_rejected" : "search_none_found"));
   };
@@ -129,7 +140,7 @@ export function labelled(bench: Workbench): Panel {
         h("h2", {}, text("search_labelled")),
         suggests ? h("div", { class: "joined" }, ...tabs.map(({ tab }) => tab)) : found,
       ),
-      rows.element,
+      rows,
       empty,
     ),
     show,

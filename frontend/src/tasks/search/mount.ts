@@ -1,17 +1,15 @@
 // The search screen, for a study's trial and for the page of a search of one's own.
-import "../annotate/annotator.css";
-import "./search.css";
 import { fill, h } from "../../shared/dom";
 import { call, Refusal } from "../../shared/http";
 import { layOut } from "./screen";
+import { Search } from "./search";
 import type { SearchOptions, SearchState } from "./types";
-import { Workbench } from "./workbench";
 
 export interface MountedSearch {
   /** True once the search can be used; false if it cannot be opened. */
   ready: Promise<boolean>;
-  /** Stops the sound, and resolves once the server has every label. */
-  flush(): Promise<void>;
+  /** Stops the sound, and waits until the server has every label. False if it overruled one. */
+  flush(): Promise<boolean>;
   destroy(): void;
 }
 
@@ -20,13 +18,12 @@ const POLL_MS = 400;
 export function mountSearch(root: HTMLElement, options: SearchOptions): MountedSearch {
   const controller = new AbortController();
   const { signal } = controller;
-  let bench: Workbench | undefined;
+  let search: Search | undefined;
   const open = async () => {
     const state = await whenIndexed(root, options, signal);
     if (!state || signal.aborted) return false;
-    bench = new Workbench(options, state, signal);
-    layOut(root, bench, signal);
-    bench.start();
+    search = new Search(options, state, signal);
+    layOut(root, search);
     return true;
   };
   const ready = open();
@@ -35,8 +32,11 @@ export function mountSearch(root: HTMLElement, options: SearchOptions): MountedS
     flush: async () => {
       // Labels kept from before a reload are found only once the search has opened.
       await ready;
-      bench?.listening.stop();
-      await bench?.labels.flush();
+      search?.listening.stop();
+      const overruled = () => search?.labels.overruled.length ?? 0;
+      const before = overruled();
+      await search?.labels.flush();
+      return overruled() <= before;
     },
     destroy: () => controller.abort(),
   };

@@ -1,8 +1,6 @@
 import type { Text } from "../../shared/text";
+import type { Span } from "../../shared/time";
 import type { RegionState, Verdict } from "../../sync/labels";
-import type { Span } from "../annotate/annotation";
-
-export type { Span, Verdict };
 
 /** Listen from `start` to `end`; if the sound is there, it is likely `onset` to `offset`. */
 export interface Suggestion extends Span {

@@ -1,26 +1,17 @@
 // The panel in which the selected region gets its label, its proximity and its exact times.
 import { h, setText } from "../../shared/dom";
-import { parseNumber } from "../../shared/number";
 import type { Text } from "../../shared/text";
-import { keyHint } from "../../timeline/keys";
-import { setEnabled } from "../../timeline/toolbar";
-import { type Label, PROXIMITIES, type Proximity, type Region } from "./annotation";
+import { enable } from "../../timeline/controls";
+import { KEYS, keyHint } from "../../timeline/keys";
+import { type Label, PROXIMITIES, type Proximity, type Sound } from "./annotation";
 import { proximityText, toneOf } from "./wording";
 
-export const LABEL_KEYS = [..."1234567890"];
-export const PROXIMITY_KEYS = ["N", "F", "U"];
-
-type Edge = "onset" | "offset";
-
-export interface EditorListener {
+export interface PanelListener {
   onLabel(value: string): void;
   onProximity(value: Proximity): void;
-  onEdge(id: number, edge: Edge, seconds: number): void;
 }
 
-const FINE_STEP = 0.01;
-
-export class Editor {
+export class LabelPanel {
   readonly element: HTMLElement;
   private readonly heading = h("h2");
   private readonly groups: Record<"label" | "proximity", HTMLElement>;
@@ -28,14 +19,14 @@ export class Editor {
     label: new Map<string, HTMLElement>(),
     proximity: new Map<string, HTMLElement>(),
   };
-  private readonly edges: Record<Edge, HTMLInputElement>;
-  private region?: Region;
+  private region?: Sound;
 
   constructor(
     labels: Label[],
     asksProximity: boolean,
+    edgeFields: HTMLElement,
     private readonly text: Text,
-    private readonly listener: EditorListener,
+    private readonly listener: PanelListener,
   ) {
     for (const [i, { value, text: name }] of labels.entries()) {
       const chip = {
@@ -43,33 +34,26 @@ export class Editor {
         onclick: () => this.choose(value),
       };
       const swatch = h("span", { class: "swatch" });
-      this.chips.label.set(value, h("button", chip, swatch, name, keyHint(LABEL_KEYS[i])));
+      this.chips.label.set(value, h("button", chip, swatch, name, keyHint(KEYS.label.shown[i])));
     }
     for (const [i, value] of PROXIMITIES.entries()) {
       const chip = { class: "chip", onclick: () => listener.onProximity(value) };
       const name = proximityText(value, text);
-      this.chips.proximity.set(value, h("button", chip, name, keyHint(PROXIMITY_KEYS[i])));
+      this.chips.proximity.set(value, h("button", chip, name, keyHint(KEYS.proximity.shown[i])));
     }
     this.groups = { label: this.group("label"), proximity: this.group("proximity") };
-    this.edges = { onset: this.edgeInput("onset"), offset: this.edgeInput("offset") };
-    const times = h(
-      "div",
-      { class: "edges" },
-      h("label", {}, text("start_seconds"), this.edges.onset),
-      h("label", {}, text("end_seconds"), this.edges.offset),
-    );
     this.element = h(
       "div",
       { class: "card editor" },
       h("div", { class: "panel-head" }, this.heading),
       this.groups.label,
       asksProximity && this.groups.proximity,
-      times,
+      edgeFields,
     );
   }
 
   /** `flagged` is a field that the person has been told is missing. */
-  draw(region: Region | undefined, number: number, flagged?: "label" | "proximity"): void {
+  show(region: Sound | undefined, number: number, flagged?: "label" | "proximity"): void {
     this.region = region;
     const { text } = this;
     setText(this.heading, region ? text("sound_number", { number }) : text("none_selected"));
@@ -78,10 +62,9 @@ export class Editor {
       this.groups[field].classList.toggle("flagged", field === flagged);
       for (const [value, chip] of this.chips[field]) {
         chip.setAttribute("aria-pressed", String(region?.[field] === value));
-        setEnabled(chip, region !== undefined);
+        enable(chip, region !== undefined);
       }
     }
-    this.drawEdges();
   }
 
   focus(field: "label" | "proximity"): void {
@@ -95,13 +78,6 @@ export class Editor {
     if (this.region?.proximity === null) this.groups.proximity.scrollIntoView({ block: "nearest" });
   }
 
-  private drawEdges(): void {
-    for (const edge of ["onset", "offset"] as const) {
-      this.edges[edge].value = this.region?.[edge].toFixed(2) ?? "";
-      this.edges[edge].disabled = !this.region;
-    }
-  }
-
   private group(field: "label" | "proximity"): HTMLElement {
     const id = `${field}-question`;
     return h(
@@ -110,26 +86,5 @@ export class Editor {
       h("p", { id }, this.text(`${field}_question`)),
       h("div", { class: "chips" }, ...this.chips[field].values()),
     );
-  }
-
-  private edgeInput(edge: Edge): HTMLInputElement {
-    const take = (step = 0) => {
-      const seconds = parseNumber(input.value.replace(",", ".")) + step;
-      if (this.region && Number.isFinite(seconds))
-        this.listener.onEdge(this.region.id, edge, seconds);
-      this.drawEdges();
-    };
-    const onkeydown = (event: KeyboardEvent) => {
-      if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
-      event.preventDefault();
-      take((event.key === "ArrowUp" ? 1 : -1) * (event.shiftKey ? 10 : 1) * FINE_STEP);
-    };
-    const attributes = { type: "text", inputmode: "decimal", class: "time", autocomplete: "off" };
-    const input: HTMLInputElement = h("input", {
-      ...attributes,
-      onchange: () => take(),
-      onkeydown,
-    });
-    return input;
   }
 }

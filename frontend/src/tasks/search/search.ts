@@ -1,33 +1,34 @@
 // What a person can do in a search. The panels show this state and call these methods.
 
+import type { Host } from "../../shared/host";
 import { call, type Refusal, randomId } from "../../shared/http";
-import { formatTime, toMillisecond } from "../../shared/time";
-import { DeviceStorage } from "../../sync/device-storage";
-import { Labels } from "../../sync/labels";
-import { dragged, type Grip, SHORTEST_SECONDS, spanBetween } from "../../timeline/geometry";
+import { formatTime, loggedSpan, type Span, toMillisecond } from "../../shared/time";
+import { Labels, type Verdict } from "../../sync/labels";
+import type { RegionStore } from "../../timeline/region-editor";
+import type { Viewport } from "../../timeline/viewport";
 import { Adviser, overlap } from "./adviser";
 import { Listening } from "./listening";
-import { Timeline } from "./timeline";
-import type { Item, SearchOptions, SearchState, Span, Suggestion, Verdict } from "./types";
+import type { Item, SearchOptions, SearchState, Suggestion } from "./types";
+import { searchView, viewOf } from "./view";
 
 const OPENING_MS = 700;
 
-export class Workbench {
-  readonly storage = new DeviceStorage();
+export class Search implements RegionStore<Item> {
+  readonly host: Host;
   readonly labels: Labels;
   readonly adviser: Adviser;
   readonly listening: Listening;
-  readonly timeline: Timeline;
-  /** Where a region that is being marked by key begins. */
-  marking?: number;
+  readonly view: Viewport;
   /** Something that went wrong, and for screen readers what just happened. */
   problem = "";
   news = "";
   onChange = () => {};
+  isMarking = () => false;
   private selectedId?: string;
   /** The person has answered everything, so the next round plays as soon as it comes. */
   private eager = false;
   private advisedToStop = false;
+  /** For each action, the regions as they were before it. */
   private history: Item[][] = [];
 
   constructor(
@@ -36,6 +37,7 @@ export class Workbench {
     private readonly signal: AbortSignal,
   ) {
     const { api, text, log } = options;
+    this.host = { text, log, signal, say: (problem) => this.report(problem) };
     const onRefused = (refusal: Refusal) => this.refused(refusal);
     const onChange = () => {
       this.update();
@@ -54,18 +56,34 @@ export class Workbench {
     };
     const advised = { onRound: (made: Suggestion[]) => this.onRound(made), onOutlook, onRefused };
     this.adviser = new Adviser(api, state, this.labels, advised, signal);
-    this.timeline = new Timeline(
-      api,
-      state.duration,
-      text,
-      (to) => this.listening.seek(to),
-      signal,
-    );
-    this.listening = new Listening(this, signal);
+    this.view = searchView(state.duration);
+    this.listening = new Listening(this, api);
   }
 
   get selected(): Item | undefined {
     return this.adviser.item(this.selectedId);
+  }
+
+  /** All that is drawn, with the selection last and so on top. */
+  get items(): Item[] {
+    const { selected, adviser } = this;
+    const others = [...adviser.labelled, ...adviser.waiting].filter(
+      ({ id }) => id !== selected?.id,
+    );
+    return selected ? [...others, selected] : others;
+  }
+
+  /** The views in which the next suggestions will be shown. */
+  get comingViews(): Span[] {
+    const { waiting } = this.adviser;
+    const at = Math.max(
+      0,
+      waiting.findIndex(({ id }) => id === this.selectedId),
+    );
+    return waiting.slice(at, at + 2).map((item) => {
+      const [onset, seconds] = viewOf(item, this.view);
+      return { onset, offset: onset + seconds };
+    });
   }
 
   get canUndo(): boolean {
@@ -74,7 +92,7 @@ export class Workbench {
 
   start(): void {
     const [first] = this.adviser.waiting;
-    if (first) this.select(first.id);
+    if (first) this.goTo(first.id);
     else this.listening.resume();
     this.update();
     this.labels.flush();
@@ -90,12 +108,13 @@ export class Workbench {
     this.labels.refresh(state.regions, version);
   }
 
-  select(id: string | undefined, play = false): void {
+  /** Select, and bring the view and the playhead there. */
+  goTo(id: string | undefined, play = false): void {
     this.selectedId = id;
     this.eager = false;
     const item = this.selected;
     if (item) {
-      this.timeline.reveal(item);
+      this.view.moveTo(...viewOf(item, this.view));
       this.listening.cue(item, play);
       this.news = this.describe(item);
     }
@@ -103,7 +122,7 @@ export class Workbench {
   }
 
   /** Select without moving the view or the playhead. */
-  pick(id: string | undefined): void {
+  select(id: string | undefined): void {
     this.selectedId = id;
     this.eager = false;
     this.update();
@@ -116,7 +135,7 @@ export class Workbench {
     const list = verdict === "none" ? waiting : labelled.filter((i) => i.verdict === verdict);
     const at = list.findIndex(({ id }) => id === this.selectedId);
     const next = list.at((at < 0 ? Math.min(by, 0) : at + by) % list.length);
-    if (next) this.select(next.id, true);
+    if (next) this.goTo(next.id, true);
   }
 
   /** Say whether the selection is the sound, and go on to the next suggestion. */
@@ -143,13 +162,14 @@ export class Workbench {
     else this.judge([item], item.suggestion ? "other" : "none");
   }
 
-  judge(items: Item[], verdict: Verdict): void {
+  /** `edges` are new ones, where a suggestion was redrawn. */
+  judge(before: Item[], verdict: Verdict, edges?: Span): void {
     const { log, text } = this.options;
-    const spans = items.map((item) => ({ ...item, verdict }));
-    if (!this.write(spans, items)) return;
+    const items = before.map((item) => ({ ...item, ...edges, verdict }));
+    if (!this.write(items, before)) return;
     for (const item of items) {
       if (!item.suggestion)
-        log(verdict === "none" ? "delete" : "label", { ...timesOf(item), verdict });
+        log(verdict === "none" ? "delete" : "label", { ...loggedSpan(item), verdict });
       else if (verdict === "other") log("reject", detailsOf(item.suggestion));
       else log("accept", { ...detailsOf(item.suggestion), onset: item.onset, offset: item.offset });
     }
@@ -158,83 +178,44 @@ export class Workbench {
   }
 
   /** Drawing over the selected suggestion accepts it, with these edges. */
-  draw(span: Span): void {
+  create(span: Span): void {
     const item = this.selected;
     if (item?.verdict === "none" && overlap(item, span) > 0) {
-      this.judge([{ ...item, onset: span.onset, offset: span.offset }], "target");
+      this.judge([item], "target", span);
       return;
     }
     const drawn: Item = { ...span, id: randomId(), verdict: "target" };
     if (!this.write([drawn], [{ ...drawn, verdict: "none" }])) return;
-    this.options.log("create", timesOf(drawn));
+    this.options.log("create", loggedSpan(drawn));
     this.news = this.describe(drawn);
-    this.pick(drawn.id);
+    this.select(drawn.id);
   }
 
-  reshape(item: Item, { onset, offset }: Span, grip: Grip): void {
+  reshape(item: Item, { onset, offset }: Span, edit: "move" | "resize"): void {
     const changed = { ...item, onset, offset };
     if (onset === item.onset && offset === item.offset) return;
     if (!this.write([changed], [item])) return;
-    this.options.log(grip === "body" ? "move" : "resize", timesOf(changed));
+    this.options.log(edit, loggedSpan(changed));
     this.news = this.describe(changed);
-    this.pick(item.id);
-  }
-
-  shift(grip: Grip, by: (item: Item) => number): void {
-    const item = this.selected;
-    if (item) this.reshape(item, dragged(item, grip, by(item), this.state.duration), grip);
-  }
-
-  /** Once where the sound starts, and once where it ends. */
-  mark(): void {
-    const [from, now] = [this.marking, this.listening.deck.position];
-    this.marking = from === undefined ? now : undefined;
-    this.timeline.showSketch();
-    if (from !== undefined && Math.abs(now - from) >= SHORTEST_SECONDS) {
-      this.draw(spanBetween(from, now, this.state.duration));
-    }
-    this.update();
-  }
-
-  escape(): void {
-    if (this.marking === undefined) this.selectedId = undefined;
-    this.marking = undefined;
-    this.timeline.showSketch();
-    this.update();
+    this.select(item.id);
   }
 
   undo(): void {
     const before = this.history.pop();
     if (!before?.[0] || !this.write(before)) return;
-    this.options.log("undo", timesOf(before[0]));
+    this.options.log("undo", loggedSpan(before[0]));
     this.listening.stop();
-    this.select(before[0].id);
+    this.goTo(before[0].id);
   }
 
-  zoom(factor: number): void {
-    this.timeline.zoom(factor);
-    const { onset, offset } = this.timeline.view;
-    this.options.log("zoom", timesOf({ onset, offset }));
-    this.update();
-  }
-
-  report(problem: string): void {
+  private report(problem: string): void {
     this.problem = problem;
     this.update();
   }
 
   update(): void {
     if (this.signal.aborted) return;
-    const { labelled, waiting } = this.adviser;
-    const { selected } = this;
-    const others = [...labelled, ...waiting].filter(({ id }) => id !== selected?.id);
-    this.timeline.showItems(selected ? [...others, selected] : others, selected?.id);
-    const at = Math.max(
-      0,
-      waiting.findIndex(({ id }) => id === selected?.id),
-    );
-    for (const item of waiting.slice(at, at + 2)) this.timeline.prefetch(item);
-    this.listening.prefetch(waiting);
+    this.listening.prefetch(this.adviser.waiting);
     this.onChange();
   }
 
@@ -251,7 +232,7 @@ export class Workbench {
     const { waiting } = this.adviser;
     const next = waiting.find(({ id }) => id === preferred) ?? waiting[0];
     if (!next) this.listening.stop();
-    this.select(next?.id, true);
+    this.goTo(next?.id, true);
     this.eager = !next;
   }
 
@@ -261,8 +242,8 @@ export class Workbench {
       this.options.log("suggest", { ...detailsOf(suggestion), confidence });
     }
     const [first] = this.adviser.waiting;
-    const idle = !this.selected && !this.listening.deck.playing && this.marking === undefined;
-    if (first && idle) this.select(first.id, this.eager && !document.hidden);
+    const idle = !this.selected && !this.listening.player.playing && !this.isMarking();
+    if (first && idle) this.goTo(first.id, this.eager && !document.hidden);
     else this.update();
   }
 
@@ -279,10 +260,6 @@ export class Workbench {
   }
 }
 
-function timesOf({ onset, offset }: Span): { start: number; end: number } {
-  return { start: toMillisecond(onset), end: toMillisecond(offset) };
-}
-
 function detailsOf({ id, start, end }: Suggestion): object {
-  return { ...timesOf({ onset: start, offset: end }), suggestion: id };
+  return { ...loggedSpan({ onset: start, offset: end }), suggestion: id };
 }
