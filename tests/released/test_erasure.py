@@ -15,7 +15,7 @@ import pytest
 
 from tests.conftest import clean_environment
 from tests.released.scripted import Caller, Person
-from tests.services import wait_until
+from tests.services import S3, wait_until
 from tests.site import Site
 
 LEAVER = (b"Scripted words of also-finished", b"worker-also-finished")
@@ -25,6 +25,11 @@ WITHDRAW = (
     "from earmark.db.upgrade import migrate; migrate(); "
     "from earmark.collect import erasure; "
     "erasure.withdraw(Participant.objects.get(worker_id='worker-also-finished'))"
+)
+BUILD_AND_FETCH = (
+    "from earmark.jobs.worker import run_waiting; from earmark.storage import files; "
+    "Job.objects.exclude(function='build-deliverable').delete(); run_waiting(); "
+    "files.local_folder('products')"
 )
 # The command signals itself just as it is about to give a finished file its name.
 INTERRUPTED = """
@@ -145,6 +150,19 @@ def test_an_archive_brings_nobody_back(site, released, tmp_path):
     site.earmark("restore", tmp_path / "empty.zip", "--replace")
     site.earmark("archive", "import", released / "street.zip")
     assert holders(site, LEAVER) == set() != holders(site, STAYER)
+
+
+def test_a_bucket_and_its_copies_are_cleared_too(released, tmp_path):
+    with S3() as s3:
+        site = Site(tmp_path / "site", s3.new_bucket() | {"EARMARK_DATABASE_URL": ""})
+        site.earmark("restore", released / "backup.zip")
+        site.earmark("shell", "-c", BUILD_AND_FETCH)
+        assert any(name.startswith("home/cache/") for name in holders(site, LEAVER))
+        site.earmark("shell", "-c", WITHDRAW)
+        assert holders(site, LEAVER) == set()
+        # A backup has every file of the bucket.
+        site.earmark("backup", site.folder / "after.zip")
+        assert holders(site, LEAVER) == set() and "after.zip" in holders(site, STAYER)
 
 
 def test_a_reader_only_delays_the_erasure(site):
