@@ -51,7 +51,7 @@ class Witnesses:
         while not self.stopping.wait(0.1):
             client = Client(self.pool, next(self.urls), self.tally)
             state = client.join("pilot", {})
-            person = client.headers["Authorization"].partition(":")[0].rpartition(".")[2]
+            person = client.headers["Authorization"].split(".")[1]
             state = client.answer(state["turn"], {"agree": True}, 1, [])
             while state["status"] == "active":
                 # Each answer is known by its length of time.
