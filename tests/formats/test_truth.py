@@ -116,6 +116,15 @@ def test_naming_one_recordings_file_gives_no_other_recording_its_events(tmp_path
     assert planned(tmp_path, truth="audio/one.txt") == ({"one.wav": OWL, "two.wav": []}, "")
 
 
+def test_a_recorders_log_is_named_and_is_no_truth(tmp_path):
+    put(tmp_path / "audio", {"one.WAV": None, "one.CSV": "PPS_NUMBER,SAMPLES\n0,0\n"})
+    assert "cannot be scored" in planned(tmp_path)[1]
+    put(tmp_path, {"audio/one.txt": "1\t2\towl\n"})
+    events, warnings = planned(tmp_path)
+    assert events == {"one.WAV": OWL}
+    assert warnings.startswith("one.CSV, line 1: there is no column 'onset'")
+
+
 def test_label_files_of_one_name_in_several_folders(tmp_path):
     put(tmp_path, {"audio/a/1.wav": None, "truth/a/1.txt": "1\t2\towl\n"})
     put(tmp_path, {"audio/b/1.wav": None, "truth/b/1.txt": ""})

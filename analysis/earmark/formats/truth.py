@@ -1,8 +1,9 @@
 """The true events of some recordings, from one table or from a folder of label files."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -70,22 +71,33 @@ class TruthReader:
         If there are none, and the user has said that the folder `holds_truth`, all its tables.
         """
         files = [file for file in files if file.suffix.lower() in LABEL_SUFFIXES]
-        by_recording = self._named_after(root, files)
         read: list[tuple[LabelFile, str | None]] = []
-        for recording, own in by_recording.items():
+        used, passed_over = set[Path](), list[NoColumn]()
+
+        def label_files(files: list[Path]) -> Iterator[LabelFile]:
+            """Some recorders write a log under the recording's name."""
+            for file in files:
+                try:
+                    yield read_label_file(root / file, self.reading)
+                except NoColumn as error:
+                    passed_over.append(error)
+
+        for recording, own in self._named_after(root, files).items():
             # Scaper writes the same truth twice, as JAMS and as text.
-            own = [file for file in own if file.suffix.lower() == ".jams"] or own
-            if len(own) > 1:
-                raise EarmarkError(f"The truth of {recording} could be {listed(own)}. Keep one.")
-            read.append((read_label_file(root / own[0], self.reading), recording))
-        used = {root / file for own in by_recording.values() for file in own}
-        if holds_truth and not read:
-            tables = [_table_of_recordings(root / file, self.reading) for file in files]
-            read = [(table, None) for table in tables if table]
-            used = {table.path for table, _ in read}
-            if read:
-                return self._joined(read, used)
-        return replace(self._joined(read, used), has_file_each=True)
+            jams = [file for file in own if file.suffix.lower() == ".jams"]
+            found = list(label_files(jams or own))
+            if len(found) > 1:
+                names = listed(file.path.relative_to(root) for file in found)
+                raise EarmarkError(f"The truth of {recording} could be {names}. Keep one.")
+            read += [(file, recording) for file in found]
+            used |= {root / file for file in own if jams}
+        has_file_each = True
+        if holds_truth and not read and not passed_over:
+            read = [(file, None) for file in label_files(files) if "stimulus" in file.rows]
+            has_file_each = not read
+        truth = self._joined(read, used | {file.path for file, _ in read})
+        truth.notes += [str(error).removeprefix(f"{root}{os.sep}") for error in passed_over[:1]]
+        return replace(truth, has_file_each=has_file_each)
 
     def _named_after(self, root: Path, files: list[Path]) -> dict[str, list[Path]]:
         folder = root.resolve().name
@@ -174,11 +186,3 @@ def unused_note(root: Path, files: list[Path], used: Collection[Path]) -> list[s
         and (root / file).resolve() not in read
     ]
     return [f"Not used, in {root.resolve().name}: {listed(unused, 8)}."] if unused else []
-
-
-def _table_of_recordings(path: Path, reading: Reading) -> LabelFile | None:
-    try:
-        file = read_label_file(path, reading)
-    except NoColumn:
-        return None
-    return file if "stimulus" in file.rows else None

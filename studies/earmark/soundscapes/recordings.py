@@ -174,6 +174,7 @@ class RecordingWriter:
             raise EarmarkError(
                 f"{source} has no truth file for {listed(lacking, 5)}. Name each as its "
                 "recording (an empty .txt means no events), or set `truth: none`."
+                + "".join(f"\n{note}" for note in notes)
             )
         if notes and not truth.covered:
             raise EarmarkError(
