@@ -144,6 +144,13 @@ def test_the_labels_that_each_trial_offered_survive(tmp_path):
         assert (list(trials["labels"]), again.info.factors) == (offered, {})
 
 
+def test_columns_whose_names_differ_only_in_signs_read_back(tmp_path):
+    data = simulate(per_cell=1, scenes=1)
+    data = data.replace(stimuli=data.stimuli.assign(**{"rain": "007", "Rain?": "no", "=": "x"}))
+    write_export(data, tmp_path, "csv")
+    assert_same(data, Dataset.load(tmp_path))
+
+
 def test_a_tasks_own_table_reads_back(tmp_path):
     data = simulate(per_cell=1, scenes=1)
     counts = pd.DataFrame({"participant": "p000", "role": ["main", "practice"], "count": [3, 4]})

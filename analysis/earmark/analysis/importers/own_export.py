@@ -1,6 +1,7 @@
 """Earmark's own export."""
 
 import re
+from collections import Counter
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from earmark.analysis.columns import ASIDE, FORMAT_VERSION, NEEDED, SCHEMA
 from earmark.analysis.info import StudyInfo
 from earmark.base import EarmarkError
 from earmark.formats.file_names import file_name
-from earmark.formats.tables import fault, numbers, read_json, read_table
+from earmark.formats.tables import column_key, fault, numbers, read_json, read_table
 
 _FLAGS = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
 
@@ -22,7 +23,10 @@ def read_typed(path: Path, name: str, kinds: dict[str, str] | None = None) -> pd
     schema = SCHEMA.get(name, {})
     kinds = {column: kind for column, (kind, _) in schema.items()} | (kinds or {})
     required = [column for column, (_, default) in schema.items() if default is NEEDED]
-    table = read_table(path, required, [column for column in kinds if column not in required])
+    # Headings match loosely, unless two of the experimenter's own would then be one.
+    alike = Counter(map(column_key, kinds))
+    optional = [c for c in kinds if c not in required and alike[column_key(c)] == 1]
+    table = read_table(path, required, optional)
     converted: dict[str, Any] = {}
     for column in table.columns:
         if kinds.get(column) == "flag":
