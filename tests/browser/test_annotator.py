@@ -148,6 +148,22 @@ def test_a_double_click_on_a_bin_deletes_one_sound(annotator):
     spans_are(annotator, (3, 4), (5, 6))
 
 
+def test_a_double_tap_on_a_bin_deletes_one_sound(newcomer, link):
+    person = newcomer(PHONE).open(link("plain")).agree()
+    for onset in (1, 3, 5):
+        person.mark(onset, onset + 1)
+    # As Safari sends them: each tap is a first click.
+    person.view.evaluate(
+        """() => { for (const _ of [1, 2]) {
+            const bin = document.querySelector('[aria-label="Delete sound 1"]');
+            const press = new PointerEvent("pointerdown", {pointerType: "touch"});
+            bin.dispatchEvent(Object.defineProperty(press, "timeStamp", {value: 0}));
+            bin.dispatchEvent(new MouseEvent("click", {detail: 1}));
+        } }"""
+    )
+    spans_are(person, (3, 4), (5, 6))
+
+
 def test_times_are_typed(annotator):
     start, end = (annotator.view.get_by_label(name) for name in ("Start (s)", "End (s)"))
     annotator.mark(1, 3)

@@ -3,9 +3,9 @@ import { type Child, fill, h, type IconName, icon, keyedChildren } from "../shar
 import { keyHint } from "./keys";
 import "./controls.css";
 
-const DOUBLE_CLICK = { milliseconds: 350, pixels: 16 };
+const DOUBLE_TAP = { milliseconds: 350, pixels: 24 };
 
-let lastClick: MouseEvent | undefined;
+let lastTap: PointerEvent | undefined;
 
 export function button(style: string, onclick: () => void): HTMLButtonElement {
   const act = () => element.getAttribute("aria-disabled") !== "true" && onclick();
@@ -26,16 +26,19 @@ export function iconButton(sign: IconName, name: string, onclick: () => void, ke
  * second half of a double click or tap, and a key that is held down.
  */
 export function oncePerPress(element: HTMLElement): HTMLElement {
-  const onClick = (event: MouseEvent) => {
-    // A key's click has no count. Safari counts every tap as a first one.
-    if (!event.detail) return;
-    const [last, { timeStamp, clientX, clientY }] = [lastClick, event];
-    lastClick = event;
-    const again =
+  // Safari counts every tap as a first click, so taps are timed here.
+  let secondTap = false;
+  element.addEventListener("pointerdown", (event) => {
+    const last = lastTap;
+    lastTap = event.pointerType === "mouse" ? undefined : event;
+    secondTap =
       last !== undefined &&
-      timeStamp - last.timeStamp < DOUBLE_CLICK.milliseconds &&
-      Math.hypot(clientX - last.clientX, clientY - last.clientY) < DOUBLE_CLICK.pixels;
-    if (again || event.detail > 1) event.stopImmediatePropagation();
+      event.timeStamp - last.timeStamp < DOUBLE_TAP.milliseconds &&
+      Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels;
+  });
+  const onClick = (event: MouseEvent) => {
+    // A key's click has a count of 0.
+    if (event.detail > (secondTap ? 0 : 1)) event.stopImmediatePropagation();
   };
   element.addEventListener("click", onClick, { capture: true });
   element.addEventListener("keydown", (event) => {
