@@ -121,6 +121,16 @@ def _mono(path: Path, pieces: Iterator[Samples]) -> Iterator[Samples]:
 
 
 @contextmanager
+def sound_file(path: Path) -> Iterator[soundfile.SoundFile]:
+    """libsndfile's reader, which can seek, with a WAV's header mended."""
+    with (
+        mended_wav(path) or nullcontext(bytes(path)) as source,
+        soundfile.SoundFile(source) as file,
+    ):
+        yield file
+
+
+@contextmanager
 def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samples]]]:
     def pieces() -> Iterator[Samples]:
         count = 0
@@ -131,10 +141,7 @@ def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Itera
             raise _broken(path, "it is cut short or damaged")
 
     try:
-        with (
-            mended_wav(path) or nullcontext(bytes(path)) as source,
-            soundfile.SoundFile(source) as file,
-        ):
+        with sound_file(path) as file:
             size = max(1, round(seconds * file.samplerate))
             sizes = _DECLARED_SIZE.search(file.extra_info)
             cut = sizes and int(sizes[2]) + 8 < int(sizes[1]) < _UNKNOWN_SIZE

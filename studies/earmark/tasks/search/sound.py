@@ -48,12 +48,12 @@ class Excerpt:
     """The bytes of a mono 16-bit WAV file that is never written."""
 
     def __init__(self, path: Path, start: float, end: float) -> None:
-        import soundfile
+        from earmark.audio.decode import sound_file
 
-        info = soundfile.info(path)
-        self.path, rate = path, info.samplerate
+        with sound_file(path) as file:
+            self.path, rate, length = path, file.samplerate, file.frames
         self.first = round(start * rate)
-        data = 2 * (min(round(end * rate), info.frames) - self.first)
+        data = 2 * (min(round(end * rate), length) - self.first)
         if data <= 0 or end - start > LONGEST_EXCERPT:
             raise EarmarkError(f"Ask for up to {LONGEST_EXCERPT} s that lie inside the recording.")
         self.header = struct.pack(
@@ -63,19 +63,13 @@ class Excerpt:
         self.size = len(self.header) + data
 
     def read(self, start: int, stop: int) -> bytes:
-        import soundfile
-
-        from earmark.audio.decode import mixed_down
+        from earmark.audio.decode import mixed_down, sound_file
         from earmark.audio.encode import to_pcm16
 
         begin, end = (max(0, at - len(self.header)) for at in (start, stop))
-        frames, _ = soundfile.read(
-            self.path,
-            start=self.first + begin // 2,
-            stop=self.first + (end + 1) // 2,
-            dtype="float32",
-            always_2d=True,
-        )
+        with sound_file(self.path) as file:
+            file.seek(self.first + begin // 2)
+            frames = file.read((end + 1) // 2 - begin // 2, dtype="float32", always_2d=True)
         data = to_pcm16(mixed_down(frames)).astype("<i2").tobytes()
         return self.header[start:stop] + data[begin % 2 :][: end - begin]
 
