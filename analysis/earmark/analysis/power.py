@@ -11,6 +11,7 @@ from scipy.special import fdtrc
 from earmark.analysis.crossed import CrossedDesign, CrossedModel, design_cells, f_test
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.intervals import expand
+from earmark.analysis.outcomes import modelled
 from earmark.analysis.stats import Floats, Ints, codes_of, need
 from earmark.base import Progress
 
@@ -39,6 +40,7 @@ def power_curve(
     extreme levels that far apart, and no other term has an effect.
     """
     need(info.factors, "The study has no factor, so there is no effect to plan for.")
+    trials = modelled(trials, outcome, info.factors)
     table = design_cells(trials, outcome, info.factors)[0]
     group = codes_of(table.drop_duplicates("participant"), list(info.between))
     members = [np.flatnonzero(group == number) for number in range(group.max() + 1)]
