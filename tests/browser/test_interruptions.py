@@ -226,7 +226,7 @@ def test_a_stale_tab_cannot_overwrite_unless_the_person_says_so(annotator, newco
     expect(annotator.view.locator("main > .notice")).to_contain_text("newer work")
     assert captions(annotator) == ["Bell · Far"]
     annotator.page.reload()
-    annotator.button("Use this tab’s work instead").click()
+    annotator.button("Use this tab’s work instead").dblclick()
     assert captions(annotator) == ["Dog · Near"]
     assert annotator.accessibility_faults() == []
     annotator.button("Keep what is shown").click()

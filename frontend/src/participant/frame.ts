@@ -38,10 +38,8 @@ export class Frame {
     this.showSaveState(undefined);
     this.mode.hidden = !state || state.mode === "live";
     this.mode.textContent = text(state?.mode === "preview" ? "mode_preview" : "mode_rehearsal");
-    if (state) {
-      const { done, total } = state.progress;
-      this.progress.value = state.status === "completed" ? 1 : done / Math.max(total, 1);
-    }
+    const { done, total } = state?.progress ?? { done: 0, total: 1 };
+    this.progress.value = state?.status === "completed" ? 1 : done / Math.max(total, 1);
     fill(
       this.footer,
       state?.synthetic && h("p", {}, text("synthetic")),

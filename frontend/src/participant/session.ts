@@ -1,10 +1,10 @@
 // One person's way through a study: each state from the server becomes a screen.
 import { preloadMedia, releaseMedia } from "../playback/media";
-import { h } from "../shared/dom";
 import { Refusal } from "../shared/http";
 import { type Text, translator } from "../shared/text";
 import { Answers, type Offer } from "../sync/answers";
 import { DeviceStorage } from "../sync/device-storage";
+import { offerBack } from "../sync/offer";
 import { stateIn } from "../sync/screen-work";
 import { endingScreen, leftScreen, refusalScreen, turnsAway, whoseLinkScreen } from "./endings";
 import { Frame } from "./frame";
@@ -57,7 +57,7 @@ class Session {
   }
 
   async open(joinUrl: string): Promise<void> {
-    const onRetry = () => this.frame.notify(this.text("connecting"));
+    const onRetry = () => this.ended || this.frame.notify(this.text("connecting"));
     const params = Object.fromEntries(new URLSearchParams(location.search));
     try {
       this.goTo(await this.answers.join(joinUrl, params, { onRetry }));
@@ -116,25 +116,18 @@ class Session {
   private showSaving(offerFrom: "own" | "other" = "other"): void {
     const { answers, frame, text, shown } = this;
     const { saveState, offer } = answers;
-    if (!shown) {
-      if (saveState === "offline" && !this.ended) frame.notify(text("connecting"));
-      return;
-    }
+    if (!shown) return;
     const nothingToSave = shown.screen.kind === "consent" && saveState === "saved";
     frame.showSaveState(nothingToSave ? undefined : saveState);
     if (offer?.id === this.offered) return;
     this.offered = offer?.id;
-    if (offer) this.offerBack(offer, offerFrom);
-    else frame.notify();
-  }
-
-  private offerBack(offer: Offer, offerFrom: "own" | "other"): void {
-    const { answers, frame, text } = this;
-    frame.notify(
-      h("span", {}, text(offerFrom === "own" ? "newer_work" : "other_work")),
-      h("button", { onclick: () => this.take(offer) }, text(`use_${offerFrom}_work`)),
-      h("button", { onclick: () => answers.decline(offer) }, text("keep_shown_work")),
-    );
+    if (!offer) frame.notify();
+    else {
+      const message = text(offerFrom === "own" ? "newer_work" : "other_work");
+      const choose = (take: boolean) => (take ? this.take(offer) : answers.decline(offer));
+      const take = text(`use_${offerFrom}_work`);
+      frame.notify(...offerBack(message, take, text("keep_shown_work"), choose));
+    }
   }
 
   private take(offer: Offer): void {

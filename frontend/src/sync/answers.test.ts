@@ -92,6 +92,19 @@ test("a tab that only looked does not block the tab that works", async (t) => {
   assert.deepEqual([server.draft?.answer, a.refusals], [{ marks: [1, 2] }, []]);
 });
 
+test("an edit is not lost behind an older one that another tab has delivered", async (t) => {
+  const { wait, server, a, b } = await twoTabs(t);
+  for (let look = 0; look < 20; look++) b.answers.report(0);
+  await wait(100);
+  a.mark(1);
+  b.answers.report(0);
+  await wait(200);
+  b.close();
+  a.mark(2);
+  await wait(1000);
+  assert.ok([...marksIn(server.draft?.answer), ...a.offered].includes(2));
+});
+
 test("overtaken work is offered after a reload too, and so is what it then displaces", async (t) => {
   const { wait, server, a, b } = await twoTabs(t, false);
   b.mark(2);

@@ -87,6 +87,7 @@ export class Answers {
     const joined = await call<{ token: string; state: State }>("POST", url, { body, ...retry });
     this.token = joined.token;
     if (!this.queue.pending.length) return joined.state;
+    this.queue.send(retry.onRetry);
     await this.queue.flush();
     return call<State>("GET", API, { token: this.token, ...retry });
   }

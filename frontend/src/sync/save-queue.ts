@@ -128,12 +128,15 @@ export class SaveQueue<Content> {
   }
 
   /** Send now, without waiting for an attempt that is under way. */
-  async send(): Promise<void> {
+  async send(onFailure?: () => void): Promise<void> {
     this.stopSending();
     if (this.signal.aborted) return;
     this.sending = new AbortController();
     const { signal } = this.sending;
-    const onRetry = () => this.setFailing(true);
+    const onRetry = () => {
+      this.setFailing(true);
+      onFailure?.();
+    };
     await retrying(() => this.sendPending(signal), { signal, onRetry }).catch(() => {});
     if (signal.aborted) return;
     this.sending = undefined;

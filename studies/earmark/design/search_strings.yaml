@@ -7,6 +7,7 @@ search_failed: This recording cannot be searched
 search_closed: This search is over, so it can no longer be changed.
 search_overruled: You gave two answers for {start} to {end}, and the one from another tab or window stands.
 search_use_overruled: Use “{answer}” instead
+search_keep_standing: Keep that answer
 search_verdict_target: It is the sound
 search_verdict_other: It is not the sound
 search_verdict_none: No answer
