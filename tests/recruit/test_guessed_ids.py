@@ -101,6 +101,18 @@ def test_only_the_browser_that_gave_the_first_work_can_withdraw(other_came_first
     assert not giver.row.responses.exists()
 
 
+def test_the_researcher_can_withdraw_someone_who_has_lost_the_first_browser(run):
+    study = on_panel("annotate")
+    person = Visitor(study, ID).go_on()
+    name = person.row.pseudonym
+    assert name in run("people", "list", "pilot", "--search", ID["id"])
+    run("people", "withdraw", "pilot", name, input="n\n", fails=True)
+    assert person.row.responses.exists()
+    run("people", "withdraw", "pilot", name, "--yes")
+    assert person.row.status == "withdrawn" and not person.row.responses.exists()
+    assert "participant withdrawn" in run("pay", "log", "pilot")
+
+
 def test_one_id_opens_only_so_many_browsers():
     study = on_panel("annotate")
     browsers = [Visitor(study, ID) for _ in range(MOST_BROWSERS + 1)]

@@ -6,19 +6,39 @@ from typing import Any
 
 from csp.middleware import CSPMiddleware
 from django.conf import settings
+from django.contrib.auth.middleware import AuthenticationMiddleware
+from django.contrib.messages.middleware import MessageMiddleware
+from django.contrib.sessions.middleware import SessionMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from earmark.http import limits
 from earmark.http.api import Refusal, as_refusal, too_large
 
 
-class PagePolicy(CSPMiddleware):
-    """The participant's API has no pages, and building a policy is a twentieth of a save."""
+class ForPages(MiddlewareMixin):
+    """Passes over the participant's API, which has no pages, cookies or logins."""
 
     def __call__(self, request: HttpRequest) -> Any:
         if request.path.startswith(settings.PARTICIPANT_PATHS):
             return self.get_response(request)
         return super().__call__(request)
+
+
+class ContentPolicy(ForPages, CSPMiddleware):
+    pass
+
+
+class Sessions(ForPages, SessionMiddleware):
+    pass
+
+
+class Logins(ForPages, AuthenticationMiddleware):
+    pass
+
+
+class Messages(ForPages, MessageMiddleware):
+    pass
 
 
 class Guard:

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
+from django.http import HttpResponse
 from pydantic_core import to_json
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
-from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 
 from earmark.base import EarmarkError
 from earmark.http.api import as_refusal, read_json
+
+NO_STORE = {"Cache-Control": "no-store"}
 
 
 class BoundedJSONParser(JSONParser):
@@ -23,13 +25,9 @@ class BoundedJSONParser(JSONParser):
         return read_json(stream.read())
 
 
-class QuickJSONRenderer(JSONRenderer):
-    """For plain lists and dicts, which it writes in a fifth of the time."""
-
-    def render(
-        self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None
-    ) -> bytes:
-        return b"" if data is None else to_json(data)
+def json_response(body: object) -> HttpResponse:
+    """For plain lists and dicts. It is quicker than DRF's `Response`, and is never cached."""
+    return HttpResponse(to_json(body), "application/json", headers=NO_STORE)
 
 
 class AnyAccept(DefaultContentNegotiation):
@@ -44,11 +42,12 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler
 
     if refusal := as_refusal(error):
-        return Response(refusal.body, refusal.status, headers=refusal.headers)
+        return Response(refusal.body, refusal.status, headers=refusal.headers | NO_STORE)
     if isinstance(error, EarmarkError):
-        return Response({"code": "invalid", "detail": str(error)}, 400)
+        return Response({"code": "invalid", "detail": str(error)}, 400, headers=NO_STORE)
     if response := exception_handler(error, context):
         code = getattr(error, "default_code", "not_found" if response.status_code == 404 else "")
         detail = response.data.get("detail") if isinstance(response.data, dict) else None
         response.data = {"code": code or "refused", "detail": str(detail or response.data)}
+        response["Cache-Control"] = "no-store"
     return response

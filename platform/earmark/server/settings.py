@@ -93,13 +93,13 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "earmark.http.middleware.PagePolicy",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "earmark.http.middleware.ContentPolicy",
+    "earmark.http.middleware.Sessions",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "earmark.http.middleware.Logins",
     "earmark.http.middleware.Guard",
-    "django.contrib.messages.middleware.MessageMiddleware",
+    "earmark.http.middleware.Messages",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 PARTICIPANT_PATHS = ("/api/participant/", "/api/media/", "/api/join/")

@@ -2,21 +2,20 @@
 
 from typing import Any, cast
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from earmark.collect import allocation, browsers, erasure, saving
 from earmark.collect.flow import Visit
 from earmark.collect.state import media_name, state_of, visit_of
 from earmark.http.api import ErrorBody, Refusal, validated
-from earmark.http.rest import AnyAccept, QuickJSONRenderer
+from earmark.http.rest import AnyAccept, json_response
 from earmark.storage import files
 
 
@@ -62,18 +61,13 @@ class ParticipantTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no
 
 
 @extend_schema(tags=["participant"])
-class UncachedAPI(APIView):
+class AnonymousAPI(APIView):
     http_method_names = ["get", "head", "post", "put", "delete"]
     permission_classes = []
-    renderer_classes = [QuickJSONRenderer]
     content_negotiation_class = AnyAccept
 
-    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        response["Cache-Control"] = "no-store"
-        return super().finalize_response(request, response, *args, **kwargs)
 
-
-class ParticipantAPI(UncachedAPI):
+class ParticipantAPI(AnonymousAPI):
     authentication_classes = [ParticipantToken]
 
     @property
@@ -83,41 +77,41 @@ class ParticipantAPI(UncachedAPI):
 
 class ParticipantView(ParticipantAPI):
     @extend_schema(responses={200: State, **REFUSALS})
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> HttpResponse:
         """The screen that this person is on."""
-        return Response(state_of(self.visit))
+        return json_response(state_of(self.visit))
 
     @extend_schema(responses={200: State, 403: ErrorBody, **REFUSALS})
-    def delete(self, request: Request) -> Response:
+    def delete(self, request: Request) -> HttpResponse:
         """Withdraw, which erases everything that this person gave."""
         browsers.require_first(self.visit)
         erasure.withdraw(self.visit.person)
-        return Response(state_of(self.visit))
+        return json_response(state_of(self.visit))
 
 
 class AnswerView(ParticipantAPI):
     @extend_schema(request=saving.Submission, responses={200: State, **REFUSALS})
-    def put(self, request: Request, turn: int) -> Response:
+    def put(self, request: Request, turn: int) -> HttpResponse:
         """Answer a screen. Sending the same `key` again changes nothing."""
         saving.save_answer(self.visit, turn, validated(saving.Submission, request.data))
-        return Response(state_of(self.visit))
+        return json_response(state_of(self.visit))
 
 
 class DraftView(ParticipantAPI):
     @extend_schema(request=saving.Draft, responses={200: DraftSaved, **REFUSALS})
-    def put(self, request: Request, turn: int) -> Response:
+    def put(self, request: Request, turn: int) -> HttpResponse:
         """Keep unfinished work, and renew the hold on the slot."""
         given = validated(saving.Draft, request.data)
-        return Response({"revision": saving.save_draft(self.visit, turn, given)})
+        return json_response({"revision": saving.save_draft(self.visit, turn, given)})
 
 
 class LeaveView(ParticipantAPI):
     @extend_schema(request=None, responses={204: None, 403: ErrorBody, **REFUSALS})
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Give up the slot now, rather than when it lapses. The answers stay."""
         browsers.require_first(self.visit)
         allocation.give_up(self.visit.person, "left")
-        return Response(status=204)
+        return HttpResponse(status=204)
 
 
 @require_safe

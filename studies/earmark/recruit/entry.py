@@ -11,10 +11,9 @@ from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from earmark.collect import admission
-from earmark.collect.api import REFUSALS, State, UncachedAPI
+from earmark.collect.api import REFUSALS, AnonymousAPI, State
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Study
 from earmark.collect.state import state_of, token_of
@@ -22,6 +21,7 @@ from earmark.design import StudyFile
 from earmark.design.strings import default_strings
 from earmark.http import limits
 from earmark.http.api import Body, ErrorBody, validated
+from earmark.http.rest import json_response
 from earmark.recruit import arrivals
 from earmark.recruit.services.lab import STATION
 
@@ -76,9 +76,9 @@ class Joined(BaseModel):
     state: State
 
 
-class JoinView(UncachedAPI):
+class JoinView(AnonymousAPI):
     @extend_schema(request=Join, responses={200: Joined, 404: ErrorBody, **REFUSALS})
-    def post(self, request: Request, name: str) -> Response:
+    def post(self, request: Request, name: str) -> HttpResponse:
         """Join a study. The same `key` always leads to the same person."""
         study, given = _built(name), validated(Join, request.data)
         visit = admission.returning(study, given.key)
@@ -86,4 +86,4 @@ class JoinView(UncachedAPI):
             if not admission.is_simulated(study, given.params):
                 limits.ARRIVALS.spend(limits.client_of(request))
             visit = arrivals.admit(study, given.key, given.params)
-        return Response({"token": token_of(visit), "state": state_of(visit)})
+        return json_response({"token": token_of(visit), "state": state_of(visit)})

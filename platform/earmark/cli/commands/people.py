@@ -9,7 +9,7 @@ worker_ids_option = click.option("--worker-ids", is_flag=True, help="Add recruit
 
 @click.group("people")
 def command() -> None:
-    """Review a study's participants, and exclude some."""
+    """Review a study's participants, and exclude or erase some."""
 
 
 @command.command("list")
@@ -81,3 +81,19 @@ def reinstate(name: str, participant: str) -> None:
     from earmark.monitoring import review
 
     click.echo(f"{participant} is now {review.reinstate(study, participant, terminal_user())}.")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("participant")
+@click.confirmation_option(prompt="Erase this person's answers? This cannot be undone.")
+def withdraw(name: str, participant: str) -> None:
+    """Erase the answers of a person who asks for it, as their own Withdraw button does."""
+    study = open_study(name)
+    from earmark.collect import erasure
+    from earmark.monitoring import review
+    from earmark.recruit import audit
+
+    erasure.withdraw(review.find_person(study, participant))
+    audit.note(study, terminal_user(), "participant withdrawn", participant)
+    click.echo(f"{participant} is withdrawn, and their answers are erased.")
