@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from earmark.authoring import rehearsals
 from earmark.collect import studies
 from earmark.collect.creation import create_study
-from earmark.collect.models import Participant, Response, Slot, new_code, new_pseudonym
+from earmark.collect.models import Participant, Place, Response, new_code, new_pseudonym
 from earmark.design import parse_study
 from earmark.design.templating import template_folder
 from earmark.monitoring import summaries
@@ -48,22 +48,22 @@ def _copy_people(study, count):
     examples, copies = {}, []
     for person in study.participants.exclude(plan=None):
         examples.setdefault(str(person.plan["cell"]), []).append(person.id)
-    slots = study.slots.filter(mode="live").order_by("number")[:count]
-    for slot, number, cell in slots.values_list("id", "number", "plan__cell"):
+    places = study.place_set.filter(mode="live").order_by("number")[:count]
+    for place, number, cell in places.values_list("id", "number", "plan__cell"):
         like = examples[str(cell)]
-        copies.append((like[number // CELLS % len(like)], slot, new_pseudonym(), new_code()))
+        copies.append((like[number // CELLS % len(like)], place, new_pseudonym(), new_code()))
     cursor = connection.cursor()
-    cursor.execute("CREATE TEMPORARY TABLE copies (example INT, slot INT, name TEXT, code TEXT)")
+    cursor.execute("CREATE TEMPORARY TABLE copies (example INT, place INT, name TEXT, code TEXT)")
     cursor.executemany("INSERT INTO copies VALUES (%s, %s, %s, %s)", copies)
     names = dict.fromkeys(("pseudonym", "identity", "worker_id", "reference"), "name")
     live = {"mode": "'live'", "simulated": "FALSE", "service": "'prolific'"}
-    _copy(Participant, "id", slot_id="slot", code="copies.code", **names, **live)
+    _copy(Participant, "id", place_id="place", code="copies.code", **names, **live)
     person = "(SELECT id FROM collect_participant WHERE pseudonym = copies.name)"
     _copy(Response, "participant_id", participant_id=person)
     # Nobody takes exactly as long as another.
-    seconds = "original.seconds + slot % 997 / 10.0"
+    seconds = "original.seconds + place % 997 / 10.0"
     _copy(Summary, "participant_id", participant_id=person, seconds=seconds)
-    Slot.objects.filter(participants__standing="counted").update(taken=True)
+    Place.objects.filter(participants__standing="counted").update(taken=True)
 
 
 def _submit(study):

@@ -6,7 +6,7 @@ from django.test import Client
 from earmark.collect import admission, studies
 from earmark.collect.creation import create_study
 from earmark.collect.flow import Visit
-from earmark.collect.screens import SCREENS
+from earmark.collect.screens import SCREEN_KINDS
 from earmark.collect.state import visit_of
 from earmark.design import parse_study
 
@@ -51,8 +51,8 @@ class Person:
 
     def hints(self):
         visit = self.visit
-        place = visit.places[visit.person.cursor]
-        return SCREENS[place.kind].hints(visit, place)
+        screen = visit.screens[visit.person.cursor]
+        return SCREEN_KINDS[screen.kind].hints(visit, screen)
 
     def put(self, what, turn=None, **body):
         path = f"/api/participant/{what}/{self.state['turn'] if turn is None else turn}/"

@@ -12,7 +12,7 @@ from earmark.collect import admission, allocation, studies
 from earmark.collect.creation import create_study
 from earmark.collect.export import dataset_of
 from earmark.collect.frozen import frozen_study
-from earmark.collect.models import Participant, Slot
+from earmark.collect.models import Participant, Place
 from earmark.http.api import Refusal
 from tests.collect.conftest import Person, build
 
@@ -49,7 +49,7 @@ def test_opening_the_page_takes_nothing(study):
     assert not Participant.objects.exists()
 
 
-def test_a_lapsed_slot_reopens_and_the_latecomer_keeps_answers_and_code():
+def test_a_lapsed_place_reopens_and_the_latecomer_keeps_answers_and_code():
     study = build("[annotate]", people=1)
     late = Person(study).go_on()
     wander_off(late)
@@ -64,17 +64,17 @@ def test_a_lapsed_slot_reopens_and_the_latecomer_keeps_answers_and_code():
     assert Person(study).joined.json()["code"] == "full"
 
 
-def test_a_latecomer_whose_slot_is_still_free_takes_it_again(study):
+def test_a_latecomer_whose_place_is_still_free_takes_it_again(study):
     late = Person(study).go_on()
     wander_off(late)
     allocation.lapse_everywhere()
-    assert not Slot.objects.filter(taken=True).exists()
+    assert not Place.objects.filter(taken=True).exists()
     late.put("drafts", revision=1)
-    assert Person(study).go_on().row.slot_id != late.row.slot_id
+    assert Person(study).go_on().row.place_id != late.row.place_id
     assert late.finish().row.status == "completed"
 
 
-def test_an_exclusion_reopens_the_slot_and_can_be_taken_back():
+def test_an_exclusion_reopens_the_place_and_can_be_taken_back():
     study = build("[annotate]", people=1)
     careless = Person(study).finish()
     with pytest.raises(EarmarkError, match="needs a reason"):
@@ -82,7 +82,7 @@ def test_an_exclusion_reopens_the_slot_and_can_be_taken_back():
     allocation.exclude(careless.row, "Too quick")
     assert careless.join().json()["state"]["ending"]["code"]
     substitute = Person(study)
-    assert substitute.row.slot_id == careless.row.slot_id
+    assert substitute.row.place_id == careless.row.place_id
     allocation.reinstate(careless.row)
     assert statuses(study) == ["surplus", "active"]
     allocation.exclude(substitute.row, "Asked to stop")
@@ -90,16 +90,16 @@ def test_an_exclusion_reopens_the_slot_and_can_be_taken_back():
     assert statuses(study) == ["completed", "excluded"]
 
 
-def test_rehearsals_and_previews_take_no_real_slot_and_enter_no_real_data():
+def test_rehearsals_and_previews_take_no_real_place_and_enter_no_real_data():
     study = build("[annotate]", 1, "between: {visualization: [waveform, none]}", open=False)
     Person(study, "rehearsal").finish()
     previews = [Person(study, "preview", cell) for cell in (0, 1)]
     assert [person.screen["visualization"] for person in previews] == ["waveform", "none"]
     previews[0].finish()
-    assert not Slot.objects.filter(mode="live", taken=True).exists()
+    assert not Place.objects.filter(mode="live", taken=True).exists()
     assert (statuses(study), statuses(study, rehearsal=True)) == ([], ["completed"])
     studies.clear_rehearsal(study)
-    assert not Participant.objects.exists() and not Slot.objects.filter(taken=True).exists()
+    assert not Participant.objects.exists() and not Place.objects.filter(taken=True).exists()
 
 
 def test_a_person_is_the_service_and_the_worker_id(study):
@@ -132,19 +132,19 @@ def test_an_opened_study_is_frozen_with_its_hashes_and_versions():
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("locked", [True, False])
-def test_two_at_once_get_the_same_slot_only_without_the_lock(locked):
+def test_two_at_once_get_the_same_place_only_without_the_lock(locked):
     frozen = frozen_study(build("[annotate]").id)
-    both_have_looked, slots = threading.Barrier(2), []
+    both_have_looked, places = threading.Barrier(2), []
 
     def claim(name):
         with suppress(IntegrityError), transaction.atomic() if locked else nullcontext():
             state = allocation.lock(frozen.id) if locked else "open"
-            slot = allocation.free_slot(frozen, "live", state)
+            place = allocation.free_place(frozen, "live", state)
             with suppress(threading.BrokenBarrierError):
                 both_have_looked.wait(timeout=1 if locked else 30)
-            slots.append(slot.number)
+            places.append(place.number)
             person = Participant(study_id=frozen.id, mode="live", identity=name)
-            allocation.place(person, slot)
+            allocation.give_place(person, place)
             person.save()
         connection.close()
 
@@ -153,6 +153,6 @@ def test_two_at_once_get_the_same_slot_only_without_the_lock(locked):
         thread.start()
     for thread in threads:
         thread.join()
-    assert sorted(slots) == ([0, 1] if locked else [0, 0])
+    assert sorted(places) == ([0, 1] if locked else [0, 0])
     # Even then, the database refuses a second holder.
     assert Participant.objects.count() == (2 if locked else 1)

@@ -108,7 +108,7 @@ def test_the_browser_gets_no_truth_no_name_and_only_its_own_picture(db):
     kinds = {}
     for person in [Person(study) for _ in range(3)]:
         told, screen = json.dumps(person.state), person.screen
-        stimulus = person.visit.study.stimulus(person.visit.places[0].stimulus)
+        stimulus = person.visit.study.stimulus(person.visit.screens[0].stimulus)
         assert stimulus.key not in told and "onset" not in told and "hints" not in told
         urls = [screen[name] for name in ("audio", "peaks", "spectrogram") if screen[name]]
         kinds[screen["visualization"]] = [Client().get(url)["Content-Type"] for url in urls]

@@ -8,7 +8,7 @@ from django.test import Client
 
 from earmark.base import EarmarkError
 from earmark.collect.export import dataset_of
-from earmark.collect.models import LogBatch, Response, Slot, Study
+from earmark.collect.models import LogBatch, Place, Response, Study
 from tests.collect.conftest import Person, build
 
 pytestmark = pytest.mark.django_db
@@ -25,10 +25,10 @@ def loud_runs(samples, rate):
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def test_consent_is_recorded_with_its_version_and_declining_takes_no_slot():
+def test_consent_is_recorded_with_its_version_and_declining_takes_no_place():
     study = build("[consent: {text: Agree now, version: 1.10}, annotate]", people=1)
     assert Person(study).send({"agree": False}).json()["status"] == "declined"
-    assert not Slot.objects.filter(taken=True).exists()
+    assert not Place.objects.filter(taken=True).exists()
     Person(study).finish()
     people = dataset_of(study).participants
     assert people[["status", "consent_version"]].values.tolist() == [
@@ -37,7 +37,7 @@ def test_consent_is_recorded_with_its_version_and_declining_takes_no_slot():
     ]
 
 
-def test_withdrawal_erases_everything_and_reopens_the_slot(study):
+def test_withdrawal_erases_everything_and_reopens_the_place(study):
     person = Person(study).go_on()
     person.put("drafts", revision=1, log=[{"page": "a", "n": 1, "t": 1, "type": "play"}])
     person.finish()
@@ -45,7 +45,7 @@ def test_withdrawal_erases_everything_and_reopens_the_slot(study):
     late = person.send({"regions": []}, turn=1, log=[{"page": "a", "n": 2, "t": 1, "type": "x"}])
     assert late.status_code == 409
     assert not (Response.objects.exists() or LogBatch.objects.exists())
-    assert not Slot.objects.filter(taken=True).exists()
+    assert not Place.objects.filter(taken=True).exists()
     data = dataset_of(study)
     assert data.participants.status.tolist() == ["withdrawn"] and data.trials.empty
     assert person.join().json()["state"]["status"] == "withdrawn"
@@ -91,7 +91,7 @@ def test_headphones_pass_and_loudspeakers_run_out_of_tries():
     assert speakers.state["status"] == "screened_out" and not speakers.state["ending"]["code"]
     phones = Person(study)
     phones.send(quietest(phones, lambda tone: np.abs(tone).max()))
-    assert phones.screen["kind"] == "annotate" and phones.row.slot_id == speakers.row.slot_id
+    assert phones.screen["kind"] == "annotate" and phones.row.place_id == speakers.row.place_id
     assert dataset_of(study).screenings.correct.tolist() == [0, 0, 6]
 
 

@@ -49,7 +49,7 @@ def test_check_finds_the_sounds_and_shows_the_blocks(run, tmp_path):
     (tmp_path / "bank/buzz/1.wav").write_bytes(tone())
     assert "no class 'hum'" in run("study", "check", file, fails=True)
     (tmp_path / "bank/buzz").rename(tmp_path / "bank/hum")
-    assert run("study", "check", file).splitlines()[1:] == [
+    assert run("study", "check", file).splitlines()[-3:] == [
         "Each person meets every visualization: waveform, none.",
         "- each_block",
         "  - annotate",

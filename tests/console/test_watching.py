@@ -18,13 +18,13 @@ from tests.console.conftest import Account
 PAGE = "/console/studies/pilot/"
 
 
-def take_part(study, seconds=5, heard=1, marks=lambda place: True):
+def take_part(study, seconds=5, heard=1, marks=lambda screen: True):
     person = Person(study)
     while person.state["status"] == "active":
         answer, visit = person.right_answer(), person.visit
         if "regions" in answer:
-            place = visit.places[visit.person.cursor]
-            answer = {"regions": answer["regions"] * marks(place), "heard": heard}
+            screen = visit.screens[visit.person.cursor]
+            answer = {"regions": answer["regions"] * marks(screen), "heard": heard}
         assert person.send(answer, elapsed=seconds).status_code == 200
     return person.row.pseudonym
 
@@ -82,11 +82,11 @@ def test_flags_find_each_kind_of_careless_work(owner, owned):
     study = owned("[annotate: {checks: 1}]", people=8)
     expected = {
         take_part(study, 60): [],
-        take_part(study, 60, marks=lambda place: place.role == "check"): [],
+        take_part(study, 60, marks=lambda screen: screen.role == "check"): [],
         take_part(study, 2): ["speeding"],
         take_part(study, 10): ["speeding"],
         take_part(study, 60, heard=0.2): ["not_listening"],
-        take_part(study, 60, marks=lambda place: place.role == "main"): ["failed_check"],
+        take_part(study, 60, marks=lambda screen: screen.role == "main"): ["failed_check"],
     }
     people = owner.call("get", "people/")["people"]
     assert {person["participant"]: person["flags"] for person in people} == expected
@@ -177,7 +177,7 @@ def test_a_rehearsal_and_a_preview_take_no_real_place(owner, owned, client):
     params = client.get(link).wsgi_request.GET.dict()
     client.post("/api/join/pilot/", {"key": "k" * 32, "params": params}, "application/json")
     assert study.participants.get(mode="preview").plan["cell"] == {"visualization": "none"}
-    assert not study.slots.filter(mode="live", taken=True).exists()
+    assert not study.place_set.filter(mode="live", taken=True).exists()
     owner.call("delete", "rehearsal/")
     assert not study.participants.exists()
 

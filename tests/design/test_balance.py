@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from earmark.base import EarmarkError
 from earmark.design import orders, parse_study
-from earmark.design.slots import Counterbalance, count_hearings
+from earmark.design.counterbalancing import Counterbalance, count_hearings
 
 
 def balance(people, scenes, factors="", task="annotate"):

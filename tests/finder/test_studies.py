@@ -9,7 +9,7 @@ from earmark.analysis.searches import score_searches
 from earmark.collect.export import dataset_of
 from earmark.collect.screens.trials import TrialScreen
 from earmark.design import load_study
-from earmark.design.slots import Counterbalance
+from earmark.design.counterbalancing import Counterbalance
 from earmark.design.templating import template_folder
 from earmark.tasks.search.models import Label, Round, Session
 from tests.collect.conftest import Person, build

@@ -149,7 +149,7 @@ def test_a_study_made_on_prolifics_site_is_found_by_its_first_arrival(prolific):
     assert prolific.is_approved(person.reference)
 
 
-def test_the_periodic_sync_reads_every_page_and_frees_the_slots_of_leavers(prolific):
+def test_the_periodic_sync_reads_every_page_and_frees_the_places_of_leavers(prolific):
     study = publish(study_on("prolific", people=8))
     people = [Visitor(study, prolific.accept()).go_on() for _ in range(8)]
     people[5].finish()
@@ -161,7 +161,7 @@ def test_the_periodic_sync_reads_every_page_and_frees_the_slots_of_leavers(proli
     assert not study.submissions.exists()
     time_passes()
     sync.sync_everywhere()
-    assert study.submissions.count() == 8 and study.slots.filter(taken=True).count() == 6
+    assert study.submissions.count() == 8 and study.place_set.filter(taken=True).count() == 6
     assert [people[i].row.reason for i in (1, 7)] == ["returned", "timed out"]
     (late,) = overview.payments(study, "to_decide").people
     assert late.status == "completed" and "timed out" in late.note

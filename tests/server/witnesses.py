@@ -18,7 +18,7 @@ between: {{visualization: [waveform, none]}}
 soundscapes: {{per_cell: {TRIALS}, duration: 3, sample_rate: 8000, event_count: 2}}
 steps: [consent: Do you agree?, annotate]
 """
-PEOPLE = "Participant.objects.values_list('pseudonym', 'slot__number', 'progress', 'standing')"
+PEOPLE = "Participant.objects.values_list('pseudonym', 'place__number', 'progress', 'standing')"
 
 
 class Witnesses:
@@ -67,9 +67,9 @@ class Witnesses:
         assert Counter(trials_in(site)) == Counter(self.acknowledged)
         people = site.evaluate(PEOPLE)
         assert len(people) * TRIALS == len(self.acknowledged) > 0
-        assert sorted(slot for _, slot, *_ in people) == list(range(len(people)))
+        assert sorted(place for _, place, *_ in people) == list(range(len(people)))
         assert {tuple(person[2:]) for person in people} == {("completed", "counted")}
-        assert site.evaluate("Slot.objects.filter(taken=True).count()") == len(people)
+        assert site.evaluate("Place.objects.filter(taken=True).count()") == len(people)
 
 
 def trials_in(site):

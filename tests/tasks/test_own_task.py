@@ -41,7 +41,7 @@ def test_its_score_decides_practice_checks_and_the_consoles_figures(db):
     person.send(nothing)
     assert person.screen["practice"]
     while person.state["status"] == "active":
-        is_check = person.visit.places[person.row.cursor].role == "check"
+        is_check = person.visit.screens[person.row.cursor].role == "check"
         assert person.send(nothing if is_check else right(person)).status_code == 200
     work = review.work_of(study, person.row.pseudonym)
     assert (work.person.score, work.person.flags) == (1, ["failed_check"])

@@ -10,11 +10,11 @@ from django.utils.crypto import salted_hmac
 
 from earmark.collect import allocation, statements
 from earmark.collect.browsers import MOST_BROWSERS
-from earmark.collect.flow import Visit, screens_before_slot
+from earmark.collect.flow import Visit, screens_before_place
 from earmark.collect.frozen import Frozen
-from earmark.collect.models import BrowserKey, Mode, Participant, Slot, Study
+from earmark.collect.models import BrowserKey, Mode, Participant, Place, Study
 from earmark.db import commits
-from earmark.design.slots import Plan
+from earmark.design.counterbalancing import Plan
 from earmark.http.api import Refusal
 
 PASS = "pass"
@@ -104,11 +104,11 @@ def _newcomer(study: Frozen, identity: str, arrival: Arrival, state: str) -> Vis
         person.plan = _preview_plan(study, arrival.cell)
     else:
         # Asked now, so that nobody reads a consent form for a study that has no room.
-        slot = allocation.free_slot(study, arrival.mode, state)
-        if not screens_before_slot(study.design):
-            allocation.place(person, slot)
+        place = allocation.free_place(study, arrival.mode, state)
+        if not screens_before_place(study.design):
+            allocation.give_place(person, place)
     visit = Visit(study, person)
-    person.step = visit.places[0].step_name
+    person.step = visit.screens[0].step_name
     person.save()
     return visit
 
@@ -116,8 +116,8 @@ def _newcomer(study: Frozen, identity: str, arrival: Arrival, state: str) -> Vis
 def _preview_plan(study: Frozen, cell: int) -> Plan:
     cells = study.design.cells()
     lap = random.randrange(study.design.participants_per_cell) * len(cells)
-    slots = Slot.objects.filter(
+    places = Place.objects.filter(
         study_id=study.id, mode=Mode.LIVE, number__range=(lap, lap + len(cells) - 1)
     )
-    plan: Plan = next(slot.plan for slot in slots if slot.plan["cell"] == cells[cell])
+    plan: Plan = next(place.plan for place in places if place.plan["cell"] == cells[cell])
     return plan

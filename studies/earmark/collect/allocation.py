@@ -1,4 +1,4 @@
-"""Who holds which slot. Every change is made under the study's lock."""
+"""Who holds which place. Every change is made under the study's lock."""
 
 from datetime import timedelta
 
@@ -9,7 +9,7 @@ from django.utils import timezone
 from earmark.base import EarmarkError
 from earmark.collect import statements
 from earmark.collect.frozen import Frozen, frozen_study
-from earmark.collect.models import Mode, Participant, Slot, Study
+from earmark.collect.models import Mode, Participant, Place, Study
 from earmark.http.api import Refusal
 
 Progress, Standing = Participant.Progress, Participant.Standing
@@ -28,31 +28,31 @@ def lock(study_id: int) -> str:
     raise Study.DoesNotExist("This study has just been deleted.")
 
 
-def free_slot(study: Frozen, mode: str, state: str) -> Slot:
-    """The next slot to be taken, or a refusal that says why there is none. Needs the lock."""
+def free_place(study: Frozen, mode: str, state: str) -> Place:
+    """The next place to be taken, or a refusal that says why there is none. Needs the lock."""
     if mode == Mode.LIVE and state in CLOSED_DOORS:
         raise Refusal(*CLOSED_DOORS[state])
-    if slot := statements.first_free_slot(study.id, mode):
-        return slot
+    if place := statements.first_free_place(study.id, mode):
+        return place
     # The worker does this twice a minute, but nobody is turned away for want of it.
     lapse(_idle(study).filter(mode=mode, standing=Standing.COUNTED))
-    if slot := statements.first_free_slot(study.id, mode):
-        return slot
+    if place := statements.first_free_place(study.id, mode):
+        return place
     raise Refusal("full", "Every place in this study is taken.")
 
 
-def place(person: Participant, slot: Slot) -> None:
-    """Give a slot to a person, who is then saved by the caller. Needs the lock."""
-    statements.take_slot(slot)
-    person.slot, person.plan = slot, slot.plan
+def give_place(person: Participant, place: Place) -> None:
+    """Give a place to a person, who is then saved by the caller. Needs the lock."""
+    statements.take_place(place)
+    person.place, person.plan = place, place.plan
     person.standing, person.reason = Standing.COUNTED, ""
 
 
 def readmit(person: Participant) -> None:
-    """Give a person their slot back if it is still free. Needs the lock."""
-    if person.slot_id is None:
+    """Give a person their place back if it is still free. Needs the lock."""
+    if person.place_id is None:
         person.standing = Standing.UNPLACED
-    elif Slot.objects.filter(id=person.slot_id, taken=False).update(taken=True):
+    elif Place.objects.filter(id=person.place_id, taken=False).update(taken=True):
         person.standing = Standing.COUNTED
     else:
         person.standing = Standing.SURPLUS
@@ -60,22 +60,22 @@ def readmit(person: Participant) -> None:
 
 
 def release(person: Participant, standing: str, reason: str) -> None:
-    """Stop counting a person, and reopen any slot that they hold. Needs the lock."""
+    """Stop counting a person, and reopen any place that they hold. Needs the lock."""
     was_holder = person.standing == Standing.COUNTED
     person.standing, person.reason = standing, reason
     person.save(update_fields=["standing", "reason"])
-    if was_holder and person.slot_id:
-        _reopen(person.slot_id)
+    if was_holder and person.place_id:
+        _reopen(person.place_id)
 
 
-def _reopen(slot_id: int) -> None:
+def _reopen(place_id: int) -> None:
     # Someone who came back late has already done this very cell and order.
-    waiting = Participant.objects.filter(slot_id=slot_id, standing=Standing.SURPLUS)
+    waiting = Participant.objects.filter(place_id=place_id, standing=Standing.SURPLUS)
     heir = waiting.filter(progress=Progress.COMPLETED).first() or waiting.first()
     if heir:
         waiting.filter(id=heir.id).update(standing=Standing.COUNTED, reason="")
     else:
-        Slot.objects.filter(id=slot_id).update(taken=False)
+        Place.objects.filter(id=place_id).update(taken=False)
 
 
 def _idle(study: Frozen) -> QuerySet[Participant]:
@@ -86,11 +86,11 @@ def _idle(study: Frozen) -> QuerySet[Participant]:
 
 
 def lapse(people: QuerySet[Participant], reason: str = "inactive") -> None:
-    """Free the slots of those among `people` who are under way. Needs the lock."""
+    """Free the places of those among `people` who are under way. Needs the lock."""
     under_way = people.filter(progress=Progress.ACTIVE).exclude(
         standing__in=[Standing.LAPSED, Standing.EXCLUDED]
     )
-    # An heir to a slot may be idle too, so each is read afresh. The row lock keeps out a last
+    # An heir to a place may be idle too, so each is read afresh. The row lock keeps out a last
     # answer that arrives at this moment.
     while person := under_way.select_for_update(no_key=True).first():
         release(person, Standing.LAPSED, reason)
@@ -107,14 +107,14 @@ def lapse_everywhere() -> None:
 
 @transaction.atomic
 def give_up(person: Participant, reason: str) -> None:
-    """The person is known to have left, so their slot need not wait for the time limit."""
+    """The person is known to have left, so their place need not wait for the time limit."""
     lock(person.study_id)
     lapse(Participant.objects.filter(id=person.id), reason)
 
 
 @transaction.atomic
 def exclude(person: Participant, reason: str) -> None:
-    """Keep a person's answers, but leave them out of the analysis and reopen their slot."""
+    """Keep a person's answers, but leave them out of the analysis and reopen their place."""
     if not reason.strip() or len(reason) > 500:
         raise EarmarkError("An exclusion needs a reason, of up to 500 characters.")
     lock(person.study_id)

@@ -90,25 +90,25 @@ class ParticipantView(ParticipantAPI):
 
 
 class AnswerView(ParticipantAPI):
-    @extend_schema(request=saving.Submission, responses={200: State, **REFUSALS})
+    @extend_schema(request=saving.AnswerRequest, responses={200: State, **REFUSALS})
     def put(self, request: Request, turn: int) -> HttpResponse:
         """Answer a screen. Sending the same `key` again changes nothing."""
-        saving.save_answer(self.visit, turn, validated(saving.Submission, request.data))
+        saving.save_answer(self.visit, turn, validated(saving.AnswerRequest, request.data))
         return json_response(state_of(self.visit))
 
 
 class DraftView(ParticipantAPI):
-    @extend_schema(request=saving.Draft, responses={200: DraftSaved, **REFUSALS})
+    @extend_schema(request=saving.DraftRequest, responses={200: DraftSaved, **REFUSALS})
     def put(self, request: Request, turn: int) -> HttpResponse:
-        """Keep unfinished work, and renew the hold on the slot."""
-        given = validated(saving.Draft, request.data)
+        """Keep unfinished work, and renew the hold on the place."""
+        given = validated(saving.DraftRequest, request.data)
         return json_response({"revision": saving.save_draft(self.visit, turn, given)})
 
 
 class LeaveView(ParticipantAPI):
     @extend_schema(request=None, responses={204: None, 403: ErrorBody, **REFUSALS})
     def post(self, request: Request) -> HttpResponse:
-        """Give up the slot now, rather than when it lapses. The answers stay."""
+        """Give up the place now, rather than when it lapses. The answers stay."""
         browsers.require_first(self.visit)
         allocation.give_up(self.visit.person, "left")
         return HttpResponse(status=204)

@@ -19,13 +19,13 @@ from earmark.base import EarmarkError, Progress
 from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out
-from earmark.collect.models import Mode, Slot, Stimulus, Study, new_revision
+from earmark.collect.models import Mode, Place, Stimulus, Study, new_revision
 from earmark.collect.orphan_files import removed_unless_saved
 from earmark.collect.screens.base import Json
 from earmark.collect.stimulus_sets import read_stimuli
 from earmark.design import StudyFile
+from earmark.design.counterbalancing import Counterbalance, Plan
 from earmark.design.reading import stays_inside
-from earmark.design.slots import Counterbalance, Plan
 from earmark.design.steps import Practice, TextStep
 from earmark.storage import files
 
@@ -90,7 +90,7 @@ def _save(
         allocation.lock(old.id)
         _existing(design.name, replace)  # it may have opened while we waited for the lock
         studies.clear_rehearsal(old)
-        old.slots.all().delete()
+        old.place_set.all().delete()
         old.stimuli.all().delete()
         built.id, built.created_at = old.id, old.created_at
         transaction.on_commit(lambda: files.remove(old.prefix))
@@ -100,13 +100,13 @@ def _save(
     for stimulus in stimuli:
         stimulus.study = built
     Stimulus.objects.bulk_create(stimuli, batch_size=500)
-    slots = (
-        Slot(study=built, mode=mode, number=number, plan=plan)
+    places = (
+        Place(study=built, mode=mode, number=number, plan=plan)
         for mode in (Mode.LIVE, Mode.REHEARSAL)
         for number, plan in enumerate(plans)
     )
-    while batch := list(itertools.islice(slots, 1000)):
-        Slot.objects.bulk_create(batch)
+    while batch := list(itertools.islice(places, 1000)):
+        Place.objects.bulk_create(batch)
     return built
 
 

@@ -201,9 +201,9 @@ class _Tables:
         return pd.DataFrame(rows, columns=["participant", *CONTEXT, *OF_EVENT, "detail"])
 
     def _unanswered(self, person: Participant) -> Json:
-        places = Visit(self.study, person).places
-        place = places[min(person.cursor, len(places) - 1)]
-        values = (place.step_name, place.position, place.role, place.stimulus, person.attempt)
+        screens = Visit(self.study, person).screens
+        screen = screens[min(person.cursor, len(screens) - 1)]
+        values = (screen.step_name, screen.position, screen.role, screen.stimulus, person.attempt)
         return dict(zip(CONTEXT, values, strict=True))
 
     def add_people(self, worker_ids: bool) -> None:

@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Participant
 from earmark.design import StudyFile
-from earmark.design.slots import Levels, Plan
+from earmark.design.counterbalancing import Levels, Plan
 from earmark.design.steps import (
     Consent,
     EachBlock,
@@ -25,7 +25,7 @@ from earmark.design.steps import (
 from earmark.tasks.base import Trial
 
 
-class Place(NamedTuple):
+class Screen(NamedTuple):
     """One screen of a person's flow."""
 
     kind: str
@@ -41,8 +41,8 @@ class Place(NamedTuple):
     of: int = 0
 
 
-def screens_before_slot(design: StudyFile) -> int:
-    """Reading and declining a consent form take no slot."""
+def screens_before_place(design: StudyFile) -> int:
+    """Reading and declining a consent form take no place."""
     for index, step in enumerate(design.steps):
         if isinstance(step, Consent):
             return index + 1
@@ -62,29 +62,29 @@ def _occurrences(design: StudyFile, plan: Plan) -> Iterator[tuple[Step, int | No
 
 def lay_out(
     design: StudyFile, plan: Plan, seed: int, extras: Mapping[str, Sequence[str]]
-) -> list[Place]:
+) -> list[Screen]:
     """`extras` has the stimuli for `practice` and for `check` trials."""
     names = design.step_names
-    places: list[Place] = []
+    screens: list[Screen] = []
     used = Counter[str]()
 
-    def add_trial(first: Place, role: str, stimulus: str, number: int, of: int) -> None:
+    def add_trial(first: Screen, role: str, stimulus: str, number: int, of: int) -> None:
         used[role] += 1
         stimulus = stimulus or extras[role][(used[role] - 1) % len(extras[role])]
         position = used[role] if role == "main" else 0
-        places.append(Place(design.task.kind, *first[1:6], role, stimulus, position, number, of))
+        screens.append(Screen(design.task.kind, *first[1:6], role, stimulus, position, number, of))
 
     for step, block in _occurrences(design, plan):
         part = plan["blocks"][(block or 1) - 1]
         levels = plan["cell"] | part["levels"]
         if isinstance(step, OptionalStep) and not step.when.items() <= levels.items():
             continue
-        first = Place(step.kind, step, names[id(step)], levels, block, len(places))
+        first = Screen(step.kind, step, names[id(step)], levels, block, len(screens))
         if isinstance(step, Practice):
             for number in range(1, step.trials + 1):
                 add_trial(first, "practice", "", number, step.trials)
                 if step.feedback and design.task.has_feedback:
-                    places.append(places[-1]._replace(kind="feedback"))
+                    screens.append(screens[-1]._replace(kind="feedback"))
         elif isinstance(step, Task):
             trials = [("main", stimulus) for stimulus in part["stimuli"]]
             for check in range(step.checks):
@@ -93,12 +93,12 @@ def lay_out(
             for number, (role, stimulus) in enumerate(trials, 1):
                 add_trial(first, role, stimulus, number, len(trials))
         else:
-            places.append(first)
-    return places
+            screens.append(first)
+    return screens
 
 
 @lru_cache(maxsize=1024)
-def _remembered(study: Frozen, plan: bytes, seed: int) -> Sequence[Place]:
+def _remembered(study: Frozen, plan: bytes, seed: int) -> Sequence[Screen]:
     return lay_out(study.design, from_json(plan), seed, study.about["extras"])
 
 
@@ -115,8 +115,8 @@ class Visit:
 
     def lay_out(self) -> None:
         plan = self.person.plan or self.study.sample_plan
-        self.places = _remembered(self.study, to_json(plan), self.person.seed)
+        self.screens = _remembered(self.study, to_json(plan), self.person.seed)
 
-    def trial(self, place: Place) -> Trial[Any]:
-        stimulus = self.study.stimulus(place.stimulus)
-        return self.study.trial(self.person, place.block, stimulus, self.person.turn)
+    def trial(self, screen: Screen) -> Trial[Any]:
+        stimulus = self.study.stimulus(screen.stimulus)
+        return self.study.trial(self.person, screen.block, stimulus, self.person.turn)

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from earmark.base.task_types import load_task
-from earmark.collect.models import Mode, Participant, Slot, Stimulus, Study
+from earmark.collect.models import Mode, Participant, Place, Stimulus, Study
 from earmark.design import StudyFile
-from earmark.design.slots import Hearings, Plan, count_hearings
+from earmark.design.counterbalancing import Hearings, Plan, count_hearings
 from earmark.design.steps import Task
 from earmark.design.study import label_text, read_resolved
 from earmark.tasks.base import Json, TaskType, Trial
@@ -40,13 +40,13 @@ class Frozen:
 
     @cached_property
     def sample_plan(self) -> Plan:
-        """Stands in until a person has a slot: the steps before that are the same for all."""
-        plan: Plan = Slot.objects.filter(study_id=self.id).values_list("plan", flat=True)[0]
+        """Stands in until a person has a place: the steps before that are the same for all."""
+        plan: Plan = Place.objects.filter(study_id=self.id).values_list("plan", flat=True)[0]
         return plan
 
     @cached_property
     def hearings(self) -> Hearings:
-        places = Slot.objects.filter(study_id=self.id, mode=Mode.LIVE)
+        places = Place.objects.filter(study_id=self.id, mode=Mode.LIVE)
         stimuli = Stimulus.objects.filter(study_id=self.id, role=Stimulus.Role.MAIN)
         return count_hearings(places.values_list("plan", flat=True).iterator(), stimuli.count())
 

@@ -90,10 +90,10 @@ class Stimulus(models.Model):
         return self.key
 
 
-class Slot(models.Model):
+class Place(models.Model):
     """A place in the design, made ahead: a cell and an order."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="slots")
+    study = models.ForeignKey(Study, models.CASCADE)
     mode = models.CharField(max_length=10, choices=Mode)
     number = models.IntegerField()
     plan = models.JSONField()
@@ -101,7 +101,7 @@ class Slot(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["study", "mode", "number"], name="one_slot_a_number")
+            models.UniqueConstraint(fields=["study", "mode", "number"], name="one_place_a_number")
         ]
         indexes = [
             models.Index(
@@ -110,7 +110,7 @@ class Slot(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.mode} slot {self.number}"
+        return f"{self.mode} place {self.number}"
 
 
 class Participant(models.Model):
@@ -122,12 +122,12 @@ class Participant(models.Model):
         WITHDRAWN = "withdrawn"
 
     class Standing(models.TextChoices):
-        """Whether the person counts toward the design. Only the counted hold their slot."""
+        """Whether the person counts toward the design. Only the counted hold their place."""
 
         UNPLACED = "unplaced"
         COUNTED = "counted"
         LAPSED = "lapsed"
-        SURPLUS = "surplus"  # came back after someone else took the slot
+        SURPLUS = "surplus"  # came back after someone else took the place
         RELEASED = "released"  # screened out or withdrew
         EXCLUDED = "excluded"
 
@@ -148,13 +148,13 @@ class Participant(models.Model):
     # Progress -> how to go back to the recruiter.
     exits = models.JSONField(default=dict)
 
-    slot = models.ForeignKey(Slot, models.RESTRICT, null=True, related_name="participants")
+    place = models.ForeignKey(Place, models.RESTRICT, null=True, related_name="participants")
     plan = models.JSONField(null=True)
     progress = models.CharField(max_length=15, choices=Progress, default=Progress.ACTIVE)
     standing = models.CharField(max_length=10, choices=Standing, default=Standing.UNPLACED)
     reason = models.CharField(max_length=500, blank=True)
 
-    # `turn` counts answers. `cursor` is the place in the flow, and goes back for another try.
+    # `turn` counts answers. `cursor` is the screen in the flow, and goes back for another try.
     turn = models.IntegerField(default=0)
     cursor = models.IntegerField(default=0)
     attempt = models.IntegerField(default=1)
@@ -178,7 +178,7 @@ class Participant(models.Model):
                 fields=["study", "mode", "identity"], name="nobody_takes_part_twice"
             ),
             models.UniqueConstraint(
-                fields=["slot"], condition=models.Q(standing="counted"), name="one_holder_a_slot"
+                fields=["place"], condition=models.Q(standing="counted"), name="one_holder_a_place"
             ),
         ]
         indexes = [models.Index(fields=["study", "mode", "progress", "standing"], name="by_state")]

@@ -9,9 +9,9 @@ from pydantic_core import to_json
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
 from earmark.collect import allocation, browsers, statements
-from earmark.collect.flow import Place, Visit, screens_before_slot
+from earmark.collect.flow import Screen, Visit, screens_before_place
 from earmark.collect.models import LogBatch, Participant, Response
-from earmark.collect.screens import SCREENS
+from earmark.collect.screens import SCREEN_KINDS
 from earmark.collect.screens.base import Json, Verdict
 from earmark.collect.state import is_under_way, state_of
 from earmark.db import commits
@@ -36,19 +36,19 @@ class LogEvent(TypedDict):
     end: NotRequired[float | None]
 
 
-class Work(Body):
+class TurnRequest(Body):
     page: Identifier
     base: int = Field(0, ge=0)
     elapsed: Seconds
     log: list[LogEvent] = Field([], max_length=MAX_LOG_EVENTS)
 
 
-class Submission(Work):
+class AnswerRequest(TurnRequest):
     key: Identifier
     answer: Json
 
 
-class Draft(Work):
+class DraftRequest(TurnRequest):
     revision: int = Field(ge=1)
     answer: Any = None
 
@@ -57,7 +57,7 @@ class Overtaken(Exception):
     """Another request changed this person first."""
 
 
-def save_answer(visit: Visit, turn: int, given: Submission) -> None:
+def save_answer(visit: Visit, turn: int, given: AnswerRequest) -> None:
     def attempt() -> None:
         person = visit.person
         if turn < person.turn and person.responses.filter(turn=turn, key=given.key).exists():
@@ -65,14 +65,14 @@ def save_answer(visit: Visit, turn: int, given: Submission) -> None:
         # A refused answer is somebody's work too, so the log keeps it.
         refused = {"page": given.key, "n": 0, "t": given.elapsed, "type": "refused_answer"}
         _check_current(visit, turn, given, [*given.log, refused | {"answer": given.answer}])
-        place = visit.places[person.cursor]
-        verdict = SCREENS[place.kind].judge(visit, place, given.answer, given.elapsed)
-        _store(visit, place, given, verdict)
+        screen = visit.screens[person.cursor]
+        verdict = SCREEN_KINDS[screen.kind].judge(visit, screen, given.answer, given.elapsed)
+        _store(visit, screen, given, verdict)
 
     _until_not_overtaken(visit, attempt)
 
 
-def save_draft(visit: Visit, turn: int, given: Draft) -> int:
+def save_draft(visit: Visit, turn: int, given: DraftRequest) -> int:
     limits.SIDE_WRITES.spend(visit.person.id)
 
     def attempt() -> None:
@@ -84,7 +84,7 @@ def save_draft(visit: Visit, turn: int, given: Draft) -> int:
 
 
 @commits.atomic
-def _store_draft(visit: Visit, given: Draft) -> None:
+def _store_draft(visit: Visit, given: DraftRequest) -> None:
     person, row = visit.person, _unchanged(visit.person)
     changes = _come_back(person, row) | _claim(visit)
     # This page's earlier drafts may arrive after its later ones.
@@ -104,7 +104,7 @@ def _claim(visit: Visit) -> Json:
     if person.turn or person.draft_revision or not visit.browser:
         return {}
     # Such a screen has been open to browser 0 from the start.
-    is_begun = SCREENS[visit.places[0].kind].shows_own_work(visit)
+    is_begun = SCREEN_KINDS[visit.screens[0].kind].shows_own_work(visit)
     return {} if is_begun else {"first_browser": visit.browser}
 
 
@@ -118,7 +118,7 @@ def _until_not_overtaken(visit: Visit, attempt: Callable[[], None]) -> None:
     raise Refusal("busy", "Too many requests at once. Try again.", 429)
 
 
-def _check_current(visit: Visit, turn: int, given: Work, log: list[Any]) -> None:
+def _check_current(visit: Visit, turn: int, given: TurnRequest, log: list[Any]) -> None:
     person = visit.person
     if turn > person.turn:
         code, detail = "out_of_order", f"Turn {person.turn} ({person.step}) comes before {turn}."
@@ -181,7 +181,7 @@ def _come_back(person: Participant, row: Json) -> Json:
     return {"standing": person.standing, "reason": person.reason}
 
 
-def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> None:
+def _store(visit: Visit, screen: Screen, given: AnswerRequest, verdict: Verdict) -> None:
     person, row = visit.person, _unchanged(visit.person)
     log, log_bytes = _within_limit(person, given.log)
     # The answer ends every draft, and another browser's is not this one's to erase.
@@ -193,29 +193,29 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
         participant_id=person.id,
         turn=person.turn,
         key=given.key,
-        kind=place.kind,
-        step=place.step_name,
+        kind=screen.kind,
+        step=screen.step_name,
         attempt=person.attempt,
-        block=place.block,
-        role=place.role,
-        stimulus=place.stimulus,
-        position=place.position,
+        block=screen.block,
+        role=screen.role,
+        stimulus=screen.stimulus,
+        position=screen.position,
         seconds=given.elapsed,
         answer=verdict.answer,
         log=log,
     )
-    needs_slot = not (person.plan or verdict.ending)
-    needs_slot &= person.cursor + 1 >= screens_before_slot(visit.study.design)
+    needs_place = not (person.plan or verdict.ending)
+    needs_place &= person.cursor + 1 >= screens_before_place(visit.study.design)
 
     def write() -> None:
-        state = _lock(person, row) if needs_slot or verdict.ending else ""
+        state = _lock(person, row) if needs_place or verdict.ending else ""
         changes = _come_back(person, row)
-        if needs_slot:
-            allocation.place(person, allocation.free_slot(visit.study, person.mode, state))
+        if needs_place:
+            allocation.give_place(person, allocation.free_place(visit.study, person.mode, state))
             visit.lay_out()
-            changes = {n: getattr(person, n) for n in ("slot_id", "plan", "standing", "reason")}
-        _update(person, row, changes | {"log_bytes": log_bytes} | _advance(visit, place, verdict))
-        response.answer = SCREENS[place.kind].complete(visit, response)
+            changes = {n: getattr(person, n) for n in ("place_id", "plan", "standing", "reason")}
+        _update(person, row, changes | {"log_bytes": log_bytes} | _advance(visit, screen, verdict))
+        response.answer = SCREEN_KINDS[screen.kind].complete(visit, response)
         statements.insert(response)
         if verdict.ending:
             allocation.release(person, Standing.RELEASED, verdict.reason)
@@ -227,19 +227,19 @@ def _store(visit: Visit, place: Place, given: Submission, verdict: Verdict) -> N
         raise
 
 
-def _advance(visit: Visit, place: Place, verdict: Verdict) -> Json:
+def _advance(visit: Visit, screen: Screen, verdict: Verdict) -> Json:
     person = visit.person
     changes: Json = {"turn": person.turn + 1, "last_browser": visit.browser} | _claim(visit)
     if person.draft_revision:
         changes |= {"draft": None, "draft_page": "", "draft_revision": 0}
     cursor = person.cursor + 1
     if verdict.again:
-        return changes | {"cursor": place.start, "attempt": person.attempt + 1}
+        return changes | {"cursor": screen.start, "attempt": person.attempt + 1}
     if verdict.ending:
         return changes | {"progress": verdict.ending, "finished_at": timezone.now()}
     changes["cursor"] = cursor
-    if cursor == len(visit.places):
+    if cursor == len(visit.screens):
         return changes | {"progress": Progress.COMPLETED, "finished_at": timezone.now()}
-    if visit.places[cursor].start != place.start:
-        changes |= {"attempt": 1, "step": visit.places[cursor].step_name}
+    if visit.screens[cursor].start != screen.start:
+        changes |= {"attempt": 1, "step": visit.screens[cursor].step_name}
     return changes

@@ -10,7 +10,7 @@ from earmark.collect import browsers, statements
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
-from earmark.collect.screens import SCREENS
+from earmark.collect.screens import SCREEN_KINDS
 from earmark.collect.screens.base import Json
 from earmark.design.strings import default_strings
 
@@ -60,8 +60,8 @@ def visit_of(token: str) -> Visit | None:
 
 def _media_urls(visit: Visit, cursor: int, attempt: int) -> list[str]:
     """These tell nothing of the files behind them, and work for this person alone."""
-    place = visit.places[cursor]
-    count = len(SCREENS[place.kind].media(visit, place, attempt))
+    screen = visit.screens[cursor]
+    count = len(SCREEN_KINDS[screen.kind].media(visit, screen, attempt))
     ticket = _sign(visit, "media", cursor, attempt) if count else ""
     return [f"/api/media/{ticket}/{part}" for part in range(count)]
 
@@ -71,8 +71,8 @@ def media_name(ticket: str, part: int) -> str:
     if not found or not is_under_way(found[0].person):
         raise Http404
     visit, (cursor, attempt) = found
-    place = visit.places[cursor]
-    names = SCREENS[place.kind].media(visit, place, attempt)
+    screen = visit.screens[cursor]
+    names = SCREEN_KINDS[screen.kind].media(visit, screen, attempt)
     if part >= len(names):
         raise Http404
     return f"{visit.study.prefix}/{names[part]}"
@@ -95,7 +95,7 @@ def state_of(visit: Visit) -> Json:
         "mode": person.mode,
         "synthetic": visit.study.about["synthetic"],
         "turn": person.turn,
-        "progress": {"done": min(person.cursor, len(visit.places)), "total": len(visit.places)},
+        "progress": {"done": min(person.cursor, len(visit.screens)), "total": len(visit.screens)},
         "screen": None,
         "upcoming": [],
         "draft": browsers.own_draft(visit),
@@ -109,18 +109,18 @@ def state_of(visit: Visit) -> Json:
         status = "removed" if person.progress == Progress.ACTIVE else person.progress
         code = {"code": person.code} if status == Progress.COMPLETED else {}
         return state | {"status": status, "ending": NO_EXIT | code | person.exits.get(status, {})}
-    place = visit.places[person.cursor]
-    screen = SCREENS[place.kind]
-    if screen.shows_own_work(visit) and not browsers.gave_last_answer(visit):
+    screen = visit.screens[person.cursor]
+    kind = SCREEN_KINDS[screen.kind]
+    if kind.shows_own_work(visit) and not browsers.gave_last_answer(visit):
         state["screen"] = _kept_for_another_browser(visit)
     else:
         urls = _media_urls(visit, person.cursor, person.attempt)
-        state["screen"] = {"kind": place.kind, **screen.show(visit, place, urls)}
-    if person.plan and person.cursor + 1 < len(visit.places):
-        same_step = visit.places[person.cursor + 1].start == place.start
+        state["screen"] = {"kind": screen.kind, **kind.show(visit, screen, urls)}
+    if person.plan and person.cursor + 1 < len(visit.screens):
+        same_step = visit.screens[person.cursor + 1].start == screen.start
         state["upcoming"] = _media_urls(
             visit, person.cursor + 1, person.attempt if same_step else 1
         )
     if person.simulated:
-        state["hints"] = screen.hints(visit, place)
+        state["hints"] = kind.hints(visit, screen)
     return state

@@ -12,7 +12,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import DateTimeField, Field, JSONField, Model
 from pydantic_core import from_json, to_json
 
-from earmark.collect.models import Participant, Slot
+from earmark.collect.models import Participant, Place
 from earmark.db.rows import insert_statement
 
 Row = TypeVar("Row", bound=Model)
@@ -47,13 +47,13 @@ def lock_study(study_id: int) -> str | None:
     return row[0] if row else None
 
 
-def first_free_slot(study_id: int, mode: str) -> Slot | None:
+def first_free_place(study_id: int, mode: str) -> Place | None:
     free = "WHERE study_id = %s AND mode = %s AND NOT taken ORDER BY number LIMIT 1"
-    return _read(Slot, free, [study_id, mode])
+    return _read(Place, free, [study_id, mode])
 
 
-def take_slot(slot: Slot) -> None:
-    _write(Slot, "UPDATE collect_slot SET taken = TRUE WHERE id = %s", [("id", slot.id)])
+def take_place(place: Place) -> None:
+    _write(Place, "UPDATE collect_place SET taken = TRUE WHERE id = %s", [("id", place.id)])
 
 
 def _equalities(names: Iterable[str], between: str) -> str:

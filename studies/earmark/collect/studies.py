@@ -59,7 +59,7 @@ def move(study: Study, state: str) -> Study:
 def clear_rehearsal(study: Study) -> None:
     allocation.lock(study.id)
     erasure.delete_people(study.participants.exclude(mode=Mode.LIVE))
-    study.slots.filter(mode=Mode.REHEARSAL).update(taken=False)
+    study.place_set.filter(mode=Mode.REHEARSAL).update(taken=False)
     erased.send(Study, study_id=study.id, mode=Mode.REHEARSAL)
 
 

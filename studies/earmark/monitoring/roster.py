@@ -26,7 +26,7 @@ from pydantic import BaseModel, Field
 
 from earmark.analysis.flags import FLAG_NAMES, Flag, fast_below
 from earmark.collect.frozen import Frozen, frozen_revision
-from earmark.collect.models import Mode, Participant, Slot, Study, status_of
+from earmark.collect.models import Mode, Participant, Place, Study, status_of
 from earmark.http.api import Refusal
 from earmark.monitoring import summaries
 from earmark.monitoring.summaries import FINISHED
@@ -36,11 +36,11 @@ PAGE_SUMMARIES = 40
 IDS_A_QUERY = 1000
 COMPLETED = FINISHED & Q(standing=Participant.Standing.COUNTED)
 CELL_TEXT = Cast(KT("plan__cell"), TextField())
-# Reading a slot's plan is slow, so it is left for those whose summary has no cell.
+# Reading a place's plan is slow, so it is left for those whose summary has no cell.
 UNKNOWN_CELL = Case(
     When(
         current__cell__isnull=True,
-        then=Subquery(Slot.objects.filter(id=OuterRef("slot_id")).values(text=CELL_TEXT)),
+        then=Subquery(Place.objects.filter(id=OuterRef("place_id")).values(text=CELL_TEXT)),
     ),
     output_field=TextField(),
 )
@@ -108,10 +108,10 @@ class Roster:
 
     @cached_property
     def _cell_of_text(self) -> dict[str | None, int]:
-        """The first round of slots visits every cell."""
+        """The first round of places visits every cell."""
         numbers = summaries.cell_numbers(self.study)
-        slots = Slot.objects.filter(study_id=self.study.id, mode=self.mode).order_by("number")
-        texts = slots.values_list(CELL_TEXT, flat=True)[: len(numbers)]
+        places = Place.objects.filter(study_id=self.study.id, mode=self.mode).order_by("number")
+        texts = places.values_list(CELL_TEXT, flat=True)[: len(numbers)]
         return {text: numbers[frozenset(json.loads(text).items())] for text in texts}
 
     def by_cell(

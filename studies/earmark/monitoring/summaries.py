@@ -46,8 +46,8 @@ def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> 
     known = [score for score in scores if score is not None]
     block = None
     if person.progress != Participant.Progress.COMPLETED:
-        places = Visit(study, person).places
-        block = places[min(person.cursor, len(places) - 1)].block
+        screens = Visit(study, person).screens
+        block = screens[min(person.cursor, len(screens) - 1)].block
     return Summary(
         participant=person,
         turn=person.turn,

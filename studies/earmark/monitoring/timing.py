@@ -4,9 +4,9 @@ import math
 from statistics import fmean, median
 from typing import NamedTuple
 
-from earmark.collect.flow import Place, Visit
+from earmark.collect.flow import Screen, Visit
 from earmark.collect.frozen import Frozen
-from earmark.collect.models import Mode, Participant, Slot, Study
+from earmark.collect.models import Mode, Participant, Place, Study
 from earmark.monitoring import summaries
 from earmark.monitoring.roster import COMPLETED, PAGE_SUMMARIES, built
 
@@ -41,15 +41,15 @@ def expected(study: Study) -> Expectation:
 
 
 def _estimate(study: Frozen) -> float:
-    slots = Slot.objects.filter(study_id=study.id, mode=Mode.LIVE).order_by("number")
-    plans = slots.values_list("plan", flat=True)[: min(20, len(study.design.cells()))]
+    places = Place.objects.filter(study_id=study.id, mode=Mode.LIVE).order_by("number")
+    plans = places.values_list("plan", flat=True)[: min(20, len(study.design.cells()))]
     visits = [Visit(study, Participant(plan=plan, seed=0)) for plan in plans]
-    return fmean(sum(_seconds(visit, place) for place in visit.places) for visit in visits)
+    return fmean(sum(_seconds(visit, screen) for screen in visit.screens) for visit in visits)
 
 
-def _seconds(visit: Visit, place: Place) -> float:
-    step = place.step
-    match place.kind:
+def _seconds(visit: Visit, screen: Screen) -> float:
+    step = screen.step
+    match screen.kind:
         case "consent" | "instructions":
             return 5 + len(step.text.split()) / WORDS_A_SECOND
         case "questionnaire":
@@ -59,7 +59,7 @@ def _seconds(visit: Visit, place: Place) -> float:
         case "calibration":
             return SECONDS_AN_ITEM * len(step.levels) * (len(step.labels) or 1)
         case visit.study.design.task.kind:
-            trial = visit.trial(place)
+            trial = visit.trial(screen)
             seconds = visit.study.task.expected_seconds(trial)
             if trial.role == "practice":
                 return max(seconds, float(step.min_seconds))

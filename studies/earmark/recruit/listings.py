@@ -31,10 +31,10 @@ def _market(study: Study) -> Market:
 
 
 def places_needed(market: Market, study: Study) -> int:
-    """One for each slot, and one for each place that went to somebody who does not count."""
+    """One for each place here, and one for each there that went to somebody who does not count."""
     finished = study.submissions.filter(status__in=market.fills_place).exclude(status=Status.ACTIVE)
     done = Q(participant__progress="completed", participant__standing="counted")
-    # Someone who finished and then timed out holds a slot here, but no place there.
+    # Someone who finished and then timed out holds a place here, but none there.
     gone = study.submissions.filter(done, status__in=sorted({*Status} - {*market.fills_place}))
     return max(1, study.places + finished.count() - finished.filter(done).count() - gone.count())
 

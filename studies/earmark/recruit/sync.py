@@ -75,7 +75,7 @@ def read_submissions(market: Market, listing: Listing) -> None:
     with transaction.atomic():
         allocation.lock(market.study.id)
         _store(market, listing, found)
-        _free_slots(market, listing)
+        _free_places(market, listing)
         _record_reviews(market, listing)
     if market.places_a_listing:
         for submission in listing.submissions.filter(barred=False):
@@ -111,8 +111,8 @@ def _store(market: Market, listing: Listing, found: dict[str, RemoteSubmission])
     Submission.objects.bulk_update(changed, ["status", "participant"], batch_size=200)
 
 
-def _free_slots(market: Market, listing: Listing) -> None:
-    """Those who finished keep their slot and their answers, whatever the service says."""
+def _free_places(market: Market, listing: Listing) -> None:
+    """Those who finished keep their place and their answers, whatever the service says."""
     for status in LEFT:
         gone = listing.submissions.filter(status=status).values("participant")
         allocation.lapse(market.people().filter(id__in=gone), status.replace("_", " "))

@@ -115,6 +115,6 @@ def publish(name: str, places: int | None, yes: bool) -> None:
 @click.argument("name")
 @click.pass_context
 def sync(context: click.Context, name: str) -> None:
-    """Read the submissions, free the slots of those who left, and reconcile payments."""
+    """Read the submissions, free the places of those who left, and reconcile payments."""
     sync_now(open_study(name))
     context.invoke(status, name=name)

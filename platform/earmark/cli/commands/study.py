@@ -42,7 +42,7 @@ def create(file: Path, replace: bool) -> None:
 def check(file: Path) -> None:
     """Read FILE and its texts, look for its sounds, and create nothing."""
     from earmark.design import load_study
-    from earmark.design.slots import Counterbalance, count_hearings, describe
+    from earmark.design.counterbalancing import Counterbalance, count_hearings, describe
 
     design = load_study(file)
     stimuli = _planned_stimuli(design)
@@ -166,7 +166,7 @@ def preview(name: str) -> None:
     from django.conf import settings
 
     from earmark.authoring import rehearsals
-    from earmark.design.slots import describe
+    from earmark.design.counterbalancing import describe
     from earmark.monitoring.roster import built
 
     if not settings.PUBLIC_URL:

@@ -1,12 +1,12 @@
 """What each kind of screen shows, and how its answer is checked."""
 
 from earmark.base.task_types import installed_tasks
-from earmark.collect.screens.base import Screen
+from earmark.collect.screens.base import ScreenKind
 from earmark.collect.screens.forms import ConsentScreen, InstructionsScreen, QuestionnaireScreen
 from earmark.collect.screens.listening import CalibrationScreen, ScreeningScreen, VolumeScreen
 from earmark.collect.screens.trials import FeedbackScreen, TrialScreen
 
-SCREENS: dict[str, Screen] = {
+SCREEN_KINDS: dict[str, ScreenKind] = {
     **dict.fromkeys(installed_tasks(), TrialScreen()),
     "consent": ConsentScreen(),
     "instructions": InstructionsScreen(),

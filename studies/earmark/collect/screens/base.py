@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.collect.flow import Place, Visit
+from earmark.collect.flow import Screen, Visit
 from earmark.collect.models import Response
 from earmark.http.api import Body, validated
 
@@ -18,12 +18,12 @@ class Verdict:
     reason: str = ""
 
 
-class Screen:
-    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
+class ScreenKind:
+    def media(self, visit: Visit, screen: Screen, attempt: int) -> list[str]:
         """The stored files that this screen needs, by their names below the study's prefix."""
         return []
 
-    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+    def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
         """What the browser is told. `urls` leads to each of `media`, and names none of them."""
         return {}
 
@@ -31,7 +31,7 @@ class Screen:
         """Whether `show` leads to anything that the person gave. If so, `{}` must be an answer."""
         return False
 
-    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+    def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
         """Raises EarmarkError for an answer that does not fit. It stores nothing."""
         validated(Body, answer)
         return Verdict({})
@@ -41,7 +41,7 @@ class Screen:
         answer: Json = response.answer
         return answer
 
-    def hints(self, visit: Visit, place: Place) -> Json:
+    def hints(self, visit: Visit, screen: Screen) -> Json:
         """The truth, for simulated people alone: they cannot listen."""
         return {}
 

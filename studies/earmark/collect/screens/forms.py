@@ -1,19 +1,19 @@
 """Screens to read or fill in."""
 
 from earmark.base import EarmarkError
-from earmark.collect.flow import Place, Visit
+from earmark.collect.flow import Screen, Visit
 from earmark.collect.markdown import render
-from earmark.collect.screens.base import Json, Screen, Verdict
+from earmark.collect.screens.base import Json, ScreenKind, Verdict
 from earmark.design.questions import Question
 from earmark.http.api import Body, validated
 
 
-class InstructionsScreen(Screen):
-    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
-        return [f"assets/{name}" for name in render(place.step.text).files]
+class InstructionsScreen(ScreenKind):
+    def media(self, visit: Visit, screen: Screen, attempt: int) -> list[str]:
+        return [f"assets/{name}" for name in render(screen.step.text).files]
 
-    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
-        return {"html": render(place.step.text).html(urls)}
+    def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
+        return {"html": render(screen.step.text).html(urls)}
 
 
 class ConsentAnswer(Body):
@@ -21,12 +21,12 @@ class ConsentAnswer(Body):
 
 
 class ConsentScreen(InstructionsScreen):
-    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
-        return super().show(visit, place, urls) | {"version": place.step.recorded_version}
+    def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
+        return super().show(visit, screen, urls) | {"version": screen.step.recorded_version}
 
-    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+    def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
         agree = validated(ConsentAnswer, answer).agree
-        stored = {"agree": agree, "version": place.step.recorded_version}
+        stored = {"agree": agree, "version": screen.step.recorded_version}
         return Verdict(stored, ending=None if agree else "declined")
 
 
@@ -34,13 +34,13 @@ class QuestionnaireAnswer(Body):
     answers: Json
 
 
-class QuestionnaireScreen(Screen):
-    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
-        questions = [question.model_dump() for question in place.step.questions]
-        return {"title": place.step.title, "questions": questions}
+class QuestionnaireScreen(ScreenKind):
+    def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
+        questions = [question.model_dump() for question in screen.step.questions]
+        return {"title": screen.step.title, "questions": questions}
 
-    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
-        questions: dict[str, Question] = {q.id: q for q in place.step.questions}
+    def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
+        questions: dict[str, Question] = {q.id: q for q in screen.step.questions}
         given = validated(QuestionnaireAnswer, answer).answers
         given = {name: value for name, value in given.items() if value not in (None, "", [])}
         if stray := given.keys() - questions.keys():

@@ -4,9 +4,9 @@ from statistics import fmean
 from typing import Any
 
 from earmark.base import EarmarkError
-from earmark.collect.flow import Place, Visit
+from earmark.collect.flow import Screen, Visit
 from earmark.collect.models import Response
-from earmark.collect.screens.base import Json, Screen, Verdict, another_try
+from earmark.collect.screens.base import Json, ScreenKind, Verdict, another_try
 from earmark.design.steps import Practice
 from earmark.http.api import Body, validated
 from earmark.tasks.base import Trial
@@ -15,9 +15,9 @@ from earmark.tasks.base import Trial
 CLOCK_SLACK = 1.0
 
 
-def _time_limits(trial: Trial[Any], place: Place) -> Json:
-    if isinstance(place.step, Practice):
-        return {"time_limit": None, "min_seconds": place.step.min_seconds}
+def _time_limits(trial: Trial[Any], screen: Screen) -> Json:
+    if isinstance(screen.step, Practice):
+        return {"time_limit": None, "min_seconds": screen.step.min_seconds}
     return {"time_limit": trial.settings.time_limit, "min_seconds": 0}
 
 
@@ -34,14 +34,14 @@ def _with_score(visit: Visit, trial: Trial[Any], answer: Json) -> Json:
     return answer | {"score": visit.study.task.score(trial, answer)}
 
 
-def _practice_verdict(visit: Visit, place: Place, answer: Json) -> Verdict:
+def _practice_verdict(visit: Visit, screen: Screen, answer: Json) -> Verdict:
     """After a practice's last screen: go on, try again, or stop."""
-    step, task = place.step, visit.study.design.task
-    feedback_follows = step.feedback and task.has_feedback and place.kind == task.kind
-    if place.number < place.of or feedback_follows or not step.min_score:
+    step, task = screen.step, visit.study.design.task
+    feedback_follows = step.feedback and task.has_feedback and screen.kind == task.kind
+    if screen.number < screen.of or feedback_follows or not step.min_score:
         return Verdict(answer)
     earlier = visit.person.responses.filter(
-        kind=task.kind, step=place.step_name, block=place.block, attempt=visit.person.attempt
+        kind=task.kind, step=screen.step_name, block=screen.block, attempt=visit.person.attempt
     )
     answers = [*earlier.values_list("answer", flat=True), answer]
     scores = [given["score"] for given in answers if given.get("score") is not None]
@@ -50,33 +50,33 @@ def _practice_verdict(visit: Visit, place: Place, answer: Json) -> Verdict:
     return another_try(visit, answer, step.tries, "scored too low in practice")
 
 
-class TrialScreen(Screen):
-    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
-        return visit.study.task.media(visit.trial(place))
+class TrialScreen(ScreenKind):
+    def media(self, visit: Visit, screen: Screen, attempt: int) -> list[str]:
+        return visit.study.task.media(visit.trial(screen))
 
-    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
-        task, trial = visit.study.task, visit.trial(place)
+    def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
+        task, trial = visit.study.task, visit.trial(screen)
         return {
-            "practice": place.role == "practice",
-            "number": place.number,
-            "of": place.of,
+            "practice": screen.role == "practice",
+            "number": screen.number,
+            "of": screen.of,
             "prompt": trial.settings.prompt,
-            **_time_limits(trial, place),
-            **({"module": f"/api/tasks/{place.kind}.js"} if task.module else {}),
+            **_time_limits(trial, screen),
+            **({"module": f"/api/tasks/{screen.kind}.js"} if task.module else {}),
             **task.show(trial, urls),
         }
 
     def shows_own_work(self, visit: Visit) -> bool:
         return visit.study.task.saves_as_it_goes
 
-    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
-        task, trial = visit.study.task, visit.trial(place)
+    def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
+        task, trial = visit.study.task, visit.trial(screen)
         given = validated(task.answer, answer)
-        _check_clock(_time_limits(trial, place), seconds, given.timed_out)
+        _check_clock(_time_limits(trial, screen), seconds, given.timed_out)
         common = {"heard": given.heard, "timed_out": given.timed_out}
         stored = _with_score(visit, trial, common | task.accept(trial, given))
-        if place.role == "practice":
-            return _practice_verdict(visit, place, stored)
+        if screen.role == "practice":
+            return _practice_verdict(visit, screen, stored)
         return Verdict(stored)
 
     def complete(self, visit: Visit, response: Response) -> Json:
@@ -86,24 +86,24 @@ class TrialScreen(Screen):
         saved = visit.study.task.collect_saved_work(trial)
         return _with_score(visit, trial, answer | saved) if saved else answer
 
-    def hints(self, visit: Visit, place: Place) -> Json:
-        return {"truth": visit.trial(place).truth}
+    def hints(self, visit: Visit, screen: Screen) -> Json:
+        return {"truth": visit.trial(screen).truth}
 
 
-class FeedbackScreen(Screen):
-    def media(self, visit: Visit, place: Place, attempt: int) -> list[str]:
-        return visit.study.task.media(visit.trial(place))
+class FeedbackScreen(ScreenKind):
+    def media(self, visit: Visit, screen: Screen, attempt: int) -> list[str]:
+        return visit.study.task.media(visit.trial(screen))
 
-    def show(self, visit: Visit, place: Place, urls: list[str]) -> Json:
+    def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
         answer = visit.person.responses.get(turn=visit.person.turn - 1).answer
-        return visit.study.task.feedback(visit.trial(place), answer, urls) | {
+        return visit.study.task.feedback(visit.trial(screen), answer, urls) | {
             "score": answer.get("score"),
-            "again": _practice_verdict(visit, place, {}).again,
+            "again": _practice_verdict(visit, screen, {}).again,
         }
 
     def shows_own_work(self, visit: Visit) -> bool:
         return True
 
-    def judge(self, visit: Visit, place: Place, answer: Json, seconds: float) -> Verdict:
+    def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
         validated(Body, answer)
-        return _practice_verdict(visit, place, {})
+        return _practice_verdict(visit, screen, {})

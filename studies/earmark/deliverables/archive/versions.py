@@ -8,8 +8,12 @@ from earmark.design import parse_study
 
 VERSION = 2
 # Version 1's names -> today's. Columns are listed under version 1's name for their table.
-TABLES = {"console.draft": "authoring.draft", "console.upload": "authoring.upload"}
-COLUMNS: dict[str, dict[str, str]] = {}
+TABLES = {
+    "collect.slot": "collect.place",
+    "console.draft": "authoring.draft",
+    "console.upload": "authoring.upload",
+}
+COLUMNS = {"collect.participant": {"slot_id": "place_id"}}
 
 
 def table_today(table: str, version: int) -> str:

@@ -106,7 +106,7 @@ class MTurk(Market):
         ours = set(listed.values_list("remote_id", flat=True))
         if ours and not ours & {hit_id, ""}:
             raise bad_link("This task is for another study.")
-        # An abandoned assignment passes to another worker, who needs the first one's slot.
+        # An abandoned assignment passes to another worker, who needs the first one's place.
         earlier = self.people().filter(reference=reference, progress="active")
         for person in earlier.exclude(identity=identity_of(self.study, "mturk", worker_id)):
             allocation.give_up(person, "returned")
