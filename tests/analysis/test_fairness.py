@@ -7,9 +7,10 @@ import krippendorff
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy import stats
 
-from earmark.analysis import StudyInfo, agreement, comparisons, outcomes, searches, votes
+from earmark.analysis import StudyInfo, agreement, comparisons, learning, outcomes, searches, votes
 from earmark.analysis.ranks import rank_sum, signed_rank
 from earmark.analysis.scores import Scoring
 from earmark.analysis.stats import Unsupported
@@ -121,3 +122,22 @@ def test_alpha_ignores_unused_labels_and_is_given_by_class():
     by_class = agreement.class_agreement(padded).set_index("label")["alpha"]
     assert set(by_class.index) == set(data.annotations["label"])
     assert by_class["dog"] == pytest.approx(krippendorff.alpha(rolls.reshape(4, -1)))
+
+
+def test_the_trend_is_least_squares_and_holds_its_level():
+    rng, info, rejected = np.random.default_rng(0), StudyInfo("trend"), []
+    person, position = np.indices((16, 8)).reshape(2, -1)
+    for _ in range(100):
+        scene = rng.permuted(np.tile(np.arange(24), (16, 1)), axis=1)[:, :8].ravel()
+        pace = rng.normal(0, 0.1, 16)[person] * position
+        y = rng.normal(size=16)[person] + rng.normal(size=24)[scene] + pace + rng.normal(size=128)
+        trials = pd.DataFrame(
+            {"participant": person, "stimulus": scene, "position": position, "y": y}
+        )
+        found = learning.trend(trials, "y", info)
+        rejected.append(found["p"] < 0.05)
+    assert np.mean(rejected) <= 0.08
+    fit = smf.ols("y ~ position + C(participant) + C(stimulus)", trials).fit()
+    assert found["slope"] == pytest.approx(fit.params["position"])
+    with pytest.raises(Unsupported, match="does not vary"):
+        learning.trend(trials.assign(stimulus=position), "y", info)

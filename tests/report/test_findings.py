@@ -1,9 +1,16 @@
 """A finding carries its caveats, and leaves out nothing that its section found."""
 
-import pandas as pd
+import re
 
+import numpy as np
+import pandas as pd
+import pytest
+
+from earmark.base import EarmarkError
+from earmark.report import build_report
+from earmark.report.measures import Measure
 from earmark.report.parts import Section, Study
-from earmark.report.sections import comparisons, sample, search
+from earmark.report.sections import comparisons, factorial, sample, search
 from tests.analysis.studies import simulate
 from tests.finder.test_analysis import planted
 
@@ -36,7 +43,7 @@ def test_a_clear_contrast_is_not_called_no_effect():
     term = {"term": "aid", "p": 0.03, "p_holm": 0.09, "scenes_vary": True, "alone": False}
     pair = {"factor": "aid", "a": "x", "b": "y", "estimate": 0.2, "low": 0.1, "high": 0.3}
     pairs = pd.DataFrame([pair | {"p_holm": 0.02}])
-    comparisons._findings(section, "segment_f", pd.DataFrame([term]), pairs, orders=[])
+    factorial.findings(section, Measure("segment_f", pairs), pd.DataFrame([term]), pairs, [])
     (said,) = section.findings
     assert "mixed evidence" in said
     assert "“x” scored 0.200 above “y”" in said
@@ -53,3 +60,44 @@ def test_a_difference_in_the_share_found_is_found():
     regions = data.annotations
     said = findings(search.build, data.replace(annotations=regions[regions["at"] < 400]))
     assert "People found more targets with “interactive” than “manual”" in said
+
+
+def test_an_announced_interaction_has_a_figure_at_both_widths(tmp_path):
+    data = simulate(between=TWO, within={"speed": ["slow", "fast"]}, per_cell=8, scenes=4)
+    both = (data.analysed["aid"] == "on") & (data.analysed["speed"] == "fast")
+    trials = data.trials.assign(seconds=data.trials["seconds"] * np.where(both, 2, 1))
+    results = build_report(data.replace(trials=trials, annotations=None, events=None), tmp_path)
+    assert "Time on task showed an interaction for aid × speed" in " ".join(results["findings"])
+    means = pd.DataFrame(results["comparisons"]["interaction_log_seconds_1"])
+    gaps = means.pivot_table("estimate", "aid", "speed").eval("fast - slow")
+    assert dict(gaps) == pytest.approx({"on": np.log(2), "off": 0}, abs=0.15)
+    for ending, inches in (("", 7), ("-column", 3.3)):
+        pdf = (tmp_path / f"figures/interaction_log_seconds_1{ending}.pdf").read_bytes()
+        assert float(re.search(rb"MediaBox \[ 0 0 (\S+)", pdf)[1]) == pytest.approx(72 * inches)
+
+
+def test_planted_learning_is_found():
+    data = simulate(per_cell=20, scenes=10)
+    assert "a trial" not in findings(comparisons.of_regions, data)
+    quicker = data.trials.assign(seconds=data.trials["seconds"] * 0.9 ** data.trials["position"])
+    said = findings(comparisons.of_regions, data.replace(trials=quicker))
+    assert float(re.search(r"Time on task fell by (\S+)% a trial", said)[1]) == pytest.approx(
+        10, abs=1.5
+    )
+
+
+def test_an_analysts_own_measure_is_compared(tmp_path, quick_figures):
+    data = simulate(between=TWO, per_cell=10, scenes=10, effects={("aid", "on"): 2})
+    measures = {"regions_marked": lambda trials: trials["event_given"]}
+    results = build_report(data, tmp_path, measures=measures)
+    assert any(said.startswith("Regions marked depended on aid") for said in results["findings"])
+    assert results["comparisons"]["contrasts_regions_marked"][0]["low"] > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [("seconds", 1, "cannot be named"), ("x", [1, 2], "each of 48 trials"), ("x", 1, "no trial")],
+)
+def test_a_measure_that_does_not_fit_is_refused(name, values, message):
+    with pytest.raises(EarmarkError, match=message):
+        comparisons.of_regions(Study(simulate(), measures={name: lambda trials: values}))

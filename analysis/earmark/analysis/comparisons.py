@@ -60,6 +60,7 @@ def factorial(
             low, high = (unit * np.sqrt(_noncentrality(test, q)) for q in (0.95, 0.05))
             sizes = {"people": model.people, "scenes": model.scenes}
             about = {"low": low, "high": high, "scenes_vary": model.scenes_vary}
+            about["converged"] = model.converged
             rows.append({"term": " × ".join(term), **sizes, **test, **about})
     return _adjusted(rows)
 
@@ -91,7 +92,9 @@ def simple_means(
     first, *others = term
     tables = []
     for levels, own in trials[(trials[others] != "").all(axis=1)].groupby(others):
-        means = marginal_means(own, outcome, info)
+        fits = models(own, outcome, info, [first])
+        need(all(model.converged for model in fits.values()), "The mixed model did not converge.")
+        means = marginal_means(own, outcome, info, fits)
         means = (
             means[means["factor"] == first].drop(columns="factor").rename(columns={"level": first})
         )
@@ -169,7 +172,7 @@ def _over_scenes(
         model = models(ranked, outcome, info, [name]).get(name)
     except Unsupported:
         return None
-    if not model or not model.scenes_vary:
+    if not (model and model.scenes_vary and model.converged):
         return None
     test = model.pairs(name)[0]
     medians = pair.groupby(name)[outcome].median()

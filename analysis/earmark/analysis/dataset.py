@@ -125,10 +125,10 @@ class Dataset:
         """The participants who are analysed: those who completed."""
         return self.participants[self.participants["status"] == "completed"].reset_index(drop=True)
 
-    def main_trials(self, task_type: str = "annotate") -> pd.DataFrame:
-        """Completed people's main trials of one type, with factors, duration and log time."""
-        trials = self.trials
-        trials = trials[(trials["role"] == "main") & (trials["task_type"] == task_type)]
+    def main_trials(self, task_type: str | None = "annotate") -> pd.DataFrame:
+        """Completed people's main trials of a task or all, with factors, duration and log time."""
+        trials = self.trials[self.trials["role"] == "main"]
+        trials = trials[trials["task_type"] == task_type] if task_type else trials
         between = [name for name in self.info.between if name not in self.info.within]
         trials = trials.drop(columns=[*between, "duration"], errors="ignore")
         trials = trials.merge(self.people[["participant", *between]], on="participant")

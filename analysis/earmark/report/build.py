@@ -21,7 +21,7 @@ from earmark.base.blas import one_blas_thread
 from earmark.formats.tables import write_table
 from earmark.report import charts, listening, methods, tables, wording
 from earmark.report.latex import latex
-from earmark.report.parts import Figure, Section, Study, Table
+from earmark.report.parts import Figure, Measures, Section, Study, Table
 from earmark.report.sections import builders
 
 HEADLINE = (
@@ -38,15 +38,17 @@ def build_report(
     out: Path | str,
     *,
     seed: int = 0,
+    measures: Measures | None = None,
     progress: Progress | None = None,
     painter: Executor | None = None,
 ) -> dict[str, Any]:
     """Write report.html, results.json, figures/ and tables/ into `out`; return the results.
 
-    `painter` is a pool of processes that draws the figures while the statistics go on.
+    `measures` are further outcomes to compare conditions on. `painter` is a pool of processes
+    that draws the figures while the statistics go on.
     """
     tell = progress or (lambda done, total: None)
-    study, builds = Study(dataset, seed), builders(dataset)
+    study, builds = Study(dataset, seed, measures or {}), builders(dataset)
     steps = 2 * len(builds)
     render = partial(charts.render, notice=study.notice)
     with (

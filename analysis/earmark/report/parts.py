@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Draw = Callable[["matplotlib.figure.Figure"], object]
 """Another process may call it, so it must pickle: a `partial` of a module's function."""
+Measures = Mapping[str, Callable[[pd.DataFrame], Any]]
+"""An analyst's own, by name. Each takes the table of trials, and gives a number for each."""
 
 
 @dataclass
@@ -27,6 +29,7 @@ class Study:
 
     data: Dataset
     seed: int = 0
+    measures: Measures = field(default_factory=dict)
     sections: dict[str, "Section"] = field(default_factory=dict)
     """Those built so far, by id."""
 

@@ -10,28 +10,27 @@ import pandas as pd
 
 from earmark.analysis import searches
 from earmark.analysis.stats import Floats
-from earmark.report.charts import INK, MUTED, colour, short
+from earmark.report.charts import INK, MARKERS, MUTED, colour, is_narrow, legend, panels, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 COLUMNS = 3
-MARKERS = "os^Dv"
 
 
-def size_for(panels: int) -> tuple[float, float]:
-    return 7, 0.5 + 2.2 * math.ceil(panels / COLUMNS)
+def size_for(count: int) -> tuple[float, float]:
+    return 7, 0.5 + 2.2 * math.ceil(count / COLUMNS)
 
 
 def curves_of(
-    panels: Mapping[str, pd.DataFrame], levels: list[str], moments: Floats
+    groups: Mapping[str, pd.DataFrame], levels: list[str], moments: Floats
 ) -> pd.DataFrame:
     curves = (
         searches.curve(rows[rows["interface"] == level], moments).assign(
             panel=name, interface=level
         )
-        for name, rows in panels.items()
+        for name, rows in groups.items()
         for level in levels
     )
     table = pd.concat([curve for curve in curves if len(curve)], ignore_index=True)
@@ -63,15 +62,10 @@ def _share_axes(axes: "Axes", label: str) -> None:
     axes.locator_params(axis="x", nbins=4)
 
 
-def _legend(figure: "Figure", lines: Mapping[str, Any]) -> None:
-    figure.legend(lines.values(), lines.keys(), loc="outside upper left", ncols=4)
-
-
 def draw_curves(figure: "Figure", curves: pd.DataFrame, levels: list[str]) -> None:
-    panels, lines = list(curves.groupby("panel", sort=False)), {}
-    shape = math.ceil(len(panels) / COLUMNS), min(len(panels), COLUMNS)
-    grid = figure.subplots(*shape, sharey=True, squeeze=False)
-    for axes, (title, panel) in zip(grid.flat, panels, strict=False):
+    groups, lines = list(curves.groupby("panel", sort=False)), {}
+    grid = panels(figure, len(groups), COLUMNS, sharey=True)
+    for axes, (title, panel) in zip(grid, groups, strict=True):
         for level, curve in panel.groupby("interface", sort=False):
             tone, x = colour(levels.index(str(level))), curve["seconds"]
             axes.fill_between(
@@ -80,10 +74,9 @@ def draw_curves(figure: "Figure", curves: pd.DataFrame, levels: list[str]) -> No
             (lines[short(level)],) = axes.step(x, curve["median"], where="post", color=tone)
         axes.set_title(short(title))
         _share_axes(axes, "Time on task (s)")
-    for axes in grid.flat[len(panels) :]:
-        axes.remove()
-    grid[0, 0].set_ylabel("Targets found")
-    _legend(figure, lines)
+        if axes.get_subplotspec().is_first_col():
+            axes.set_ylabel("Targets found")
+    legend(figure, lines)
 
 
 def draw_ratings(figure: "Figure", rated: pd.DataFrame, levels: list[str]) -> None:
@@ -98,14 +91,15 @@ def draw_ratings(figure: "Figure", rated: pd.DataFrame, levels: list[str]) -> No
             style: Any = {"color": colour(index), "lw": 6, "solid_capstyle": "butt"}
             (lines[short(level)],) = axes.plot([low, high], [y, y], **style)
             axes.plot(median, y, "o", color="white", mec=INK, mew=0.8)
-    names = [textwrap.fill(short(answers["text"].iloc[0], 80), 42) for _, answers in questions]
+    width = 28 if is_narrow(figure) else 42
+    names = [textwrap.fill(short(answers["text"].iloc[0], 80), width) for _, answers in questions]
     axes.set_yticks(range(len(names)), names)
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Rating")
     if rated["value"].max() <= 1:
         axes.set_xlim(-0.02, 1.02)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    _legend(figure, lines)
+    legend(figure, lines)
 
 
 def draw_overhead(figure: "Figure", scores: pd.DataFrame, levels: list[str]) -> None:
@@ -118,11 +112,11 @@ def draw_overhead(figure: "Figure", scores: pd.DataFrame, levels: list[str]) -> 
     axes.set_xlim(left=0)
     axes.set_ylim(0, 1.1 * max(scores["overhead"].max(), 1))
     axes.grid(axis="y")
-    _legend(figure, lines)
+    legend(figure, lines)
 
 
 def draw_oracle(figure: "Figure", curves: pd.DataFrame) -> None:
-    heard, timed = figure.subplots(1, 2, sharey=True)
+    heard, timed = panels(figure, 2, sharey=True)
     lines = {}
     for index, ((interface, target), group) in enumerate(curves.groupby(["interface", "target"])):
         for kind, curve in group.groupby("curve"):
@@ -139,4 +133,4 @@ def draw_oracle(figure: "Figure", curves: pd.DataFrame) -> None:
     rises = curves.groupby(["interface", "target", "curve"])["median"].diff() > 0
     if rises.any():
         timed.set_xlim(right=1.1 * curves["seconds"][rises].max())
-    _legend(figure, lines)
+    legend(figure, lines)

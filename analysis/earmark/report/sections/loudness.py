@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from earmark.analysis import loudness
 from earmark.analysis.stats import Unsupported
 from earmark.base.wording import words
-from earmark.report.charts import COLOURS, MUTED, forest, short
+from earmark.report.charts import COLOURS, MUTED, forest, panels, short
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, interval, number, p_value
 
@@ -83,7 +83,7 @@ def _lines(section: Section, events: pd.DataFrame) -> dict[str, loudness.RobustL
 def _draw_quality(
     figure: "Figure", events: pd.DataFrame, lines: dict[str, loudness.RobustLine]
 ) -> None:
-    for axes, measure in zip(figure.subplots(1, 2), ("precision", "recall"), strict=True):
+    for axes, measure in zip(panels(figure, 2), ("precision", "recall"), strict=True):
         known = events.dropna(subset=measure)
         bins = known.groupby(np.ceil(10 * known["eslr_l"].rank(pct=True)))
         half = bins[measure].sem() * stdtrit(bins.size() - 1, 0.975)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from earmark.analysis import annotators, votes
 from earmark.analysis.stats import need
-from earmark.report.charts import COLOURS
+from earmark.report.charts import COLOURS, legend
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, number
 
@@ -77,17 +77,17 @@ def _curve(section: Section, study: Study) -> None:
 
 
 def _draw_curve(figure: "Figure", curve: pd.DataFrame) -> None:
-    axes = figure.subplots()
+    axes, lines = figure.subplots(), {}
     for name, ink in zip(("precision", "recall", "f"), COLOURS, strict=False):
         width = 2 if name == "f" else 1
-        axes.plot(
-            curve["annotators"], curve[name], "o-", c=ink, lw=width, ms=2.5, label=name.title()
+        (lines[name.title()],) = axes.plot(
+            curve["annotators"], curve[name], "o-", c=ink, lw=width, ms=2.5
         )
     axes.set(xlabel="Annotators who vote", ylabel="Segment score")
     axes.locator_params(axis="x", integer=True)
     axes.locator_params(axis="y", nbins=5)
     axes.grid(axis="y")
-    figure.legend(loc="outside right upper")
+    legend(figure, lines)
 
 
 def _standouts(section: Section, study: Study) -> None:

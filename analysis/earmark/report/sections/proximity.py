@@ -10,7 +10,7 @@ from earmark.analysis.matching import judgements
 from earmark.analysis.regression import logistic
 from earmark.analysis.stats import need
 from earmark.base.wording import words
-from earmark.report.charts import COLOURS, colour, short
+from earmark.report.charts import COLOURS, MARKERS, colour, legend, short
 from earmark.report.parts import Section, Study
 from earmark.report.wording import interval, listed, number, percent
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NAMES = {"eslr_f": "loudness", "label": "class"}
-_MARKERS = "osD^v"
 MAX_DRAWN_CLASSES = 12
 
 
@@ -114,13 +113,13 @@ def _draw_losses(figure: "Figure", losses: pd.DataFrame, names: list[str]) -> No
 
 
 def _draw_curves(figure: "Figure", table: pd.DataFrame, level: str) -> None:
-    axes = figure.subplots()
+    axes, lines = figure.subplots(), {}
     edges = np.linspace(table["eslr_f"].min(), table["eslr_f"].max(), 9)
     for index, label in enumerate(sorted(table["label"].value_counts().index[:MAX_DRAWN_CLASSES])):
         own = table[table["label"] == label]
         bins = own.groupby(np.digitize(own["eslr_f"], edges[1:-1]))[["eslr_f", "near"]]
-        dots, marker = bins.mean()[bins.size() >= 5], _MARKERS[index % len(_MARKERS)]
-        axes.plot(dots["eslr_f"], dots["near"], marker, c=colour(index), label=short(label))
+        dots, marker = bins.mean()[bins.size() >= 5], MARKERS[index % len(MARKERS)]
+        (lines[short(label)],) = axes.plot(dots["eslr_f"], dots["near"], marker, c=colour(index))
         row, levels = pd.factorize(own["eslr_f"])
         if len(levels) > 2 and own["near"].nunique() == 2:
             x = np.column_stack([np.ones(len(levels)), levels])
@@ -129,7 +128,7 @@ def _draw_curves(figure: "Figure", table: pd.DataFrame, level: str) -> None:
             axes.plot(grid, expit(fit[0] + fit[1] * grid), c=colour(index), lw=1.1)
     axes.set(xlabel=level, ylabel="P(near)", ylim=(-0.03, 1.03))
     axes.grid(axis="y")
-    figure.legend(loc="outside right upper")
+    legend(figure, lines)
 
 
 def _odds(section: Section, model: proximity.ProximityModel) -> None:

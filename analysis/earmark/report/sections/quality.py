@@ -7,7 +7,7 @@ import pandas as pd
 from earmark.analysis.scores import RATES, Scoring
 from earmark.analysis.stats import need, ratio
 from earmark.base.wording import words
-from earmark.report.charts import COLOURS, INK, short
+from earmark.report.charts import COLOURS, INK, is_narrow, panels, short
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, number
 
@@ -114,13 +114,17 @@ def _draw_confusion(figure: "Figure", matrix: pd.DataFrame) -> None:
     shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
     edges = np.arange(len(counts) + 1) - 0.5
     axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1, ec="white", lw=1)
-    for row, column in np.argwhere(counts):
+    narrow = is_narrow(figure)
+    size, length = (min(6, 42 / len(counts)), 16) if narrow else (7.5, 22)
+    for row, column in np.argwhere(counts) if size >= 4 else ():
         ink = "white" if shares[row, column] > 0.55 else INK
         text = f"{counts[row, column]:,}"
-        axes.text(column, row, text, ha="center", va="center", c=ink, size=7.5, in_layout=False)
-    names = [short(name, 22) for name in matrix.columns]
-    axes.set_xticks(edges[1:] - 0.5, names, rotation=30, ha="right", rotation_mode="anchor")
-    axes.set_yticks(edges[1:] - 0.5, [short(name, 22) for name in matrix.index])
+        axes.text(column, row, text, ha="center", va="center", c=ink, size=size, in_layout=False)
+    names = [short(name, length) for name in matrix.columns]
+    axes.set_xticks(
+        edges[1:] - 0.5, names, rotation=60 if narrow else 30, ha="right", rotation_mode="anchor"
+    )
+    axes.set_yticks(edges[1:] - 0.5, [short(name, length) for name in matrix.index])
     axes.set(xlabel="Answer", ylabel="Truth", ylim=(edges[-1], edges[0]), frame_on=False)
     axes.tick_params(length=0)
 
@@ -144,7 +148,7 @@ def _by_person(section: Section, scoring: Scoring) -> None:
 def _draw_people(
     figure: "Figure", people: pd.DataFrame, positions: pd.DataFrame, ordered: bool
 ) -> None:
-    left, *right = figure.subplots(1, 1 + ordered, squeeze=False)[0]
+    left, *right = panels(figure, 1 + ordered)
     counts, edges = np.histogram(people["segment_f"].dropna(), np.linspace(0, 1, 41))
     left.stairs(counts, edges, fill=True, color=COLOURS[0])
     left.set(xlabel="A person’s segment F", ylabel="People")

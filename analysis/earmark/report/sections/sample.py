@@ -9,11 +9,11 @@ from earmark.report.wording import count, p_value
 
 def build(study: Study) -> Section:
     data, section = study.data, Section("sample", "Sample")
-    trials = [data.main_trials(kind) for kind in data.trials["task_type"].unique()]
+    trials = data.main_trials(None)
     section.headline = sizes = {
         "participants": len(data.people),
-        "trials": sum(map(len, trials)),
-        "annotations": sum(len(data.regions_of(table)) for table in trials),
+        "trials": len(trials),
+        "annotations": len(data.regions_of(trials)),
     }
     arrived = count(len(data.participants), "person", "people")
     if len(data.people):

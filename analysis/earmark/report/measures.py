@@ -1,0 +1,110 @@
+"""The outcomes on which a report compares conditions."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from earmark.analysis.stats import Unsupported, need
+from earmark.base import EarmarkError
+from earmark.base.wording import words
+from earmark.report.parts import Section, Study
+
+TIME = "log_seconds"
+_TITLES = {
+    "segment_f": "Segment F",
+    "segment_precision": "Precision",
+    "segment_recall": "Recall",
+    "event_f": "Event F",
+    "intersection_f": "Intersection F",
+    "false_alarm_share": "False alarms",
+    TIME: "Log time",
+}
+_MINOR = ("segment_precision", "segment_recall", "intersection_f", "false_alarm_share")
+
+
+def title_of(name: str) -> str:
+    return _TITLES.get(name) or words(name)[:1].upper() + words(name)[1:]
+
+
+@dataclass
+class Measure:
+    name: str
+    trials: pd.DataFrame
+    """Has a column `name`."""
+
+    @property
+    def subject(self) -> str:
+        return "Time on task" if self.name == TIME else title_of(self.name)
+
+    @property
+    def is_minor(self) -> bool:
+        """It gets one sentence of the findings at most."""
+        return self.name in _MINOR
+
+
+def present(trials: pd.DataFrame, names: Iterable[str]) -> list[Measure]:
+    return [Measure(name, trials) for name in names if trials[name].notna().any()]
+
+
+def analysts_own(study: Study, trials: pd.DataFrame) -> list[Measure]:
+    """Those that `build_report` was given."""
+    found = []
+    for name, measure in study.measures.items():
+        if name in trials or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise EarmarkError(
+                f"A measure cannot be named {name!r}. Use lower-case letters, digits and _, and "
+                "no name that a column of the trials has."
+            )
+        given = measure(trials.copy())
+        try:
+            # A Series is matched by its index, so it may leave trials out.
+            values = pd.Series(given, index=trials.index).astype(float)
+        except (TypeError, ValueError) as error:
+            raise EarmarkError(
+                f"The measure {name!r} needs a number for each of {len(trials)} trials: {error}."
+            ) from error
+        if np.ndim(given) != 1 or (len(trials) and values.isna().all()):
+            raise EarmarkError(f"The measure {name!r} gave no trial a number of its own.")
+        found.append(Measure(name, trials.assign(**{name: values})))
+    return found
+
+
+def for_each(
+    measures: Sequence[Measure], analysis: Callable[[Measure], Any], section: Section
+) -> dict[str, Any]:
+    """The results by measure. The section says why any is missing."""
+    need(measures, "No completed participant has a trial with a score or a time.")
+    results, reasons = {}, {}
+    for measure in measures:
+        try:
+            results[measure.name] = analysis(measure)
+        except Unsupported as reason:
+            reasons[title_of(measure.name)] = str(reason)
+    need(results, next(iter(reasons.values()), ""))
+    for title, why in reasons.items():
+        section.reason(title, f"{title}: {why}")
+    return results
+
+
+def joined(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """One table, whose first column is the `outcome`."""
+    table = pd.concat(tables, names=["outcome", None]).reset_index("outcome")
+    return table.reset_index(drop=True)
+
+
+def show_each(
+    section: Section,
+    name: str,
+    tables: dict[str, pd.DataFrame],
+    caption: str,
+    columns: list[str],
+    **headings: str,
+) -> None:
+    """The first measure's table in view, and the others folded away below it."""
+    for index, outcome in enumerate(tables):
+        rows, title = joined({outcome: tables[outcome]}), f"{title_of(outcome)}: {caption}"
+        section.table(f"{name}_{outcome}", rows, title, headings, columns=columns, folded=index > 0)
