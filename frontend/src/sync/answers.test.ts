@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { seeded } from "../shared/seeded";
 import { Answers } from "./answers";
 import type { DeviceStorage } from "./device-storage";
-import { FakeServer, fakeClock, newDevice } from "./fakes";
 import { fingerprint, stateIn } from "./screen-work";
+import { FakeServer, fakeClock, newDevice, randomLine } from "./test-support";
 
 const marksIn = (draft: unknown) => (draft as { marks?: number[] } | undefined)?.marks ?? [];
 
@@ -202,10 +202,7 @@ test("through random edits, outages, reloads and tabs, all is stored or offered 
         tab.close();
         tabs[at] = new Tab(tab.device);
       }
-      if (act === "line") {
-        const fates = pick([["up"], ["down"], ["up", "down", "reply lost", "hotspot"]] as const);
-        server.line = () => pick(fates);
-      }
+      if (act === "line") server.line = randomLine(pick);
       await wait(act === "wait" ? 6000 : pick([1, 100, 450]));
     }
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { seeded } from "../shared/seeded";
-import { FakeServer, fakeClock, newDevice } from "./fakes";
 import { Labels } from "./labels";
+import { FakeServer, fakeClock, newDevice, randomLine } from "./test-support";
 
 const SPAN = { onset: 1, offset: 2 };
 
@@ -115,10 +115,7 @@ test("through random labels, outages, reloads and tabs, all is stored or offered
         tab.close();
         tabs[tabs.indexOf(tab)] = openTab(server, tab.device);
       }
-      if (act === "line") {
-        const fates = pick([["up"], ["down"], ["up", "down", "reply lost", "hotspot"]] as const);
-        server.line = () => pick(fates);
-      }
+      if (act === "line") server.line = randomLine(pick);
       await wait(act === "wait" ? 6000 : pick([1, 100, 450]));
     }
 

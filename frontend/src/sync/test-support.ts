@@ -148,3 +148,9 @@ export class FakeServer {
     return [200, { regions, overruled: stale.map(({ key }) => key) }];
   }
 }
+
+/** A line that is good, dead or flaky. */
+export function randomLine(pick: <T>(items: readonly T[]) => T): FakeServer["line"] {
+  const fates = pick([["up"], ["down"], ["up", "down", "reply lost", "hotspot"]] as const);
+  return () => pick(fates);
+}
