@@ -14,6 +14,7 @@ from pathlib import Path
 
 import urllib3
 
+from tests import preloaded
 from tests.conftest import clean_environment, run_earmark
 
 
@@ -56,21 +57,24 @@ class Site:
     def earmark(self, *args, **options):
         return run_earmark(*args, env=self.env, **options)
 
+    def _quickly(self, *args):
+        return preloaded.run(args, clean_environment() | self.env)
+
     def add_study(self, name, text, files=None, open=True):
         """Create the study that `text` describes, and give its link."""
         folder = self.folder / name
         folder.mkdir(parents=True)
         for file, content in {"study.yaml": text, **(files or {})}.items():
             (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
-        self.earmark("study", "create", folder / "study.yaml")
+        self._quickly("study", "create", folder / "study.yaml")
         if open:
-            self.earmark("study", "open", name)
+            self._quickly("study", "open", name)
         return f"{self.url}/s/{name}/"
 
     def export(self, name, *options):
         """Each exported table, as a list of rows of text."""
         out = self.folder / f"{name}-export"
-        self.earmark("export", name, "--out", out, "--format", "csv", *options)
+        self._quickly("export", name, "--out", out, "--format", "csv", *options)
         return {
             path.stem: list(csv.DictReader(path.read_text("utf-8-sig").splitlines(keepends=True)))
             for path in out.glob("*.csv")
@@ -79,7 +83,7 @@ class Site:
     def evaluate(self, expression):
         """The value, as JSON, of Python that can name any of the site's models."""
         code = f"import json; print(json.dumps({expression}, default=list))"
-        return json.loads(self.earmark("shell", "-c", code).stdout.splitlines()[-1])
+        return json.loads(self._quickly("shell", "-c", code).splitlines()[-1])
 
     def spawn(self, *args):
         self.folder.mkdir(parents=True, exist_ok=True)
