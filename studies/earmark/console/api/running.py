@@ -140,8 +140,8 @@ class ResultsView(StudyAPIView):
     def post(self, request: Request, name: str) -> Response:
         """Build a report, an export or an archive. Ask for it by `id` until it is `ready`."""
         order = validated(downloads.Order, request.data)
-        product = downloads.request(self.study, order, self.user.username, self.is_owner)
-        return reply(downloads.describe(product), 202)
+        deliverable = downloads.request(self.study, order, self.user.username, self.is_owner)
+        return reply(downloads.describe(deliverable), 202)
 
 
 class ResultView(StudyAPIView):
@@ -158,5 +158,5 @@ class DownloadView(StudyAPIView):
     )
     def get(self, request: Request, name: str, number: int) -> HttpResponseBase:
         """A zip file."""
-        product = downloads.find(self.study, number, self.is_owner)
-        return downloads.download(request, product, fields.is_on(request.GET, "page"))
+        deliverable = downloads.find(self.study, number, self.is_owner)
+        return downloads.download(request, deliverable, fields.is_on(request.GET, "page"))

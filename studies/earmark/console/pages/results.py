@@ -51,5 +51,5 @@ def read(request: ConsoleRequest, study: Study, number: int, part: str) -> HttpR
 @study_page()
 @require_safe
 def download(request: ConsoleRequest, study: Study, number: int) -> HttpResponseBase:
-    product = downloads.find(study, number, request.is_owner)
-    return downloads.download(request, product, fields.is_on(request.GET, "page"))
+    deliverable = downloads.find(study, number, request.is_owner)
+    return downloads.download(request, deliverable, fields.is_on(request.GET, "page"))
