@@ -18,6 +18,7 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/check_import_cycles.py
 	cd frontend && npm run lint && npm run types
 
 bench: setup

@@ -8,7 +8,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
-SLOW_FOLDERS = ("server", "browser", "report")
 
 
 def shared(path):
@@ -75,8 +74,13 @@ def pytest_xdist_setupnodes():
 
 
 def pytest_collection_modifyitems(items):
-    """Slow files first, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    """Files that start browsers, servers or commands go first, so that workers end together."""
+
+    def is_slow(item):
+        return "chromium" in item.fixturenames or {"Site", "run_earmark"} & vars(item.module).keys()
+
+    slow = {item.path for item in items if is_slow(item)}
+    items.sort(key=lambda item: (item.path not in slow, item.path))
 
 
 def pytest_sessionfinish(session):

@@ -64,7 +64,7 @@ class Scene:
             "turn": 0,
             "token": self.search,
             "search": self.search_id,
-            "pseudonym": token.partition(":")[0].rpartition(".")[2],
+            "pseudonym": token.split(".")[1],
             "username": "colleague",
             "key": "s0001",
             "number": 2,
