@@ -55,7 +55,8 @@ def holm(p: ArrayLike) -> Floats:
 
     values = np.array(p, dtype=float)
     if (defined := ~np.isnan(values)).any():
-        # statsmodels collects garbage here, which for a whole report would take seconds.
+        # statsmodels collects all garbage here, which for a whole report would take seconds.
+        gc.collect(1)
         gc.freeze()
         values[defined] = multipletests(values[defined], method="holm")[1]
         gc.unfreeze()

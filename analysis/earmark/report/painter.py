@@ -38,3 +38,5 @@ def _prepare() -> None:
     gc.disable()
     for name in _SLOW_IMPORTS:
         import_module(name)
+    gc.freeze()
+    gc.enable()
