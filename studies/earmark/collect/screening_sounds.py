@@ -30,7 +30,7 @@ def make_probes(
     design: StudyFile, work: Path, a_stimulus: Path, gain_db: float
 ) -> dict[str, list[Json]]:
     """Each step's pool of sounds, written below `work`, with the right answer to each."""
-    studio = Studio(design, np.random.default_rng(design.seed), a_stimulus, gain_db)
+    maker = SoundMaker(design, np.random.default_rng(design.seed), a_stimulus, gain_db)
     names = design.step_names
     pools: dict[str, list[Json]] = {}
     for _, step in design.placed_steps():
@@ -39,7 +39,7 @@ def make_probes(
         name = names[id(step)]
         (work / "probes" / name).mkdir(parents=True)
         pools[name] = []
-        for number, (samples, about) in enumerate(studio.sounds_for(step)):
+        for number, (samples, about) in enumerate(maker.sounds_for(step)):
             file = f"probes/{name}/{number}.flac"
             (work / file).write_bytes(encode.to_bytes(samples, RATE))
             pools[name].append(about | {"file": file})
@@ -65,7 +65,7 @@ def _unclipped(probes: list[Probe]) -> Iterator[Probe]:
 
 
 @dataclass
-class Studio:
+class SoundMaker:
     design: StudyFile
     rng: np.random.Generator
     a_stimulus: Path
