@@ -1,6 +1,7 @@
 """A finding carries its caveats, and leaves out nothing that its section found."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -41,12 +42,46 @@ def test_a_result_on_one_scene_says_so():
 def test_a_clear_contrast_is_not_called_no_effect():
     section = Section("a", "A")
     term = {"term": "aid", "p": 0.03, "p_holm": 0.09, "scenes_vary": True, "alone": False}
+    term["same_as"] = ""
     pair = {"factor": "aid", "a": "x", "b": "y", "estimate": 0.2, "low": 0.1, "high": 0.3}
-    pairs = pd.DataFrame([pair | {"p_holm": 0.02}])
+    pairs = pd.DataFrame([pair | {"p_holm": 0.02}, pair | {"b": "z", "p_holm": 0.5}])
     factorial.findings(section, Measure("segment_f", pairs), pd.DataFrame([term]), pairs, [])
     (said,) = section.findings
     assert "mixed evidence" in said
     assert "“x” scored 0.200 above “y”" in said
+
+
+def test_factors_that_go_together_or_cannot_be_tested_are_named():
+    data = simulate(between={"aid": "ab", "room": "xy", "desk": "pq"}, per_cell=1)
+    people = data.participants.assign(room=data.participants["aid"].map({"a": "x", "b": "y"}))
+    said = findings(
+        comparisons.of_regions, data.replace(participants=people.assign(desk=[*"pppppppq"]))
+    )
+    assert "; tested alone; cannot be told from room)" in said
+    assert "Segment F has too little data for a test of desk." in said
+
+
+def test_a_score_that_never_varies_is_said_not_to():
+    data = simulate(between={"aid": "abc"}, per_cell=3, scenes=2)
+    section = comparisons.of_regions(
+        Study(data.replace(annotations=data.trials.merge(data.events)))
+    )
+    assert "Segment F did not vary within any cell, so it has no test." in section.findings
+    assert not any("No factor with" in part["reason"] for part in section.results["unsupported"])
+
+
+def test_a_search_is_compared_on_its_other_factors():
+    data = planted()
+    rooms = data.participants.assign(room=["quiet"] * 6 + ["loud"] * 6)
+    regions = data.annotations.merge(rooms[["participant", "room"]])
+    noise = np.random.default_rng(0).lognormal(0, 0.02, len(regions))
+    regions["at"] *= np.where(regions.pop("room") == "loud", 1.3, 1) * noise
+    info = replace(data.info, between={"room": ["quiet", "loud"]})
+    said = findings(
+        comparisons.of_questionnaires, data.replace(info, participants=rooms, annotations=regions)
+    )
+    assert re.search(r"Time to 80% depended on room .*: “loud” took 1\.[34]\d times", said)
+    assert "depended on interface" not in said
 
 
 def test_lopsided_exclusions_are_found():

@@ -12,11 +12,13 @@ from scipy import special
 from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
-from earmark.analysis.outcomes import measured, modelled
+from earmark.analysis.outcomes import LOG_TIMES, measured, modelled
 from earmark.analysis.questionnaires import ratings
 from earmark.analysis.ranks import rank_sum, signed_rank
 from earmark.analysis.regression import dummies
 from earmark.analysis.stats import Floats, Ints, Unsupported, codes_of, holm, need, ratio, sums
+
+NEVER_VARIES = "It is the same in every trial, so there is nothing to test."
 
 Fits = dict[str, CrossedModel]
 """What `models` gives. Pass it on to save fitting again."""
@@ -32,7 +34,7 @@ def models(trials: pd.DataFrame, outcome: str, info: StudyInfo, wanted: Sequence
         reason = str(error)
     alone, trials = {}, measured(trials, outcome)
     for name in wanted or info.factors:
-        own = trials.filter(["participant", "stimulus", "timed_out", outcome, name])
+        own = trials.filter(["participant", "stimulus", *LOG_TIMES.values(), outcome, name])
         people = own.groupby(name)["participant"].nunique()
         enough = own[own[name].isin(people.index[people > 1])]
         try:
@@ -193,6 +195,7 @@ def _over_scenes(
 def omnibus_rank_tests(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> pd.DataFrame:
     """Kruskal-Wallis or Friedman on people's means, for factors that share their scenes."""
     rows, trials = [], measured(trials, outcome)
+    need(trials[outcome].nunique() != 1, NEVER_VARIES)
     for name in (name for name in info.factors if name not in info.stimulus_factors):
         means = trials.groupby(["participant", name])[outcome].mean().unstack()
         means = means.dropna() if name in info.within else means
@@ -203,7 +206,7 @@ def omnibus_rank_tests(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> p
             test = (scipy.stats.friedmanchisquare if within else scipy.stats.kruskal)(*groups)
             row = {"factor": name, "test": "Friedman" if within else "Kruskal-Wallis"}
             rows.append(row | {"n": len(means), "statistic": test.statistic, "p": test.pvalue})
-    need(rows, "No factor with shared scenes has three levels of two people or more.")
+    need(rows, "No factor with shared scenes has three levels of two people or more who differ.")
     return _adjusted(rows)
 
 

@@ -1,5 +1,6 @@
 """What makes an outcome unfair to compare between conditions, and what is done about it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from earmark.analysis.stats import Floats, codes_of, need
 
 LEAST_FINISHED = 3
+LOG_TIMES = {"log_seconds": "timed_out", "log_time_to_80": "missed_80"}
+"""Each log time, with the column that says where it was cut short."""
 _NEEDS_TRUTH = {
     f"{kind}_{rate}": f"{kind}_true" for kind in ("segment", "event") for rate in ("f", "precision")
 } | {"intersection_f": "event_true"}
@@ -34,8 +37,8 @@ def modelled(trials: pd.DataFrame, outcome: str, factors: Iterable[str]) -> pd.D
     """
     trials = measured(trials, outcome)
     values = trials[outcome].to_numpy(float, copy=True)
-    if outcome == "log_seconds" and "timed_out" in trials:
-        cell, cut = codes_of(trials, list(factors)), trials["timed_out"].to_numpy(bool)
+    if LOG_TIMES.get(outcome) in trials:
+        cell, cut = codes_of(trials, list(factors)), trials[LOG_TIMES[outcome]].to_numpy(bool)
         for own in (cell == number for number in np.unique(cell[cut])):
             values[own] = _uncensored(values[own], cut[own])
     return trials.assign(**{outcome: values})
@@ -59,6 +62,15 @@ def _uncensored(y: Floats, cut: NDArray[np.bool_]) -> Floats:
     curvature = [[bend.mean(), cross.mean()], [cross.mean(), (cross * z).mean()]]
     values: Floats = mean + sd * np.linalg.solve(curvature, scores)[0]
     return values
+
+
+def twins(trials: pd.DataFrame, factors: Iterable[str]) -> dict[str, list[str]]:
+    """For each factor, the others whose levels go with its own one to one."""
+    alike = defaultdict(list)
+    for name in factors:
+        if (codes := pd.factorize(trials[name])[0]).any():
+            alike[codes.tobytes()].append(name)
+    return {a: [b for b in names if b != a] for names in alike.values() for a in names}
 
 
 def fixed_orders(trials: pd.DataFrame, factors: Iterable[str]) -> dict[str, list[str]]:

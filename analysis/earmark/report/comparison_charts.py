@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from earmark.analysis.outcomes import LOG_TIMES
 from earmark.report.charts import MARKERS, RULE, colour, forest, is_narrow, legend, panels, short
 from earmark.report.measures import TIME, title_of
 
@@ -18,9 +19,11 @@ COLUMNS = 4
 def _on_scale(means: pd.DataFrame, outcome: str) -> tuple[pd.DataFrame, str]:
     """The estimates and intervals as they are drawn, and the name of their axis."""
     values = means[["estimate", "low", "high"]]
-    if outcome == TIME:
-        return values.apply(np.exp), "Time (s)"
-    is_share = outcome.startswith(("segment_", "event_", "intersection_", "false_alarm_", "score"))
+    if outcome in LOG_TIMES:
+        return values.apply(np.exp), "Time (s)" if outcome == TIME else "Time to 80% (s)"
+    is_share = outcome.startswith(
+        ("segment_", "event_", "intersection_", "false_", "found_", "score")
+    )
     is_share &= bool(values["estimate"].dropna().between(0, 1).all())
     return values.clip(0, 1) if is_share else values, short(title_of(outcome), 22)
 

@@ -1,7 +1,8 @@
 """The outcomes on which a report compares conditions."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from earmark.analysis.stats import Unsupported, need
 from earmark.base import EarmarkError
 from earmark.base.wording import words
 from earmark.report.parts import Section, Study
+from earmark.report.wording import listed
 
 TIME = "log_seconds"
 _TITLES = {
@@ -22,6 +24,8 @@ _TITLES = {
     "intersection_f": "Intersection F",
     "false_alarm_share": "False alarms",
     TIME: "Log time",
+    "log_time_to_80": "Log time to 80%",
+    "found_share": "Share found",
 }
 _MINOR = ("segment_precision", "segment_recall", "intersection_f", "false_alarm_share")
 
@@ -35,10 +39,13 @@ class Measure:
     name: str
     trials: pd.DataFrame
     """Has a column `name`."""
+    stated: Collection[str] = ()
+    """The factors whose main effect another section states."""
 
     @property
     def subject(self) -> str:
-        return "Time on task" if self.name == TIME else title_of(self.name)
+        subjects = {TIME: "Time on task", "log_time_to_80": "Time to 80%"}
+        return subjects.get(self.name) or title_of(self.name)
 
     @property
     def is_minor(self) -> bool:
@@ -78,15 +85,15 @@ def for_each(
 ) -> dict[str, Any]:
     """The results by measure. The section says why any is missing."""
     need(measures, "No completed participant has a trial with a score or a time.")
-    results, reasons = {}, {}
+    results, reasons = {}, defaultdict(list)
     for measure in measures:
         try:
             results[measure.name] = analysis(measure)
         except Unsupported as reason:
-            reasons[title_of(measure.name)] = str(reason)
-    need(results, next(iter(reasons.values()), ""))
-    for title, why in reasons.items():
-        section.reason(title, f"{title}: {why}")
+            reasons[str(reason)].append(title_of(measure.name))
+    need(results, next(iter(reasons), ""))
+    for why, titles in reasons.items():
+        section.reason(listed(titles), f"{listed(titles)}: {why}")
     return results
 
 

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from earmark.analysis import comparisons, learning, outcomes, questionnaires
+from earmark.analysis import comparisons, learning, outcomes, questionnaires, searches
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import holm, need
 from earmark.base.wording import words
@@ -44,10 +46,23 @@ def of_regions(study: Study) -> Section:
 
 
 def of_questionnaires(study: Study) -> Section | None:
-    """For a task that compares its own outcomes elsewhere."""
+    """The section on search tests the interface, so the model is needed for other factors."""
     if "comparisons" in study.sections:
         return None
-    return _section(study, analysts_own(study, study.data.main_trials(None)) or None)
+    trials = study.data.main_trials("search")
+    measures = analysts_own(study, trials)
+    if any(trials[name].nunique() > 1 for name in study.data.info.factors if name != "interface"):
+        scores = searches.score_searches(study.data)
+        missed = scores["time_to_80"] == np.inf
+        times = scores["time_to_80"].mask(missed, scores["seconds"]).clip(lower=1)
+        scores = scores.assign(
+            log_time_to_80=np.log(times), missed_80=missed, found_share=scores["recall"]
+        )
+        measures += [
+            replace(measure, stated=["interface"])
+            for measure in present(scores, ["log_time_to_80", "found_share"])
+        ]
+    return _section(study, measures or None)
 
 
 def _section(study: Study, measures: list[Measure] | None) -> Section:
@@ -120,7 +135,7 @@ def _learning(section: Section, info: StudyInfo, measures: list[Measure]) -> Non
     subjects = {measure.name: measure.subject for measure in measures}
     for row in table[table["p_holm"] < 0.05].to_dict("records"):
         change = np.array([row["slope"], row["low"], row["high"]])
-        digits, unit = (1, "%") if row["outcome"] == TIME else (4, "")
+        digits, unit = (1, "%") if row["outcome"] in outcomes.LOG_TIMES else (4, "")
         size, *ends = np.abs(100 * np.expm1(change) if unit else change)
         section.finding(
             f"{subjects[row['outcome']]} {'rose' if row['slope'] > 0 else 'fell'} by "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from earmark.analysis import comparisons
+from earmark.analysis import comparisons, outcomes
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import need
@@ -50,9 +50,12 @@ def add(section: Section, data: Dataset, measures: list[Measure], orders: Collec
         for analysis in (comparisons.factorial, comparisons.marginal_means, comparisons.contrasts)
     )
     for measure in measures:
-        varied = sum(measure.trials[name].nunique() > 1 for name in info.factors)
-        modelled = max(len(model.levels) for model in fits[measure.name].values())
-        terms[measure.name]["alone"] = varied > 1 and modelled == 1
+        twins, own = outcomes.twins(measure.trials, info.factors), fits[measure.name]
+        table = terms[measure.name]
+        table["alone"] = len(twins) > 1 and all(len(model.levels) == 1 for model in own.values())
+        table["same_as"] = [listed(twins.get(term, ())) for term in table["term"]]
+        if not measure.is_minor:
+            _untested(section, measure, own, [name for name in twins if name not in own])
     section.method(METHOD)
     random = (term for model in fits[measures[0].name].values() for term in model.random)
     if names := dict.fromkeys(words(" × ".join(term)) for term in random):
@@ -81,6 +84,16 @@ def _fit(info: StudyInfo, measure: Measure) -> comparisons.Fits:
     fits = comparisons.models(measure.trials, measure.name, info)
     need(all(model.converged for model in fits.values()), "The mixed model did not converge.")
     return fits
+
+
+def _untested(
+    section: Section, measure: Measure, fits: comparisons.Fits, factors: list[str]
+) -> None:
+    if not any(model.fit for model in fits.values()):
+        section.finding(f"{measure.subject} did not vary within any cell, so it has no test.")
+    elif factors:
+        names = listed(map(words, factors), "or")
+        section.finding(f"{measure.subject} has too little data for a test of {names}.")
 
 
 def _explain(section: Section, measures: list[Measure], terms: pd.DataFrame) -> None:
@@ -125,10 +138,11 @@ def findings(
 ) -> list[str]:
     """State every main effect and each clear interaction, and give those interactions."""
     clear, mixed, interactions, unclear = {}, {}, {}, []
-    for term in terms.dropna(subset="p").to_dict("records"):
+    for term in terms[~terms["term"].isin(measure.stated)].dropna(subset="p").to_dict("records"):
         caveats = {
             "for these scenes only": not term["scenes_vary"],
             "tested alone": term["alone"],
+            f"cannot be told from {words(term['same_as'])}": term["same_as"],
             CONFOUNDED: set(term["term"].split(" × ")) & set(orders),
         }
         notes = [f"adjusted {p_value(term['p_holm'])}", *filter(caveats.get, caveats)]
@@ -139,7 +153,7 @@ def findings(
             clear[name] = _gap(measure.name, (apart if len(apart) else own).iloc[-1])
         elif term["p_holm"] < 0.05:
             interactions[name] = term["term"]
-        elif len(apart):
+        elif len(apart) and len(own) > 1:  # With two levels, the pair's test is the term's own.
             pair = apart.iloc[-1]
             mixed[name] = f"{_gap(measure.name, pair)}, adjusted {p_value(pair['p_holm'])}"
         elif len(own):
@@ -164,7 +178,7 @@ def _gap(outcome: str, pair: "pd.Series[Any]") -> str:
     a, b, gap, low, high = pair[["a", "b", "estimate", "low", "high"]]
     if gap < 0:
         a, b, gap, low, high = b, a, -gap, -high, -low
-    if outcome != TIME:
+    if outcome not in outcomes.LOG_TIMES:
         return f"“{a}” scored {number(gap)} above “{b}” ({interval(low, high)})"
     times, least, most = np.exp([gap, low, high])
     return f"“{a}” took {number(times, 2)} times as long as “{b}” ({interval(least, most, 2)})"
@@ -188,5 +202,5 @@ def _interaction(
             ),
             comparison_charts.size_of_interaction(means, term),
         )
-        scale = ", in log seconds" if measure.name == TIME else ""
+        scale = ", in log seconds" if measure.name in outcomes.LOG_TIMES else ""
         section.table(name, means, f"{about}{scale}.", folded=True)

@@ -47,10 +47,11 @@ def _curve(section: Section, study: Study) -> None:
     need(curve["f"].notna().all(), "Neither the truth nor any answer has a region.")
     enough = curve[curve["f"] >= curve["f"].max() - 0.01].iloc[0]
     if enough["annotators"] > 1:
+        most = curve["annotators"].max()
+        tail = f", within 0.01 of the best with up to {most}" if enough["annotators"] < most else ""
         section.finding(
             f"A vote among {count(enough['annotators'], 'annotator')} raised segment F from "
-            f"{number(curve['f'].iloc[0])} to {number(enough['f'])}, within 0.01 of the best with "
-            f"up to {curve['annotators'].max()}."
+            f"{number(curve['f'].iloc[0])} to {number(enough['f'])}{tail}."
         )
 
     caption = "Quality of a vote among people of one cell. A tie is active, hence the zigzag."
