@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.scores import Scoring
 from earmark.analysis.stats import Unsupported
@@ -86,6 +87,8 @@ class Section:
     headline: dict[str, Any] = field(default_factory=dict)
     files: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Tables too long for the page, written as tables/NAME.csv."""
+    models: dict[str, CrossedModel] = field(default_factory=dict)
+    """Those that tables/models.R repeats."""
 
     def text(self, content: str) -> None:
         self.blocks.append(Text("text", content))
