@@ -114,6 +114,11 @@ ONE_OWL = {
         "one.BirdNET.results.csv",
         "Start (s),End (s),Scientific name,Common name,Confidence\n1.0,2.0,Strix aluco,owl,0.3\n",
     ),
+    "birdnet for audacity": ("one.BirdNET.results.txt", "1.0\t2.0\tStrix aluco, owl\t0.3012\n"),
+    "audition": (
+        "one.csv",
+        "Name\tStart\tDuration\tTime Format\tType\nowl\t0:01.000\t0:01.000\tdecimal\tCue\n",
+    ),
     "praat": ("one.TextGrid", LONG_TEXTGRID),
     "praat, short": ("one.textgrid", textgrid(peaks=[(1.5, "x")], calls=[(1, 2, "owl")])),
     "elan": ("one.eaf", eaf()),

@@ -85,6 +85,11 @@ def read_label_table(path: Path, more: Mapping[str, Sequence[str]] | None = None
         raise NoColumn(path, _TIMES["onset"], headings.values())
     notes: list[str] = []
     from_detector = "birdnet" in path.name.casefold() or {"commonname", "confidence"} <= keys
+    if from_detector and keys == {"onset", "offset", "label", "confidence"}:
+        # For Audacity, BirdNET writes the scientific name before the common one.
+        table["label"] = [label.split(", ", 1)[-1] for label in table["label"]]
+    if {"name", "timeformat"} <= keys:  # Audition's Type is the kind of marker
+        table = table.drop(columns=[c for c in table.columns if column_key(c) == "type"])
     if "beginpath" in keys and not more:  # unlike people's answers, the truth has one origin
         table = table.drop(columns=[c for c in table.columns if column_key(c) == "beginfile"])
     # Elsewhere, a column `view` or `channel` may well be a factor.
