@@ -164,6 +164,16 @@ def test_summaries_follow_answers_and_go_with_a_withdrawal(owned):
     assert (line.status, line.trials, line.score, line.cell) == ("withdrawn", 0, None, {})
 
 
+def test_the_reason_for_an_exclusion_goes_with_a_withdrawal(owned):
+    study = owned("[annotate]")
+    leaver, other = take_part(study), take_part(study)
+    for pseudonym in (leaver, other):
+        review.exclude(study, pseudonym, "They wrote: I am Kim", "ada")
+    erasure.withdraw(Participant.objects.get(pseudonym=leaver))
+    noted = AuditEntry.objects.filter(action=review.EXCLUDED).order_by("id")
+    assert [entry.detail for entry in noted] == [leaver, f"{other}: They wrote: I am Kim"]
+
+
 def test_a_rehearsal_and_a_preview_take_no_real_place(owner, owned, client):
     study = owned(extra="between: {visualization: [waveform, none]}", open=False)
     owner.pages.post(f"{PAGE}rehearse/", {"participants": 9, "dropout_percent": 0})

@@ -3,9 +3,12 @@ from typing import Any
 from django.apps import AppConfig
 
 
-def _forget_panel_ids(people: Any, **signal: object) -> None:
-    """A panel's redirects hold the id that a withdrawal erases."""
+def _erase(people: Any, **signal: object) -> None:
+    from earmark.recruit import audit
+
+    # A panel's redirects hold the id that a withdrawal erases.
     people.filter(service="panel").update(exits={})
+    audit.erase_reasons(people)
 
 
 class RecruitConfig(AppConfig):
@@ -14,4 +17,4 @@ class RecruitConfig(AppConfig):
     def ready(self) -> None:
         from earmark.collect.signals import erasing
 
-        erasing.connect(_forget_panel_ids)
+        erasing.connect(_erase)

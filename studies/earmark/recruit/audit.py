@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
+
 from earmark.collect.frozen import Frozen
-from earmark.collect.models import Study
+from earmark.collect.models import Participant, Study
 from earmark.recruit.models import AuditEntry
 
 EARMARK = "Earmark"
@@ -19,3 +21,13 @@ def note_each(study: Study | Frozen, actor: str, action: str, details: Iterable[
         AuditEntry(study_id=study.id, actor=actor, action=action, detail=detail)
         for detail in details
     )
+
+
+def erase_reasons(people: QuerySet[Participant]) -> None:
+    """An entry `PSEUDONYM: reason` may quote the person, or give their worker id."""
+    pseudonyms = set(people.values_list("pseudonym", flat=True))
+    for entry in AuditEntry.objects.filter(study__in=people.values("study"), detail__contains=": "):
+        person = entry.detail.partition(": ")[0]
+        if person.partition(" ")[0] in pseudonyms:
+            entry.detail = person
+            entry.save(update_fields=["detail"])

@@ -164,7 +164,7 @@ class Payment(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Never changed or deleted."""
+    """Never deleted, and changed only to erase what it says of someone who withdraws."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="audit_entries")
     at = models.DateTimeField(default=timezone.now)
