@@ -95,7 +95,7 @@ def restore(path: Path, replace: bool, progress: Progress) -> Restored:
 
     Whoever this site knows to have withdrawn stays withdrawn.
     """
-    _is_in_use(replace)
+    _check_replaceable(replace)
     with scratch.folder() as folder:
         about = _unpack(path, folder, progress)
         try:
@@ -108,7 +108,8 @@ def restore(path: Path, replace: bool, progress: Progress) -> Restored:
         return Restored(about["made_at"], replaced, _restore_key(folder, about["key"]))
 
 
-def _is_in_use(replace: bool) -> bool:
+def _check_replaceable(replace: bool) -> bool:
+    """Gives whether the site has data, and refuses to go on over it without `replace`."""
     in_use = any(apps.get_model(name)._base_manager.exists() for name in SIGNS_OF_USE)
     if in_use and not replace:
         raise EarmarkError("This site has data. Use --replace, or restore to a new EARMARK_HOME.")
@@ -145,7 +146,7 @@ def _swap(folder: Path, alias: str, replace: bool, progress: Progress) -> Path |
         files.publish(folder / FILES, "")
         with snapshots.held_still():
             # With writers held, so that no answer falls between the two backups.
-            if in_use := _is_in_use(replace):
+            if in_use := _check_replaceable(replace):
                 back_up(replaced, progress)
             # A job may be in the middle of storing files.
             is_idle = not Job.objects.filter(state=Job.State.RUNNING).exists()

@@ -1,7 +1,6 @@
 """Copies the site's database to and from a SQLite file, whichever database the site has."""
 
 import io
-import itertools
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -16,6 +15,7 @@ from django.db.models import JSONField, Model, TextField
 from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError
+from earmark.base.batches import batched
 from earmark.db.rows import insert_statement
 
 
@@ -97,8 +97,7 @@ def _copy_rows(source: str, target: str) -> None:
             cursor.execute(f'DELETE FROM "{model._meta.db_table}"')
         for model in _models():
             insert = insert_statement(model, [str(f.column) for f in model._meta.concrete_fields])
-            rows = _rows(model, source, target)
-            while batch := list(itertools.islice(rows, 500)):
+            for batch in batched(_rows(model, source, target), 500):
                 cursor.executemany(insert, batch)
 
 

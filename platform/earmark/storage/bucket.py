@@ -18,6 +18,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 from storages.backends.s3 import S3Storage  # type: ignore[import-untyped]
 
+from earmark.base.batches import batched
 from earmark.storage.disk import PARTIAL, delete_tree, files_below, written_whole
 
 KEEP_COPIES_SECONDS = 7 * 86_400
@@ -107,10 +108,11 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def remove(self, prefix: str) -> None:
         keys = [{"Key": self._key(name)} for name in (prefix, *self.names(prefix))]
-        for start in range(0, len(keys), 1000):
+        for batch in batched(keys, 1000):
             with self._reaching():
-                batch = {"Objects": keys[start : start + 1000]}
-                reply = self.client.delete_objects(Bucket=self.bucket_name, Delete=batch)
+                reply = self.client.delete_objects(
+                    Bucket=self.bucket_name, Delete={"Objects": batch}
+                )
             # S3 answers 200 even if it deleted none of them.
             if errors := reply.get("Errors"):
                 raise ConnectionError(

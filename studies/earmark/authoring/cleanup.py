@@ -7,6 +7,7 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from earmark.authoring.models import Upload
+from earmark.base.batches import batched
 from earmark.collect.models import Study
 from earmark.storage import files
 
@@ -20,8 +21,7 @@ def release(stored: list[str]) -> None:
     """Once the transaction ends, remove those of these uploaded files that no study has."""
 
     def remove() -> None:
-        for start in range(0, len(stored), 500):
-            names = stored[start : start + 500]
+        for names in batched(stored, 500):
             kept = Upload.objects.filter(stored__in=names).values_list("stored", flat=True)
             for name in set(names) - set(kept):
                 files.remove(name)

@@ -154,9 +154,8 @@ def with_name(texts: dict[str, str], name: str) -> dict[str, str]:
         if fold(key.value) == "name":
             start, end = value.start_mark.index, value.end_mark.index
             written = name if name[0].isalpha() and name not in YAML_WORDS else f'"{name}"'
-            return texts | {
-                STUDY_FILE: f"{text[:start]}{' ' * (start == end)}{written}{text[end:]}"
-            }
+            gap = " " if start == end else ""
+            return texts | {STUDY_FILE: text[:start] + gap + written + text[end:]}
     return texts | {STUDY_FILE: f"name: {name}\n{text}"}
 
 

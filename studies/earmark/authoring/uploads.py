@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from earmark.authoring import cleanup, drafts, study_jobs
 from earmark.authoring.models import Upload
 from earmark.base import EarmarkError, Progress
+from earmark.base.batches import batched
 from earmark.collect.models import Study
 from earmark.design.reading import MAX_TEXT_BYTES
 from earmark.design.study import STUDY_FILE
@@ -43,8 +44,10 @@ def listing(study: Study, folder: str = "") -> list[Entry]:
     entries: dict[str, Entry] = {}
     for path, size in study.uploads.filter(path__startswith=start).values_list("path", "size"):
         name, slash, _ = path[len(start) :].partition("/")
-        entry = entries.get(name) or Entry(path=start + name, is_folder=bool(slash))
-        entry.files, entry.size, entries[name] = entry.files + 1, entry.size + size, entry
+        if name not in entries:
+            entries[name] = Entry(path=start + name, is_folder=bool(slash))
+        entries[name].files += 1
+        entries[name].size += size
     return sorted(entries.values(), key=lambda entry: (not entry.is_folder, entry.path))
 
 
@@ -105,8 +108,7 @@ def _record(study: Study, rows: list[Upload], texts: dict[str, str], instead: in
     with drafts.changing(study) as draft:
         if instead:
             _delete(study.uploads.filter(id=instead).values_list("id", "stored"))
-        for start in range(0, len(rows), 500):
-            paths = [row.path for row in rows[start : start + 500]]
+        for paths in batched((row.path for row in rows), 500):
             _delete(study.uploads.filter(path__in=paths).values_list("id", "stored"))
         for row in rows:
             row.study = study
@@ -123,9 +125,8 @@ def _record(study: Study, rows: list[Upload], texts: dict[str, str], instead: in
 
 def _delete(uploads: Iterable[tuple[int, str]]) -> None:
     stored = dict(uploads)
-    numbers = list(stored)
-    for start in range(0, len(numbers), 500):
-        Upload.objects.filter(id__in=numbers[start : start + 500]).delete()
+    for numbers in batched(stored, 500):
+        Upload.objects.filter(id__in=numbers).delete()
     cleanup.release(list(stored.values()))
 
 

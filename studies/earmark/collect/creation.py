@@ -1,6 +1,5 @@
 """Builds a study from its file: stimuli, what browsers need of them, and the places."""
 
-import itertools
 import json
 import secrets
 import shutil
@@ -16,6 +15,7 @@ from django.db import transaction
 from earmark import soundscapes
 from earmark.audio import pictures
 from earmark.base import EarmarkError, Progress
+from earmark.base.batches import batched
 from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out
@@ -105,7 +105,7 @@ def _save(
         for mode in (Mode.LIVE, Mode.REHEARSAL)
         for number, plan in enumerate(plans)
     )
-    while batch := list(itertools.islice(places, 1000)):
+    for batch in batched(places, 1000):
         Place.objects.bulk_create(batch)
     return built
 
@@ -154,7 +154,7 @@ def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path, gain_db
         "salt": secrets.token_hex(16),
         "extras": {role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES},
         "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
-        "probes": screening_sounds.make_probes(
+        "probes": screening_sounds.make_sounds(
             design, work, work / "stimuli" / f"{stimuli[0].key}.wav", gain_db
         ),
     }

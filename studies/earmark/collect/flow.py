@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Participant
 from earmark.design import StudyFile
-from earmark.design.counterbalancing import Levels, Plan
+from earmark.design.counterbalancing import Levels, Plan, block_of
 from earmark.design.steps import (
     Consent,
     EachBlock,
@@ -72,10 +72,11 @@ def lay_out(
         used[role] += 1
         stimulus = stimulus or extras[role][(used[role] - 1) % len(extras[role])]
         position = used[role] if role == "main" else 0
-        screens.append(Screen(design.task.kind, *first[1:6], role, stimulus, position, number, of))
+        trial = first._replace(kind=design.task.kind, role=role, stimulus=stimulus)
+        screens.append(trial._replace(position=position, number=number, of=of))
 
     for step, block in _occurrences(design, plan):
-        part = plan["blocks"][(block or 1) - 1]
+        part = block_of(plan, block)
         levels = plan["cell"] | part["levels"]
         if isinstance(step, OptionalStep) and not step.when.items() <= levels.items():
             continue

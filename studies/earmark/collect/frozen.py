@@ -7,7 +7,7 @@ from typing import Any
 from earmark.base.task_types import load_task
 from earmark.collect.models import Mode, Participant, Place, Stimulus, Study
 from earmark.design import StudyFile
-from earmark.design.counterbalancing import Hearings, Plan, count_hearings
+from earmark.design.counterbalancing import Hearings, Plan, block_of, count_hearings
 from earmark.design.steps import Task
 from earmark.design.study import label_text, read_resolved
 from earmark.tasks.base import Json, TaskType, Trial
@@ -57,7 +57,7 @@ class Frozen:
         self, person: Participant, block: int | None, stimulus: Stimulus, turn: int
     ) -> Trial[Any]:
         plan = person.plan or self.sample_plan
-        part = plan["blocks"][(block or 1) - 1]
+        part = block_of(plan, block)
         condition = _condition(self, (*plan["cell"].items(), *part["levels"].items()))
         return Trial(
             *condition, stimulus, stimulus.role, part["stimuli"], self, person.pseudonym, turn

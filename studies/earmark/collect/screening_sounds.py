@@ -1,6 +1,7 @@
 """Synthesizes the sounds for setting the volume, for screening and for calibration."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,10 +24,10 @@ from earmark.soundscapes.bank import Bank, open_bank
 RATE = 44100
 CLIP_SECONDS = 3
 Samples = NDArray[Any]
-Probe = tuple[Samples, Json]
+Sound = tuple[Samples, Json]
 
 
-def make_probes(
+def make_sounds(
     design: StudyFile, work: Path, a_stimulus: Path, gain_db: float
 ) -> dict[str, list[Json]]:
     """Each step's pool of sounds, written below `work`, with the right answer to each."""
@@ -58,10 +59,10 @@ def _at(samples: Samples, lufs: float) -> Samples:
     return scaled
 
 
-def _unclipped(probes: list[Probe]) -> Iterator[Probe]:
+def _unclipped(sounds: list[Sound]) -> Iterator[Sound]:
     """One gain for all, so that their levels stay comparable."""
-    gain = min(1, 0.98 / max(np.abs(samples).max() for samples, _ in probes))
-    return ((samples * gain, about) for samples, about in probes)
+    gain = min(1, 0.98 / max(np.abs(samples).max() for samples, _ in sounds))
+    return ((samples * gain, about) for samples, about in sounds)
 
 
 @dataclass
@@ -71,8 +72,8 @@ class SoundMaker:
     a_stimulus: Path
     gain_db: float  # by which all the stimuli were turned down, so that none clips
 
-    def sounds_for(self, step: Volume | Screening | Calibration) -> Iterator[Probe]:
-        makers: dict[str, Callable[[Any], Iterator[Probe]]] = {
+    def sounds_for(self, step: Volume | Screening | Calibration) -> Iterator[Sound]:
+        makers: dict[str, Callable[[Any], Iterator[Sound]]] = {
             "volume": self._volume,
             "tones": self._tones,
             "headphones": self._headphones,
@@ -108,10 +109,10 @@ class SoundMaker:
         )
         return stretch
 
-    def _volume(self, step: Volume) -> Iterator[Probe]:
+    def _volume(self, step: Volume) -> Iterator[Sound]:
         yield _at(self._noise(6), self.level), {}
 
-    def _tones(self, step: Screening) -> Iterator[Probe]:
+    def _tones(self, step: Screening) -> Iterator[Sound]:
         for count in [2, 3, 4, 5, 6] * 4:
             # Every clip is as long as the others, and hiss hides the count from its file's size.
             samples = self.rng.standard_normal(round(4.9 * RATE)) * 10 ** ((self.level - 30) / 20)
@@ -121,7 +122,7 @@ class SoundMaker:
                 samples[start : start + len(tone)] += tone
             yield samples, {"answer": count}
 
-    def _headphones(self, step: Screening) -> Iterator[Probe]:
+    def _headphones(self, step: Screening) -> Iterator[Sound]:
         # A tone in antiphase cancels in a room, so over loudspeakers it seems the quietest.
         tone, gap = _at(_tone(200, 1), self.level), np.zeros((RATE // 2, 2))
         gains = {"plain": (1, 1), "quiet": (0.5, 0.5), "antiphase": (1, -1)}
@@ -139,11 +140,11 @@ class SoundMaker:
             chosen.append(samples * np.minimum(1, np.arange(len(samples))[::-1] / (RATE / 100)))
         return chosen
 
-    def _pick_class(self, step: Screening) -> Iterator[Probe]:
+    def _pick_class(self, step: Screening) -> Iterator[Sound]:
         assert step.label
         targets = self._clips(step.label, step.count)
         rest = [label for label in self.bank.labels if label != step.label]
-        each = -(-2 * step.count // max(1, len(rest)))
+        each = math.ceil(2 * step.count / max(1, len(rest)))
         others = [clip for label in rest for clip in self._clips(label, each)]
         if len(targets) <= step.targets or len(others) < step.count - step.targets:
             raise EarmarkError(
@@ -153,7 +154,7 @@ class SoundMaker:
         for answer, clips in enumerate((others, targets)):
             yield from ((_at(clip, self.level), {"answer": answer}) for clip in clips)
 
-    def _calibration(self, step: Calibration) -> Iterator[Probe]:
+    def _calibration(self, step: Calibration) -> Iterator[Sound]:
         assert self.bank and self.design.soundscapes
         floor = self.design.soundscapes.ref_db + self.gain_db
         for label in step.labels or self.rng.permutation(self.bank.labels)[:2].tolist():

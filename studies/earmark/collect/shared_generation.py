@@ -10,6 +10,7 @@ from django.conf import settings
 
 from earmark import soundscapes
 from earmark.base import Progress
+from earmark.base.batches import batched
 from earmark.base.task_types import load_task
 from earmark.collect.models import Stimulus
 from earmark.collect.stimulus_sets import read_stimuli
@@ -40,10 +41,7 @@ def make_stimuli(
     scenes, sources = plan["scenes"], f"{prefix}/sources"
     size = max(1, int(PART_SECONDS / scenes[0]["duration"]), math.ceil(len(scenes) / MOST_PARTS))
     common = {"texts": design.texts, "prefix": prefix}
-    parts = [
-        common | {"plan": {**plan, "scenes": scenes[start : start + size]}}
-        for start in range(0, len(scenes), size)
-    ]
+    parts = [common | {"plan": {**plan, "scenes": part}} for part in batched(scenes, size)]
     try:
         used = _sources(design, scenes)
         files.store({f"{sources}/{kind}/{file}": _root(design, kind) / file for kind, file in used})

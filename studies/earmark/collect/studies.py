@@ -71,6 +71,13 @@ def delete(study: Study) -> None:
     if study.opened_at:
         raise EarmarkError(f"{study.name} has been opened, so it is kept.")
     clear_rehearsal(study)
+    erase(study)
+
+
+@transaction.atomic
+def erase(study: Study) -> None:
+    """Remove the study, its people and its files, whatever its state."""
+    erasure.delete_people(study.participants.all())
     prefix = study.prefix
     study.delete()
     transaction.on_commit(lambda: files.remove(prefix))

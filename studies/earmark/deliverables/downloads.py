@@ -111,10 +111,8 @@ def request(study: Study, order: Order, actor: str, is_owner: bool) -> Deliverab
 
 
 def report_name(study: Study, rehearsal: bool = True) -> str | None:
-    reports = study.deliverables.filter(kind=Kind.REPORT, mode=mode_of(rehearsal)).exclude(
-        prefix=""
-    )
-    latest = reports.order_by("id").last()
+    reports = study.deliverables.filter(kind=Kind.REPORT, mode=mode_of(rehearsal))
+    latest = reports.exclude(prefix="").order_by("id").last()
     return f"{latest.prefix}/{REPORT_PAGE}" if latest else None
 
 
@@ -158,11 +156,10 @@ def send_report(request: HttpRequest, name: str) -> HttpResponseBase:
 
 def send_part(request: HttpRequest, deliverable: Deliverable, path: str) -> HttpResponseBase:
     """A report's page, or a figure or table that it links to."""
-    if not deliverable.prefix or f"{deliverable.prefix}/{path}" not in files.names(
-        deliverable.prefix
-    ):
+    name = f"{deliverable.prefix}/{path}"
+    if not deliverable.prefix or name not in files.names(deliverable.prefix):
         raise Http404("The report has no such part.")
-    return send_report(request, f"{deliverable.prefix}/{path}")
+    return send_report(request, name)
 
 
 def download(

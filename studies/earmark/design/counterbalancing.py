@@ -29,6 +29,11 @@ class Plan(TypedDict):
     blocks: list[Block]
 
 
+def block_of(plan: Plan, number: int | None) -> Block:
+    """Blocks count from 1. A step outside them has the first one's condition."""
+    return plan["blocks"][(number or 1) - 1]
+
+
 class Hearings(NamedTuple):
     """How many people hear a stimulus that is heard at all, and how many stimuli are not."""
 

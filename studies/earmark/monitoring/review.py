@@ -13,10 +13,11 @@ from earmark.base import EarmarkError
 from earmark.collect import allocation
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Participant, Study
+from earmark.design.counterbalancing import block_of
 from earmark.design.steps import Questionnaire
 from earmark.http.api import Refusal
 from earmark.monitoring import summaries
-from earmark.monitoring.roster import Person, Roster, Status, built, has_status, mode_of
+from earmark.monitoring.roster import Person, Roster, Status, built, has_status
 from earmark.recruit import audit
 
 EXCLUDED, REINSTATED = "participant excluded", "participant reinstated"
@@ -133,7 +134,7 @@ def find_person(study: Study, pseudonym: str) -> Participant:
 
 def work_of(study: Study, pseudonym: str, asker: str | None = None) -> PersonRecord:
     person, frozen = find_person(study, pseudonym), built(study)
-    rehearsal = person.mode == mode_of(True)
+    rehearsal = person.mode == Mode.REHEARSAL
     summaries.refresh(frozen, study.participants.filter(id=person.id))
     columns = (*summaries.OF_RESPONSE, "position", "attempt")
     responses = list(person.responses.order_by("turn").values(*columns))
@@ -175,7 +176,7 @@ def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTr
     return AnsweredTrial(
         **{name: row[name] for name in ("role", "position", "stimulus", "seconds")},
         duration=trial.stimulus.duration,
-        levels=plan["blocks"][(row["block"] or 1) - 1]["levels"],
+        levels=block_of(plan, row["block"])["levels"],
         heard=answer.get("heard"),
         timed_out=answer["timed_out"],
         score=study.score(trial, answer),

@@ -25,6 +25,7 @@ from django.db.models.lookups import GreaterThan, In
 from pydantic import BaseModel, Field
 
 from earmark.analysis.flags import FLAG_NAMES, Flag, fast_below
+from earmark.base.batches import batched
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Place, Study, status_of
 from earmark.http.api import Refusal
@@ -151,8 +152,8 @@ class Roster:
         """The people with these ids, in this order."""
         summed = {name: F(f"current__{name}") for name in OF_SUMMARY}
         found: dict[int, dict[str, Any]] = {}
-        for start in range(0, len(numbers), IDS_A_QUERY):
-            batch = Participant.objects.filter(id__in=numbers[start : start + IDS_A_QUERY])
+        for ids in batched(numbers, IDS_A_QUERY):
+            batch = Participant.objects.filter(id__in=ids)
             rows = summaries.with_summaries(batch).values(
                 *OF_PERSON, **summed, text=UNKNOWN_CELL, flags=self.flags
             )

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from earmark.analysis import flags
+from earmark.base.batches import batched
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Response, Study
@@ -77,13 +78,9 @@ def _stale(people: QuerySet[Any]) -> list[int]:
 def refresh(study: Frozen, people: QuerySet[Participant], most: int | None = None) -> int:
     """Work out the summaries that are behind, or `most` of them, and give how many still are."""
     numbers = _stale(with_summaries(people))
-    _refresh_all(study, numbers[:most])
+    for batch in batched(numbers[:most], BATCH):
+        _refresh(study, batch)
     return len(numbers) - len(numbers[:most])
-
-
-def _refresh_all(study: Frozen, numbers: list[int]) -> None:
-    for start in range(0, len(numbers), BATCH):
-        _refresh(study, numbers[start : start + BATCH])
 
 
 def _refresh(study: Frozen, numbers: list[int]) -> None:
@@ -108,5 +105,5 @@ def _refresh(study: Frozen, numbers: list[int]) -> None:
 def refresh_everywhere() -> None:
     for study in Study.objects.exclude(state=Study.State.DRAFT).only("revision"):
         people = study.participants.filter(mode__in=Mode.values)
-        if numbers := _stale(with_summaries(people)):
-            _refresh_all(frozen_revision(study.revision), numbers)
+        for batch in batched(_stale(with_summaries(people)), BATCH):
+            _refresh(frozen_revision(study.revision), batch)

@@ -37,7 +37,9 @@ class Groups:
         """`payees.standing` is asked once for all those who are alike."""
         decisions = self.payments.filter(kind__in=payees.DECISIONS).exclude(state="failed")
         undecided, person = ~self._has(decisions), "" if self.by_hand else "participant__"
-        columns = [f"{person}progress", f"{person}standing", *["status"] * (not self.by_hand)]
+        columns = [f"{person}progress", f"{person}standing"]
+        if not self.by_hand:
+            columns.append("status")
         for *state, count in (
             self.rows.filter(undecided).values_list(*columns).annotate(Count("id"))
         ):

@@ -33,7 +33,8 @@ def move(study: Study, state: str, actor: str, *, wait: bool = False) -> str:
     market = recruiter_of(study)
     if not isinstance(market, Market):
         return ""
-    return " ".join(filter(None, [_tell(market, study, wait), market.warning * (state == "open")]))
+    warning = market.warning if state == Study.State.OPEN else ""
+    return " ".join(filter(None, [_tell(market, study, wait), warning]))
 
 
 def _tell(market: Market, study: Study, wait: bool) -> str:

@@ -102,7 +102,7 @@ def standing(payee: Payee, by_hand: bool) -> Standing:
     if payee.is_decided:
         return Standing()
     if not by_hand and payee.service_status != "submitted":
-        return Standing(doubt=UNSUBMITTED.get(payee.service_status, "") * payee.finished)
+        return Standing(doubt=UNSUBMITTED.get(payee.service_status, "") if payee.finished else "")
     if payee.status == "excluded":
         return Standing(doubt="Excluded from the analysis, and can still be paid.")
     if payee.finished:

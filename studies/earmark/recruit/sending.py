@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from earmark.base import EarmarkError, Progress
+from earmark.base.batches import batched
 from earmark.collect import allocation
 from earmark.collect.models import Study
 from earmark.recruit import audit, payees
@@ -159,9 +160,7 @@ def _batches(market: Market) -> list[list[int]]:
         else:
             bonuses[listing].append(number)
     size = market.bonuses_a_call
-    return reviews + [
-        ids[i : i + size] for ids in bonuses.values() for i in range(0, len(ids), size)
-    ]
+    return reviews + [batch for ids in bonuses.values() for batch in batched(ids, size)]
 
 
 def send(market: Market, progress: Progress | None = None) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from earmark.base import EarmarkError
+from earmark.base.batches import batched
 from earmark.cli.commands import progress_bar
 from earmark.cli.terminal import open_study, show_table
 
@@ -50,9 +51,8 @@ def put(name: str, paths: tuple[Path, ...]) -> None:
         for path in map(Path.resolve, paths)
         for file in (files_below(path) if path.is_dir() else [path])
     ]
-    for start in range(0, len(found), FILES_AT_ONCE):
+    for batch in batched(found, FILES_AT_ONCE):
         with ExitStack() as stack:
-            batch = found[start : start + FILES_AT_ONCE]
             given = [(at, File(stack.enter_context(file.open("rb")))) for at, file in batch]
             uploads.add(study, given, wait=True)
     click.echo(f"Uploaded {len(found)} files. Next: earmark draft build {name}")
@@ -69,7 +69,10 @@ def files_(name: str, folder: str) -> None:
     from earmark.authoring import uploads
 
     entries = uploads.listing(study, folder)
-    show_table((e.path + "/" * e.is_folder, f"{e.files} files", f"{e.size} bytes") for e in entries)
+    show_table(
+        (f"{e.path}/" if e.is_folder else e.path, f"{e.files} files", f"{e.size} bytes")
+        for e in entries
+    )
 
 
 @command.command()

@@ -36,13 +36,18 @@ def list_(name: str, rehearsal: bool, worker_ids: bool, as_json: bool, **wanted:
         return click.echo(json.dumps([person.model_dump() for person in people]))
     rows = [
         (
-            *(f"{p.participant}{' (simulated)' * p.simulated}", p.status),
-            *("/".join((p.cell or {}).values()), duration(p.seconds), score(p.score)),
-            *(",".join(p.flags), p.worker_id or ""),
+            f"{p.participant} (simulated)" if p.simulated else p.participant,
+            p.status,
+            "/".join((p.cell or {}).values()),
+            duration(p.seconds),
+            score(p.score),
+            ",".join(p.flags),
+            p.worker_id or "",
         )
         for p in people
     ]
-    headings = ("participant", "status", "cell", "time", "score", "flags", "worker id" * worker_ids)
+    id_heading = "worker id" if worker_ids else ""
+    headings = ("participant", "status", "cell", "time", "score", "flags", id_heading)
     show_table([headings, *rows])
 
 

@@ -42,7 +42,7 @@ def add(name: str, admin: bool, password_stdin: bool) -> None:
 
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     user = users.create_user(name, password, admin)
-    click.echo(f"Added {user}{', an administrator' * admin}.")
+    click.echo(f"Added {user}, an administrator." if admin else f"Added {user}.")
     if password is None:
         _show_link(user)
 
@@ -72,7 +72,11 @@ def list_() -> None:
     from django.contrib.auth.models import User
 
     show_table(
-        (user, "administrator" if user.is_superuser else "user", "disabled" * (not user.is_active))
+        (
+            user,
+            "administrator" if user.is_superuser else "user",
+            "" if user.is_active else "disabled",
+        )
         for user in User.objects.order_by("username")
     )
 

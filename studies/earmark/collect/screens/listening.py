@@ -1,5 +1,6 @@
-"""Screens that play the sounds of `collect.probes`: volume, screening and calibration."""
+"""Screens that play the sounds of `screening_sounds`: volume, screening and calibration."""
 
+import math
 import random
 from typing import Literal
 
@@ -40,7 +41,7 @@ class ScreeningScreen(ScreenKind):
         """The sounds of one try. In `pick-class` the example follows them."""
         rng, pool, count = _draw(visit, screen, attempt), _pool(visit, screen), screen.step.count
         if screen.step.test != "pick-class":
-            return rng.sample(pool * -(-count // len(pool)), count)
+            return rng.sample(pool * math.ceil(count / len(pool)), count)
         wanted = screen.step.targets
         example, *targets = rng.sample([item for item in pool if item["answer"]], wanted + 1)
         others = rng.sample([item for item in pool if not item["answer"]], count - wanted)

@@ -1,4 +1,4 @@
-"""Rehearsing and watching a study, its people, and its results."""
+"""Rehearsing and monitoring a study, its people, and its results."""
 
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
@@ -94,7 +94,7 @@ class PeopleView(StudyAPIView):
         wanted = fields.read(review.Filter, request.GET)
         roster = _roster(self)
         chosen = review.select(roster, wanted, self.is_owner)
-        shown = review.people_of(roster, chosen[part.offset :][: part.limit], asker)
+        shown = review.people_of(roster, chosen[part.offset : part.offset + part.limit], asker)
         return reply(People(count=len(chosen), people=shown))
 
 

@@ -1,6 +1,5 @@
 """Writes an archive."""
 
-import itertools
 import json
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -11,6 +10,7 @@ from django.db.models import JSONField, TextField
 from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError, Progress
+from earmark.base.batches import batched
 from earmark.collect.export import snapshot
 from earmark.collect.models import Participant, Study
 from earmark.deliverables.archive.tables import (
@@ -40,8 +40,7 @@ def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
             for table in counts:
                 name = f"rows/{table._meta.label_lower}.jsonl"
                 with archive.open(name, "w", force_zip64=True) as lines:
-                    rows = _lines(table, study, worker_ids)
-                    while batch := list(itertools.islice(rows, BATCH)):
+                    for batch in batched(_lines(table, study, worker_ids), BATCH):
                         lines.write("".join(batch).encode())
                         progress(done := done + len(batch), total)
         for name, source in stored.items():

@@ -1,6 +1,5 @@
 """Reads an archive into this installation: all of it, or nothing."""
 
-import itertools
 import json
 import re
 import secrets
@@ -20,7 +19,8 @@ from pydantic import BaseModel
 from earmark.authoring import cleanup, drafts, members, new_studies
 from earmark.authoring.models import Draft, Member, Upload
 from earmark.base import EarmarkError, Progress
-from earmark.collect import erasure
+from earmark.base.batches import batched
+from earmark.collect import erasure, studies
 from earmark.collect.models import LogBatch, Participant, Response, Study, new_revision
 from earmark.collect.studies import ARRIVING
 from earmark.deliverables.archive import versions
@@ -43,9 +43,9 @@ from earmark.tasks.search.models import Session
 
 LONGEST_ROW = 64 << 20
 DAMAGE = (
-    *(AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError),
-    *(DataError, IntegrityError, ValidationError),
-)
+    AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError,
+    DataError, IntegrityError, ValidationError,
+)  # fmt: skip
 
 
 class Manifest(BaseModel):
@@ -116,20 +116,12 @@ def unpack(
             raise
 
 
-@transaction.atomic
-def _remove(study: Study) -> None:
-    erasure.delete_people(study.participants.all())
-    prefix = study.prefix
-    study.delete()
-    transaction.on_commit(lambda: files.remove(prefix))
-
-
 def _clear_unfinished(twins: models.QuerySet[Study]) -> None:
     """An import that was cut short is cleared away, and a study that is really here is kept."""
     if twin := twins.first():
         if not twin.name.startswith(ARRIVING):
             raise EarmarkError(f"This site has that very study already, as {twin}.")
-        _remove(twin)
+        studies.erase(twin)
 
 
 class _Import:
@@ -170,7 +162,7 @@ class _Import:
 
     def undo(self) -> None:
         if self.study:
-            _remove(self.study)
+            studies.erase(self.study)
         cleanup.release(list(self.uploads.values()))
 
     def _begin(self) -> tuple[Study, str]:
@@ -203,10 +195,10 @@ class _Import:
         ]
         if len(entries) != self.manifest.files:
             raise ValueError
-        for start in range(0, len(entries), 32):
+        for batch in batched(entries, 32):
             with scratch.folder() as folder:
                 paths = {}
-                for number, entry in enumerate(entries[start : start + 32]):
+                for number, entry in enumerate(batch):
                     top, _, below = entry.filename.partition("/")
                     drafts.clean_path(below)
                     name = f"{study.prefix}/{below}"
@@ -229,8 +221,7 @@ class _Import:
             raise ValueError
 
     def _batches(self, table: Table) -> Iterator[list[Row]]:
-        rows = self._rows(table)
-        while batch := list(itertools.islice(rows, BATCH)):
+        for batch in batched(self._rows(table), BATCH):
             yield batch
             self._step(len(batch))
 

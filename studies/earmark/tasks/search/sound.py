@@ -58,8 +58,8 @@ class Excerpt:
             raise EarmarkError(f"Ask for up to {LONGEST_EXCERPT} s that lie inside the recording.")
         self.header = struct.pack(
             "<4sI8sIHHIIHH4sI",
-            *(b"RIFF", 36 + data, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", data),
-        )
+            b"RIFF", 36 + data, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", data,
+        )  # fmt: skip
         self.size = len(self.header) + data
 
     def read(self, start: int, stop: int) -> bytes:
