@@ -2,7 +2,7 @@
 
 Each is timed on a small study (54 simulated people, 12 scenes) and on the full template (540 and
 60). `--large` adds ten times the template's people. Recruiting and paying use a local fake of
-Prolific, with at most 1,800 people. All sounds are synthetic. `search` is in finder.py.
+Prolific, with at most 1,800 people. All sounds are synthetic. `search` is in search_page.py.
 """
 
 import argparse
@@ -48,7 +48,7 @@ class Stopwatch:
         return self.time(command, (site or self.site).earmark, *command.split(), *args).stdout
 
 
-def making(run, people, scenes):
+def time_building(run, people, scenes):
     folder, file = run.site.folder, run.site.folder / "study/study.yaml"
     for command in ("--help", "study --help", "strings"):
         run(command)
@@ -151,7 +151,7 @@ def sweep(people, scenes):
         site = Site(folder, {f"EARMARK_{name}": at for name, at in prolific.settings.items()})
         site.env["EARMARK_URL"], run = site.url, Stopwatch(site, taken)
         try:
-            making(run, people, scenes)
+            time_building(run, people, scenes)
             rehearsing(run, people)
             recruiting(run, min(people, MOST_PAID), prolific)
         finally:

@@ -60,8 +60,8 @@ def test_each_group_has_the_right_people_on_its_pages(db, service, at_service):
     failed = study.payments.filter(state="failed")
     tests = {
         "all": lambda a: True,
-        "due": lambda a: payees.standing(a, by_hand).due,
-        "to_decide": lambda a: payees.standing(a, by_hand).doubt,
+        "due": lambda a: payees.entitlement(a, by_hand).due,
+        "to_decide": lambda a: payees.entitlement(a, by_hand).doubt,
         "unconfirmed": lambda a: set(a.states.values()) - {"done"},
         "failed": lambda a: failed.filter(payee=a.key).exclude(kind__in=a.states),
         "settled": lambda a: set(a.states.values()) == {"done"},

@@ -5,14 +5,14 @@ import { translator } from "../shared/text";
 import { toMillisecond } from "../shared/time";
 import { mountSearch } from "../tasks/search/mount";
 
-interface Config {
+interface SearchPageConfig {
   api: string;
   exports: Record<string, string>;
   strings: Record<string, string>;
 }
 
 const byId = (id: string) => document.getElementById(id) as HTMLElement;
-const { api, exports, strings }: Config = JSON.parse(byId("config").textContent ?? "");
+const { api, exports, strings }: SearchPageConfig = JSON.parse(byId("config").textContent ?? "");
 const text = translator(strings);
 const elapsed = () => toMillisecond(performance.now() / 1000);
 const search = mountSearch(byId("app"), { api, text, log: () => {}, elapsed });

@@ -40,7 +40,7 @@ def build(deliverable_id: int, progress: Progress) -> None:
 
 def build_report_now(study: Study, rehearsal: bool = True) -> None:
     """Build in this process."""
-    report = downloads.unsaved(study, downloads.Order(kind="report", rehearsal=rehearsal))
+    report = downloads.unsaved(study, downloads.ResultOrder(kind="report", rehearsal=rehearsal))
     report.save()
     build(report.id, lambda done, total: None)
 

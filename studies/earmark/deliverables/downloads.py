@@ -33,7 +33,7 @@ REPORT_POLICY = (
 )
 
 
-class Order(BaseModel):
+class ResultOrder(BaseModel):
     kind: Literal["report", "export", "archive"]
     rehearsal: bool = False
     format: Format = Field("full", description="Of an export.")
@@ -77,7 +77,7 @@ def siblings(deliverable: Deliverable) -> QuerySet[Deliverable]:
     return Deliverable.objects.filter(study_id=deliverable.study_id, **same)
 
 
-def unsaved(study: Study, order: Order) -> Deliverable:
+def unsaved(study: Study, order: ResultOrder) -> Deliverable:
     built(study)
     deliverable = Deliverable(
         study=study,
@@ -93,7 +93,7 @@ def unsaved(study: Study, order: Order) -> Deliverable:
 
 
 @transaction.atomic
-def request(study: Study, order: Order, actor: str, is_owner: bool) -> Deliverable:
+def request(study: Study, order: ResultOrder, actor: str, is_owner: bool) -> Deliverable:
     """The same order, while one is being built, gives that one."""
     if _is_for_owners(order.kind, order.worker_ids) and not is_owner:
         raise members.owners_only()

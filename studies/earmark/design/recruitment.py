@@ -28,6 +28,10 @@ def to_cent(amount: Decimal) -> Decimal:
     return amount.quantize(CENT, ROUND_HALF_UP)
 
 
+def money(amount: Decimal, currency: str) -> str:
+    return f"{amount:,.2f} {currency}"
+
+
 def read_amount(value: object) -> Decimal:
     """Money as people type it: `2.5` or `2,50`. `2,500` could mean two things, so it is refused."""
     text = str(value).strip()
@@ -83,7 +87,7 @@ class Bonus(Section):
         return to_cent(self.max * (exact - self.min_score) / (self.full_score - self.min_score))
 
 
-class Prolific(Section):
+class ProlificSettings(Section):
     project: RemoteId | None = None
     exclude_studies: list[RemoteId] = Field([], max_length=200)
     filters: list[dict[str, JsonValue]] = Field([], max_length=50)
@@ -97,7 +101,7 @@ class Prolific(Section):
         return self
 
 
-class MTurk(Section):
+class MTurkSettings(Section):
     keywords: Text = Field("audio, listening, annotation", max_length=1000)
     approval_rate: int | None = Field(None, ge=0, le=100)
     approved_hits: int | None = Field(None, ge=0, le=10**6)
@@ -106,7 +110,7 @@ class MTurk(Section):
     lifetime_days: int = Field(7, ge=1, le=100)
 
 
-class Panel(Section):
+class PanelSettings(Section):
     id_parameter: RemoteId = "id"
     completed: Address | None = None
     screened_out: Address | None = None
@@ -129,9 +133,9 @@ class Recruitment(Section):
     bonus: Bonus | None = None
     budget: Amount | None = None
     fee_percent: Amount | None = Field(None, le=100)
-    prolific: Prolific = Field(default_factory=Prolific)
-    mturk: MTurk = Field(default_factory=MTurk)
-    panel: Panel = Field(default_factory=Panel)
+    prolific: ProlificSettings = Field(default_factory=ProlificSettings)
+    mturk: MTurkSettings = Field(default_factory=MTurkSettings)
+    panel: PanelSettings = Field(default_factory=PanelSettings)
 
     @classmethod
     def from_shorthand(cls, value: object) -> object:

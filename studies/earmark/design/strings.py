@@ -12,9 +12,8 @@ from earmark.design.section import fault, unknown
 
 @cache
 def default_strings() -> dict[str, str]:
-    strings: dict[str, str] = {}
-    for path in sorted(Path(__file__).parent.glob("*strings.yaml")):
-        strings |= yaml.load(path.read_bytes(), Loader=yaml.BaseLoader)
+    content = Path(__file__).with_name("strings.yaml").read_bytes()
+    strings: dict[str, str] = yaml.load(content, Loader=yaml.BaseLoader)
     return strings
 
 

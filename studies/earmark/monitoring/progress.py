@@ -43,7 +43,7 @@ class Stage(BaseModel):
         return self.reached - self.lost
 
 
-class Standing(BaseModel):
+class StudyProgress(BaseModel):
     """Medians and flags are those of the completed people."""
 
     places: int
@@ -88,7 +88,7 @@ def _groups(roster: Roster) -> list[_Group]:
     ]
 
 
-def standing_of(roster: Roster) -> Standing:
+def standing_of(roster: Roster) -> StudyProgress:
     design, groups, statuses = roster.study.design, _groups(roster), Counter[str]()
     for group in groups:
         statuses[group.status] += group.size
@@ -113,7 +113,7 @@ def standing_of(roster: Roster) -> Standing:
                 median_score=_median(own_scores),
             )
         )
-    return Standing(
+    return StudyProgress(
         places=design.places,
         arrived=statuses.total(),
         simulated=roster.people.filter(simulated=True, mode=Mode.REHEARSAL).count(),

@@ -59,7 +59,7 @@ class AnsweredTrial(BaseModel):
     description: str = Field(description="The answer in words, where it is not made of regions.")
 
 
-class Answer(BaseModel):
+class QuestionAnswer(BaseModel):
     question: str
     text: str
     block: int | None
@@ -72,7 +72,7 @@ class Answer(BaseModel):
         return ", ".join(self.value) if isinstance(self.value, list) else str(self.value)
 
 
-class Screening(BaseModel):
+class ScreeningResult(BaseModel):
     test: str
     attempt: int
     correct: int
@@ -93,8 +93,8 @@ class PersonRecord(BaseModel):
     service: str
     arrived_at: datetime
     trials: list[AnsweredTrial]
-    answers: list[Answer]
-    screenings: list[Screening]
+    answers: list[QuestionAnswer]
+    screenings: list[ScreeningResult]
     decisions: list[Decision]
 
 
@@ -153,7 +153,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> PersonRec
             _trial(frozen, person, r) for r in responses if r["kind"] == frozen.design.task.kind
         ],
         answers=[
-            Answer(
+            QuestionAnswer(
                 question=name, text=text, block=row["block"], value=row["answer"]["answers"][name]
             )
             for row in responses
@@ -162,7 +162,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> PersonRec
             if name in row["answer"]["answers"]
         ],
         screenings=[
-            Screening(**row["answer"] | {"attempt": row["attempt"]})
+            ScreeningResult(**row["answer"] | {"attempt": row["attempt"]})
             for row in responses
             if row["kind"] == "screening"
         ],

@@ -34,7 +34,7 @@ class Groups:
         return Q(id__in=payments.filter(Q((f"{self.column}__isnull", False))).values(self.column))
 
     def _sort_undecided(self) -> None:
-        """`payees.standing` is asked once for all those who are alike."""
+        """`payees.entitlement` is asked once for all those who are alike."""
         decisions = self.payments.filter(kind__in=payees.DECISIONS).exclude(state="failed")
         undecided, person = ~self._has(decisions), "" if self.by_hand else "participant__"
         columns = [f"{person}progress", f"{person}standing"]
@@ -50,7 +50,7 @@ class Groups:
                 finished=progress == "completed",
                 service_status="".join(at_service),
             )
-            due, doubt = payees.standing(alike, self.by_hand)
+            due, doubt = payees.entitlement(alike, self.by_hand)
             if due or doubt:
                 name = "due" if due else "to_decide"
                 self.counts[name] += count

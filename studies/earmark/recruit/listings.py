@@ -9,7 +9,7 @@ from django.utils import timezone
 from earmark.base import EarmarkError
 from earmark.collect import allocation
 from earmark.collect.models import Study
-from earmark.design.recruitment import to_cent
+from earmark.design.recruitment import money, to_cent
 from earmark.design.study import MAX_PLACES
 from earmark.recruit import audit, launch, quotes
 from earmark.recruit.budget import Budget
@@ -116,14 +116,14 @@ def quote(study: Study, places: int | None = None) -> Quote:
 
 @transaction.atomic
 def confirm(study: Study, confirmation: str, actor: str) -> Quote:
-    """Record the places of a quote. `steer` takes them to the service."""
+    """Record the places of a quote. `update_service` takes them to the service."""
     places, quoted = quotes.unseal(study, "publish", confirmation)
     allocation.lock(study.id)
     confirmed, changed, facts = _plan(study, places)
     quotes.check_unchanged(quoted, facts, confirmed)
     for listing in changed:
         listing.save(update_fields=["places", "pending"] if listing.pk else None)
-    detail = f"{confirmed.summary}: {confirmed.total:,.2f} {confirmed.currency}"
+    detail = f"{confirmed.summary}: {money(confirmed.total, confirmed.currency)}"
     audit.note(study, actor, "places confirmed", detail)
     return confirmed
 
@@ -143,7 +143,7 @@ def _name(market: Market, listing: Listing, remote_id: str, actor: str = audit.E
     listing.refresh_from_db(fields=["remote_id"])
 
 
-def steer(market: Market, listing: Listing) -> None:
+def update_service(market: Market, listing: Listing) -> None:
     """Have the service do what was confirmed, and take nobody while the study is not open."""
     state = Study.objects.values_list("state", flat=True).get(id=listing.study_id)
     if state == Study.State.OPEN:

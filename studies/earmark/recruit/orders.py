@@ -85,9 +85,9 @@ class _Pricing:
     def _due(self) -> list[Payee]:
         everyone = payees.everyone(self.recruiter)
         if self.order.kind == "reward":
-            standings = [(a, payees.standing(a, self.by_hand)) for a in everyone]
-            self.skipped += [Skipped(a.name, doubt) for a, (_, doubt) in standings if doubt]
-            return [payee for payee, (due, _) in standings if due]
+            judged = [(a, payees.entitlement(a, self.by_hand)) for a in everyone]
+            self.skipped += [Skipped(a.name, doubt) for a, (_, doubt) in judged if doubt]
+            return [payee for payee, (due, _) in judged if due]
         return [
             payee
             for payee in everyone

@@ -159,7 +159,7 @@ def payments(
     latest = _latest(made.order_by("id"))
 
     def row(payee: Payee) -> PersonRow:
-        standing = payees.standing(payee, grouped.by_hand)
+        entitlement = payees.entitlement(payee, grouped.by_hand)
         own = list(latest[payee.key].values())
         troubles = [payment.note for payment in own if payment.state != Payment.State.DONE]
         return PersonRow(
@@ -171,9 +171,9 @@ def payments(
             status=payee.status,
             service_status=payee.service_status,
             score=scores.get(payee.person_id or 0),
-            due=standing.due,
+            due=entitlement.due,
             bonus_in_doubt=any(payee.states.get(kind) in IN_DOUBT for kind in BONUSES),
-            note=" ".join(filter(None, [standing.doubt, *troubles])),
+            note=" ".join(filter(None, [entitlement.doubt, *troubles])),
             payments=[PaymentRow(p.kind, p.state, p.amount, p.fee, p.note) for p in own],
         )
 

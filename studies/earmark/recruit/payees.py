@@ -56,7 +56,7 @@ class Payee:
         return any(kind in self.states for kind in DECISIONS)
 
 
-class Standing(NamedTuple):
+class Entitlement(NamedTuple):
     due: bool = False
     doubt: str = ""
 
@@ -97,23 +97,25 @@ def everyone(
     return found
 
 
-def standing(payee: Payee, by_hand: bool) -> Standing:
+def entitlement(payee: Payee, by_hand: bool) -> Entitlement:
     """Whether the reward is plainly due, or else why somebody should decide."""
     if payee.is_decided:
-        return Standing()
+        return Entitlement()
     if not by_hand and payee.service_status != "submitted":
-        return Standing(doubt=UNSUBMITTED.get(payee.service_status, "") if payee.finished else "")
+        return Entitlement(
+            doubt=UNSUBMITTED.get(payee.service_status, "") if payee.finished else ""
+        )
     if payee.status == "excluded":
-        return Standing(doubt="Excluded from the analysis, and can still be paid.")
+        return Entitlement(doubt="Excluded from the analysis, and can still be paid.")
     if payee.finished:
-        return Standing(due=True)
+        return Entitlement(due=True)
     if payee.status == "withdrawn":
-        return Standing(doubt="Withdrew, and their answers are erased.")
+        return Entitlement(doubt="Withdrew, and their answers are erased.")
     if by_hand:
-        return Standing()
+        return Entitlement()
     if payee.status == NO_DATA:
-        return Standing(doubt="Submitted on the service, but has no answers here.")
-    return Standing(doubt="Submitted on the service, but did not finish here.")
+        return Entitlement(doubt="Submitted on the service, but has no answers here.")
+    return Entitlement(doubt="Submitted on the service, but did not finish here.")
 
 
 def is_by_hand(recruiter: Recruiter) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from django.core import signing
 
 from earmark.collect.models import Study
+from earmark.design.recruitment import money
 from earmark.http.api import Refusal
 
 VALID_SECONDS = 3600
@@ -49,7 +50,7 @@ class Quote:
 def over_budget(left_after: Decimal | None, currency: str) -> str:
     if left_after is None or left_after >= 0:
         return ""
-    return f"This is {-left_after:,.2f} {currency} over the budget. Raise the budget first."
+    return f"This is {money(-left_after, currency)} over the budget. Raise the budget first."
 
 
 def _signer(study: Study, purpose: str) -> signing.TimestampSigner:

@@ -42,7 +42,7 @@ def sync(study: Study, progress: Progress | None = None) -> None:
     change_campaign(study.id, asked_at=timezone.now())
     refusals: list[ServiceError] = []
     try:
-        for step in (listings.steer, _read):
+        for step in (listings.update_service, _read):
             for listing in market.listings():
                 # One listing that the service has deleted must not hold up the rest.
                 try:

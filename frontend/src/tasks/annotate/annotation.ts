@@ -4,7 +4,7 @@ import { type Span, toMillisecond } from "../../shared/time";
 export const PROXIMITIES = ["near", "far", "not sure"] as const;
 export type Proximity = (typeof PROXIMITIES)[number];
 
-export interface Label {
+export interface LabelChoice {
   value: string;
   text: string;
 }

@@ -3,7 +3,7 @@ import { h, setText } from "../../shared/dom";
 import type { Text } from "../../shared/text";
 import { enable } from "../../timeline/controls";
 import { KEYS, keyHint } from "../../timeline/keys";
-import { type Label, PROXIMITIES, type Proximity, type Sound } from "./annotation";
+import { type LabelChoice, PROXIMITIES, type Proximity, type Sound } from "./annotation";
 import { proximityText, toneOf } from "./wording";
 
 export interface PanelListener {
@@ -22,7 +22,7 @@ export class LabelPanel {
   private region?: Sound;
 
   constructor(
-    labels: Label[],
+    labels: LabelChoice[],
     asksProximity: boolean,
     edgeFields: HTMLElement,
     private readonly text: Text,

@@ -7,12 +7,12 @@ import { scrollBar } from "../../timeline/overview";
 import { loadSpectrogram, loadWaveform, type Picture } from "../../timeline/pictures";
 import { Track } from "../../timeline/track";
 import { Viewport } from "../../timeline/viewport";
-import type { Label } from "./annotation";
+import type { LabelChoice } from "./annotation";
 
 export interface Scene {
   audio: string;
   duration: number;
-  labels: Label[];
+  labels: LabelChoice[];
   visualization: "waveform" | "spectrogram" | "none";
   peaks: string | null;
   spectrogram: string | null;

@@ -1,15 +1,15 @@
 // How a region is named and coloured, the same in the lanes and in the lists.
 import type { Text } from "../../shared/text";
-import type { Label, Mark, Proximity } from "./annotation";
+import type { LabelChoice, Mark, Proximity } from "./annotation";
 
 const TONES = 10;
 
-export function toneOf(label: string | null, labels: Label[]): string {
+export function toneOf(label: string | null, labels: LabelChoice[]): string {
   const index = labels.findIndex(({ value }) => value === label);
   return index < 0 ? "tone-none" : `tone-${index % TONES}`;
 }
 
-function labelText({ label }: Mark, labels: Label[], text: Text): string {
+function labelText({ label }: Mark, labels: LabelChoice[], text: Text): string {
   return labels.find(({ value }) => value === label)?.text ?? label ?? text("unlabelled");
 }
 
@@ -17,14 +17,14 @@ export function proximityText(proximity: Proximity, text: Text): string {
   return text(proximity === "not sure" ? "not_sure" : proximity);
 }
 
-function captionOf(mark: Mark, labels: Label[], text: Text): string {
+function captionOf(mark: Mark, labels: LabelChoice[], text: Text): string {
   const name = labelText(mark, labels, text);
   return mark.proximity ? `${name} · ${proximityText(mark.proximity, text)}` : name;
 }
 
 export function lookOf(
   mark: Mark,
-  labels: Label[],
+  labels: LabelChoice[],
   text: Text,
 ): { style: string; caption: string } {
   return { style: toneOf(mark.label, labels), caption: captionOf(mark, labels, text) };

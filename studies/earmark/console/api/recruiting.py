@@ -139,7 +139,7 @@ class SheetView(OwnerView):
         return HttpResponse(page, headers={"Cache-Control": "no-store"})
 
 
-class DraftView(OwnerView):
+class DraftListingView(OwnerView):
     @documented(None, RecruitingState)
     def post(self, request: Request, name: str) -> Response:
         """Make a draft on Prolific, unless there is one. This costs nothing."""

@@ -67,7 +67,7 @@ def _asker(view: StudyAPIView) -> str | None:
 
 
 class ProgressView(StudyAPIView):
-    @documented("get_progress", progress.Standing, query=[REHEARSAL])
+    @documented("get_progress", progress.StudyProgress, query=[REHEARSAL])
     def get(self, request: Request, name: str) -> Response:
         """Cells, the funnel, median time and quality."""
         return reply(progress.standing_of(_roster(self)))
@@ -136,10 +136,10 @@ class ResultsView(StudyAPIView):
         """The latest report, export and archive of each kind."""
         return reply(Results(results=downloads.results_of(self.study, self.is_owner)))
 
-    @documented("order_result", downloads.Result, downloads.Order, 202)
+    @documented("order_result", downloads.Result, downloads.ResultOrder, 202)
     def post(self, request: Request, name: str) -> Response:
         """Build a report, an export or an archive. Ask for it by `id` until it is `ready`."""
-        order = validated(downloads.Order, request.data)
+        order = validated(downloads.ResultOrder, request.data)
         deliverable = downloads.request(self.study, order, self.user.username, self.is_owner)
         return reply(downloads.describe(deliverable), 202)
 

@@ -185,7 +185,7 @@ class Moved(BaseModel):
     note: str = Field(description="What follows at the recruiting service.")
 
 
-class StateView(StudyAPIView):
+class StudyStateView(StudyAPIView):
     @documented("set_state", Moved, launching.Move)
     def put(self, request: Request, name: str) -> Response:
         """Open, pause or close. Opening freezes the design."""

@@ -24,7 +24,7 @@ FORMATS = {
 @study_page(analysts_post=True, needs_stimuli=True)
 def results(request: ConsoleRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        order = fields.read(downloads.Order, request.POST)
+        order = fields.read(downloads.ResultOrder, request.POST)
         downloads.request(study, order, request.user.username, request.is_owner)
         if order.kind == "archive":
             return to_tab(study, "manage")

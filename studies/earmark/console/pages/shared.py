@@ -11,6 +11,7 @@ from django.urls import reverse
 from earmark.base import EarmarkError
 from earmark.collect.models import Study
 from earmark.console.pages.access import ConsoleRequest
+from earmark.design.recruitment import money
 from earmark.http import fields
 from earmark.recruit.quotes import Quote
 
@@ -43,5 +44,5 @@ def confirm(request: ConsoleRequest, action: Callable[[Study, str, str], Quote])
     except EarmarkError as error:
         messages.warning(request, str(error))
     else:
-        total = f"{quote.total:,.2f} {quote.currency}"
+        total = money(quote.total, quote.currency)
         messages.success(request, f"Confirmed. {quote.summary}: {total} in all.")

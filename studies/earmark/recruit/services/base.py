@@ -17,6 +17,7 @@ from earmark.base import EarmarkError
 from earmark.collect.admission import Arrival, identity_of
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Participant
+from earmark.design.recruitment import money
 from earmark.http.api import Refusal
 from earmark.recruit.models import Listing, Payment, Submission
 
@@ -119,7 +120,7 @@ class Recruiter(ABC):
         return (listing.reward if listing else None) or self.terms.reward or Decimal("0.00")
 
     def money(self, amount: Decimal) -> str:
-        return f"{amount:,.2f} {self.terms.currency}"
+        return money(amount, self.terms.currency)
 
 
 class Market(Recruiter):

@@ -100,7 +100,7 @@ class RoundView(SearchAPI):
 
 
 class OutlookView(SearchAPI):
-    @extend_schema(responses={200: schemas.Outlook, **REFUSALS})
+    @extend_schema(responses={200: schemas.SearchOutlook, **REFUSALS})
     def get(self, request: Request, token: str) -> Response:
         """How many targets may remain, and whether to stop."""
         return _json(rounds.outlook_of(self.ready))
@@ -130,8 +130,8 @@ class AudioView(SearchAPI):
     def get(self, request: Request, token: str) -> HttpResponseBase:
         """Up to an hour of the recording, or a range of its bytes."""
         path = sound.playable(self.ready)
-        asked = validated(schemas.Excerpt, request.query_params.dict())
-        excerpt = sound.Excerpt(path, asked.start, asked.end)
+        asked = validated(schemas.SpanWanted, request.query_params.dict())
+        excerpt = sound.WavExcerpt(path, asked.start, asked.end)
         return sound.send(excerpt, request.headers.get("Range", ""))
 
 

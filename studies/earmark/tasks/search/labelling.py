@@ -9,27 +9,27 @@ from earmark.base import EarmarkError
 from earmark.db import commits
 from earmark.http.api import Refusal
 from earmark.tasks.search.models import Label, Session
-from earmark.tasks.search.schemas import NewLabel, Region
+from earmark.tasks.search.schemas import LabelledRegion, NewLabel
 
 MAX_LABELS = 100_000
 # A browser rounds times to the millisecond.
 END_SLACK = 0.05
 
 
-def regions_of(session: Session, only: set[str] | None = None) -> list[Region]:
+def regions_of(session: Session, only: set[str] | None = None) -> list[LabelledRegion]:
     """Each region as it stands, in the order in which they were first labelled."""
     rows = session.labels.filter(stale=False).order_by("id")
     rows = rows if only is None else rows.filter(region__in=only)
-    regions: dict[str, Region] = {}
-    for row in rows.values(*Region.model_fields):
-        region, before = Region(**row), regions.get(row["region"])
+    regions: dict[str, LabelledRegion] = {}
+    for row in rows.values(*LabelledRegion.model_fields):
+        region, before = LabelledRegion(**row), regions.get(row["region"])
         if before and before.verdict == region.verdict:
             region.at = before.at
         regions[region.region] = region
     return list(regions.values())
 
 
-def targets_of(session: Session) -> list[Region]:
+def targets_of(session: Session) -> list[LabelledRegion]:
     found = (region for region in regions_of(session) if region.verdict == "target")
     return sorted(found, key=lambda region: region.onset)
 
@@ -45,7 +45,7 @@ def hold_open(session: Session) -> None:
 
 
 @transaction.atomic
-def close(session: Session) -> list[Region]:
+def close(session: Session) -> list[LabelledRegion]:
     """The targets, which from now on are final."""
     Session.objects.filter(id=session.id).update(closed=True)
     return targets_of(session)
@@ -58,7 +58,7 @@ def overruled_among(session: Session, given: Sequence[NewLabel]) -> list[str]:
 
 
 @commits.atomic
-def add_labels(session: Session, given: Sequence[NewLabel]) -> list[Region]:
+def add_labels(session: Session, given: Sequence[NewLabel]) -> list[LabelledRegion]:
     """Store all or none, and give the regions concerned as they then stand."""
     assert session.duration
     for label in given:

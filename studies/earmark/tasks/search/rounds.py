@@ -11,7 +11,7 @@ from earmark.storage import files
 from earmark.tasks.search import engines
 from earmark.tasks.search.labelling import hold_open, regions_of
 from earmark.tasks.search.models import Round, Session
-from earmark.tasks.search.schemas import Outlook, Suggestion
+from earmark.tasks.search.schemas import SearchOutlook, StoredSuggestion
 
 if TYPE_CHECKING:
     from earmark.search import Search
@@ -20,9 +20,9 @@ PER_ROUND = 5
 MAX_ROUNDS_AHEAD = 10
 
 
-def suggestions_of(session: Session) -> list[Suggestion]:
+def suggestions_of(session: Session) -> list[StoredSuggestion]:
     rounds = session.rounds.order_by("number").values_list("suggestions", flat=True)
-    return [Suggestion(**suggestion) for suggestions in rounds for suggestion in suggestions]
+    return [StoredSuggestion(**suggestion) for suggestions in rounds for suggestion in suggestions]
 
 
 @contextmanager
@@ -45,17 +45,17 @@ def _taught(session: Session) -> Iterator[tuple["Search", list[tuple[float, floa
         yield search, list(waiting.values())
 
 
-def round_of(session: Session, number: int) -> list[Suggestion]:
+def round_of(session: Session, number: int) -> list[StoredSuggestion]:
     """A round, made the first time that it is asked for. Empty once everything is heard."""
     if stored := session.rounds.filter(number=number).first():
-        return [Suggestion(**suggestion) for suggestion in stored.suggestions]
+        return [StoredSuggestion(**suggestion) for suggestion in stored.suggestions]
     if number != (following := session.rounds.count() + 1):
         raise Refusal("out_of_order", f"The next round is {following}, not {number}.")
     if number > session.labels.count() + MAX_ROUNDS_AHEAD:
         raise Refusal("unanswered", "Answer some of the earlier suggestions first.")
     with _taught(session) as (search, waiting):
         made = [
-            Suggestion(
+            StoredSuggestion(
                 id=f"{number}.{place}",
                 start=found.start,
                 end=found.end,
@@ -72,9 +72,9 @@ def round_of(session: Session, number: int) -> list[Suggestion]:
         stored, _ = Round.objects.get_or_create(
             session=session, number=number, defaults={"suggestions": made}
         )
-    return [Suggestion(**suggestion) for suggestion in stored.suggestions]
+    return [StoredSuggestion(**suggestion) for suggestion in stored.suggestions]
 
 
-def outlook_of(session: Session) -> Outlook:
+def outlook_of(session: Session) -> SearchOutlook:
     with _taught(session) as (search, _):
-        return Outlook.model_validate(search.outlook(), from_attributes=True)
+        return SearchOutlook.model_validate(search.outlook(), from_attributes=True)

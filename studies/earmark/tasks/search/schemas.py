@@ -28,7 +28,7 @@ class NewLabels(Body):
     labels: list[NewLabel] = Field(max_length=MAX_LABELS_A_CALL)
 
 
-class Region(BaseModel):
+class LabelledRegion(BaseModel):
     """A region's latest label. `at` is when it was given its present verdict."""
 
     region: str
@@ -40,14 +40,14 @@ class Region(BaseModel):
 
 
 class Regions(BaseModel):
-    regions: list[Region]
+    regions: list[LabelledRegion]
 
 
 class Labelled(Regions):
     overruled: list[str] = Field(description="Keys of labels whose `replaces` was not the latest.")
 
 
-class Suggestion(BaseModel):
+class StoredSuggestion(BaseModel):
     """Listen from `start` to `end`. If the sound is there, it is likely `onset` to `offset`."""
 
     id: str
@@ -59,10 +59,10 @@ class Suggestion(BaseModel):
 
 
 class Suggestions(BaseModel):
-    suggestions: list[Suggestion]
+    suggestions: list[StoredSuggestion]
 
 
-class Outlook(BaseModel):
+class SearchOutlook(BaseModel):
     """How many targets are left, most likely `low` to `high`. Null while it is too early."""
 
     remaining: float | None
@@ -86,12 +86,12 @@ class SearchState(Regions, Suggestions):
     rounds: int
 
 
-class Excerpt(BaseModel):
+class SpanWanted(BaseModel):
     start: Seconds
     end: Seconds
 
 
-class PeaksWanted(Excerpt):
+class PeaksWanted(SpanWanted):
     count: int = Field(1000, ge=1, le=4000)
 
 

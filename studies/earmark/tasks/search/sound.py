@@ -44,7 +44,7 @@ def playable(session: Session) -> Path:
     return files.local_file(f"{session.folder}/audio.flac")
 
 
-class Excerpt:
+class WavExcerpt:
     """The bytes of a mono 16-bit WAV file that is never written."""
 
     def __init__(self, path: Path, start: float, end: float) -> None:
@@ -78,7 +78,7 @@ class Excerpt:
             yield self.read(start, min(start + LARGEST_PART, self.size))
 
 
-def send(excerpt: Excerpt, wanted: str) -> HttpResponseBase:
+def send(excerpt: WavExcerpt, wanted: str) -> HttpResponseBase:
     """`wanted` is the request's Range header."""
     size = excerpt.size
     headers = {"Content-Type": "audio/wav", "Accept-Ranges": "bytes"}

@@ -21,9 +21,9 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
     except Refusal as refusal:
         if refusal.status == 401:
             return redirect_to_login(request.path)
-        return render(request, "finder/refused.html", {"detail": refusal}, status=refusal.status)
+        return render(request, "search/refused.html", {"detail": refusal}, status=refusal.status)
     if session.participant:
         raise Http404
     api = reverse("search-api", args=[token])
     config = {"api": api, "exports": EXPORTS, "strings": default_strings()}
-    return render(request, "finder/search.html", {"search": session, "config": config})
+    return render(request, "search/search.html", {"search": session, "config": config})
