@@ -1,4 +1,4 @@
-"""What the commands that recruit and pay share."""
+"""What several commands share."""
 
 import getpass
 import os

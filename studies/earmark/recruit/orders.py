@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Literal, get_args
 
 from django.db import transaction
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from earmark.base import EarmarkError
 from earmark.collect import allocation
@@ -26,8 +26,6 @@ NOUNS = {"reward": "reward", "rejection": "rejection", "bonus": "bonus", "extra"
 
 class Order(Body):
     """With no `people`, a reward or a bonus goes to everyone to whom it is plainly due."""
-
-    model_config = ConfigDict(extra="forbid")
 
     kind: Literal["reward", "rejection", "bonus", "extra"]
     people: list[str] = Field([], max_length=100_000)

@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, ConfigDict, Field, RootModel
+from pydantic import BaseModel, Field, RootModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,35 +20,29 @@ from earmark.recruit.quotes import Quote
 PAGE = OpenApiParameter("page", int)
 
 
-class Strict(Body):
-    """A misspelt key must not turn into a default that costs money."""
-
-    model_config = ConfigDict(extra="forbid")
-
-
-class NewLinks(Strict):
+class NewLinks(Body):
     count: int
     station: bool = False
 
 
-class LinkName(Strict):
+class LinkName(Body):
     link: str
 
 
-class Places(Strict):
+class Places(Body):
     places: int | None = Field(None, description="The total. By default, what the design needs.")
 
 
-class Confirmation(Strict):
+class Confirmation(Body):
     confirmation: str = Field(description="From the quote. It works once, within an hour.")
 
 
-class BudgetChange(Strict):
+class BudgetChange(Body):
     cap: str | None = None
     fee_percent: str | None = None
 
 
-class Resolution(Strict):
+class Resolution(Body):
     person: str
     paid: bool
 
