@@ -18,7 +18,7 @@ from earmark.design import StudyFile, parse_study
 from earmark.design.stimuli import NOISES
 from earmark.jobs.parts import spread
 from earmark.soundscapes.bank import BUILTIN
-from earmark.soundscapes.scenes import Plan, Scene, events_of
+from earmark.soundscapes.scenes import Scene, SetPlan, events_of
 from earmark.storage import files
 
 # Seconds of audio in a part: long enough to be worth a worker's setting up.
@@ -35,7 +35,7 @@ def is_worthwhile(design: StudyFile) -> bool:
 
 
 def make_stimuli(
-    design: StudyFile, plan: Plan, prefix: str, work: Path, progress: Progress | None
+    design: StudyFile, plan: SetPlan, prefix: str, work: Path, progress: Progress | None
 ) -> list[Stimulus]:
     """Workers store each scene's files under `prefix`. The set's tables are written in `work`."""
     scenes, sources = plan["scenes"], f"{prefix}/sources"
@@ -53,7 +53,7 @@ def make_stimuli(
     return [Stimulus(**row) for part in made for row in part["stimuli"]]
 
 
-def make_part(progress: Progress, texts: dict[str, str], plan: Plan, prefix: str) -> Any:
+def make_part(progress: Progress, texts: dict[str, str], plan: SetPlan, prefix: str) -> Any:
     with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
         work = Path(scratch)
         design = _with_sources_here(parse_study(texts, work), plan["scenes"], f"{prefix}/sources")

@@ -29,13 +29,13 @@ _LEAD_SECONDS = 0.002
 
 
 @dataclass(frozen=True)
-class Sources:
+class ClipSources:
     """Where clips are read from: a folder, or the synthesizer if `root` is None."""
 
     root: Path | None
 
     @classmethod
-    def of(cls, study: "StudyFile") -> "Sources":
+    def of(cls, study: "StudyFile") -> "ClipSources":
         if study.soundscapes is None:
             raise EarmarkError("This needs a sound bank, and the study has `recordings` instead.")
         sounds = study.soundscapes.sounds
@@ -55,7 +55,7 @@ class Sources:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    sources: Sources
+    sources: ClipSources
     file: str
     label: str
     start: float
@@ -74,7 +74,7 @@ class Clip:
 
 @dataclass(frozen=True)
 class Bank:
-    sources: Sources
+    sources: ClipSources
     rate: int
     files: dict[str, list[str]]
     credits: list[Credit]
@@ -113,7 +113,7 @@ class Bank:
 
 def open_bank(study: "StudyFile") -> Bank:
     """The study's bank. Its files are listed now, and decoded when their class is first used."""
-    sources = Sources.of(study)
+    sources = ClipSources.of(study)
     assert study.soundscapes
     files: dict[str, list[str]] = {}
     credits: list[Credit] = []
@@ -153,7 +153,7 @@ def frame_powers(samples: Samples, rate: int) -> NDArray[np.float64]:
     return powers
 
 
-def _inspect(sources: Sources, file: str, label: str, scene_rate: int) -> Clip:
+def _inspect(sources: ClipSources, file: str, label: str, scene_rate: int) -> Clip:
     """A study's practice, checks and screening each open the bank, and need not decode it anew."""
     path = sources.root and sources.root / file
     changed = path.stat().st_ctime_ns if path and path.exists() else 0
@@ -161,7 +161,7 @@ def _inspect(sources: Sources, file: str, label: str, scene_rate: int) -> Clip:
 
 
 @lru_cache(maxsize=50_000)
-def _inspected(sources: Sources, file: str, label: str, scene_rate: int, changed: int) -> Clip:
+def _inspected(sources: ClipSources, file: str, label: str, scene_rate: int, changed: int) -> Clip:
     path = (sources.root or Path()) / file
     if sources.root and decode.probe(path).duration > LONGEST_CLIP_SECONDS:
         raise EarmarkError(f"{path} is longer than a clip may be: {LONGEST_CLIP_SECONDS} s.")

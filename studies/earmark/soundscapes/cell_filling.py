@@ -287,8 +287,9 @@ class CellFiller:
         if not settings.allow_repeated_label or not settings.allow_repeated_source:
             advice += ", allow repeats"
         seconds = sum(lengths(draft.parts)) / FRAMES_A_SECOND
+        events = "event" if len(draft.parts) == 1 else "events"
         return self._error(
-            f"with the classes balanced, {len(draft.parts)} event{'s' * (len(draft.parts) > 1)} "
+            f"with the classes balanced, {len(draft.parts)} {events} "
             f"({seconds:.1f} s in all, in a scene of {settings.duration:g} s) {verdict} "
             f"{' and '.join(goals)}. {advice}, or change gini_polyphony or max_polyphony."
         )

@@ -10,7 +10,7 @@ from earmark.audio import loudness
 from earmark.audio.decode import Samples
 from earmark.audio.effects import reverberated, shifted
 from earmark.design.stimuli import Soundscapes
-from earmark.soundscapes.bank import Sources, silent
+from earmark.soundscapes.bank import ClipSources, silent
 from earmark.soundscapes.scenes import Excerpt
 
 SETTLING = 0.06
@@ -32,7 +32,7 @@ class EventSound:
 class EventSounds:
     """Makes sounds, and keeps as many as fit in a fixed amount of memory."""
 
-    def __init__(self, sources: Sources, settings: Soundscapes) -> None:
+    def __init__(self, sources: ClipSources, settings: Soundscapes) -> None:
         self.sources, self.settings = sources, settings
         self._kept: dict[Excerpt, EventSound] = {}
         # The clips come round in a cycle, so dropping the oldest would drop each before its turn.

@@ -18,7 +18,7 @@ from earmark.soundscapes.page import Picture, write_page
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
 from earmark.soundscapes.recordings import RecordingWriter
 from earmark.soundscapes.scene_files import SceneWriter
-from earmark.soundscapes.scenes import Plan, Rendered, Scene, events_of
+from earmark.soundscapes.scenes import Rendered, Scene, SetPlan, events_of
 from earmark.soundscapes.threads import default_workers, in_threads
 from earmark.soundscapes.writing import require_space, staged
 
@@ -34,7 +34,7 @@ def generate(
     progress: Progress | None = None,
     page: bool = True,
     sources: bool = False,
-) -> Plan:
+) -> SetPlan:
     """Write the study's main stimuli. `sources` adds the clips that Scaper needs to redo them."""
     renderer, workers = _renderer(study), workers or default_workers()
     if stems and isinstance(renderer, RecordingWriter):
@@ -65,7 +65,7 @@ def generate_extras(
     *,
     target: str | None = None,
     gain_db: float = 0,
-) -> Plan:
+) -> SetPlan:
     """Write scenes outside the design, in a folder of their own.
 
     Give the main set's `gain_db` to match its level. With a `target`, each gets an example of it.
@@ -83,7 +83,7 @@ def generate_extras(
     return planned
 
 
-def plan(study: StudyFile, *, workers: int | None = None) -> Plan:
+def plan(study: StudyFile, *, workers: int | None = None) -> SetPlan:
     """Check every source and settle every scene. Writes nothing."""
     return _plan(study, _renderer(study), workers or default_workers())
 
@@ -105,7 +105,9 @@ def render(
     )
 
 
-def finish(planned: Plan, rendered: dict[str, Rendered], out: Path, *, page: bool = True) -> None:
+def finish(
+    planned: SetPlan, rendered: dict[str, Rendered], out: Path, *, page: bool = True
+) -> None:
     """Write the tables, `set.json` and the checking page. Needs none of the scenes' files."""
     out.mkdir(parents=True, exist_ok=True)
     stimuli = pd.DataFrame(
@@ -128,7 +130,7 @@ def finish(planned: Plan, rendered: dict[str, Rendered], out: Path, *, page: boo
         write_page(planned, rendered, out)
 
 
-def _event_rows(planned: Plan, rendered: dict[str, Rendered]) -> Iterator[tuple[object, ...]]:
+def _event_rows(planned: SetPlan, rendered: dict[str, Rendered]) -> Iterator[tuple[object, ...]]:
     for scene in planned["scenes"]:
         pairs = zip(events_of(scene), rendered[scene["id"]], strict=True)
         for number, (event, ratios) in enumerate(pairs, 1):
@@ -139,7 +141,7 @@ def _renderer(study: StudyFile) -> Renderer:
     return RecordingWriter(study) if study.recordings else SceneWriter(study)
 
 
-def _plan(study: StudyFile, renderer: Renderer, workers: int) -> Plan:
+def _plan(study: StudyFile, renderer: Renderer, workers: int) -> SetPlan:
     if isinstance(renderer, RecordingWriter):
         return renderer.plan("main", None, workers, 0)
     return Planner(study, renderer, "main", workers).plan(main_cells(study), 0)

@@ -94,7 +94,8 @@ class Placer:
         count = len(self.lengths)
         onsets = np.minimum(np.array(sampled, np.int64), self.target.total - self.lengths)
         miss = self._miss_of(onsets)
-        for attempt in range(0 if self.draw else 2 if count < 20 else min(60, 3 + 30_000 // count)):
+        packings = 2 if count < 20 else min(60, 3 + 30_000 // count)
+        for attempt in range(0 if self.draw else packings):
             if not miss:
                 break
             # A long scene would need too many single moves, so try packing it tighter instead.
@@ -170,9 +171,8 @@ class Placer:
         members: list[list[int]] = [[] for _ in range(lanes)]
         loads = [0] * lanes
         # Uneven lanes leave one nearly full, which is what a low Gini needs.
-        weights = [1.0] + [1 if openness in (0, 1) else 50 ** max(0, self.rng.uniform(-1, 1))] * (
-            lanes - 1
-        )
+        others = 1 if openness in (0, 1) else 50 ** max(0, self.rng.uniform(-1, 1))
+        weights = [1.0] + [others] * (lanes - 1)
         for event in self.rng.permutation(len(lengths)).tolist():
             length = int(lengths[event]) + 1
             lane = min(

@@ -17,7 +17,7 @@ from earmark.soundscapes.clip_assignment import ClipAssigner, ClipPart
 from earmark.soundscapes.mixer import Mixer
 from earmark.soundscapes.scaper_adapter import Sampler
 from earmark.soundscapes.scene_files import SceneWriter
-from earmark.soundscapes.scenes import Event, Excerpt, Plan, Scene, describe
+from earmark.soundscapes.scenes import Event, Excerpt, Scene, SetPlan, describe
 from earmark.soundscapes.threads import in_threads
 
 Role = Literal["main", "practice", "check"]
@@ -85,7 +85,7 @@ class Planner:
         self.rng = np.random.default_rng(self.seed)
         self.bank = open_bank(study)
 
-    def plan(self, cells: list[CellSettings], most_gain_db: float) -> Plan:
+    def plan(self, cells: list[CellSettings], most_gain_db: float) -> SetPlan:
         self._check(cells)
         self.bank.inspect(self.bank.labels, self.workers)
         self.durations, credits = self.writer.backgrounds.inspect(self.workers)
@@ -104,7 +104,7 @@ class Planner:
         credits += [c for c in self.bank.credits if c["file"] in used or c["file"] not in clips]
         info = describe(self.bank.labels, self.bank.synthetic, True, credits, gain_db)
         title = self.study.title or self.study.name
-        return Plan(title=title, info=info, cells=[cell.levels for cell in cells], scenes=scenes)
+        return SetPlan(title=title, info=info, cells=[cell.levels for cell in cells], scenes=scenes)
 
     def _check(self, cells: list[CellSettings]) -> None:
         settings = cells[0].settings
@@ -164,10 +164,10 @@ class Planner:
     def _name(self, scenes: list[Scene]) -> None:
         """Number the scenes in a random order, so that a name says nothing of its cell."""
         pattern = "s{:04}" if len(scenes) < 10_000 else "s{:06}"
+        if self.role != "main":
+            pattern = self.role + "{:02}"
         for scene, number in zip(scenes, self.rng.permutation(len(scenes)).tolist(), strict=True):
-            scene["id"] = (pattern if self.role == "main" else self.role + "{:02}").format(
-                number + 1
-            )
+            scene["id"] = pattern.format(number + 1)
         scenes.sort(key=lambda scene: scene["id"])
 
     def _level(self, scenes: list[Scene], most_gain_db: float) -> float:

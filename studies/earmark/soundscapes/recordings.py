@@ -32,7 +32,15 @@ from earmark.soundscapes.layouts import (
     row_credit,
     rows_of,
 )
-from earmark.soundscapes.scenes import NO_TRUTH, Event, Plan, Rendered, Scene, describe, events_of
+from earmark.soundscapes.scenes import (
+    NO_TRUTH,
+    Event,
+    Rendered,
+    Scene,
+    SetPlan,
+    describe,
+    events_of,
+)
 from earmark.soundscapes.threads import check_all
 from earmark.soundscapes.writing import Listener, wav_writer
 
@@ -62,7 +70,7 @@ class RecordingWriter:
     def _path(self, name: str) -> Path:
         return self.study.folder / Path(name).expanduser()
 
-    def plan(self, role: str, count: int | None, workers: int, most_gain_db: float) -> Plan:
+    def plan(self, role: str, count: int | None, workers: int, most_gain_db: float) -> SetPlan:
         self.folder = Folder(self.root)
         self.folder.require_audio()
         every_row = self._rows()
@@ -109,7 +117,7 @@ class RecordingWriter:
         info = describe(self._labels(scenes), False, truth is not None, credits, gain_db)
         info["warnings"] = [*_why_unscored(scenes), *warnings]
         cells = [cell.levels for cell in self.study.stimulus_cells()] if role == "main" else [{}]
-        return Plan(
+        return SetPlan(
             title=self.study.title or self.study.name, info=info, cells=cells, scenes=scenes
         )
 

@@ -12,7 +12,7 @@ from earmark.audio.encode import to_pcm16
 from earmark.design import StudyFile
 from earmark.soundscapes import scaper_adapter
 from earmark.soundscapes.backgrounds import Backgrounds
-from earmark.soundscapes.bank import Sources
+from earmark.soundscapes.bank import ClipSources
 from earmark.soundscapes.event_sounds import EventSounds
 from earmark.soundscapes.mixer import Mixer
 from earmark.soundscapes.scenes import Excerpt, Rendered, Scene, events_of
@@ -24,7 +24,7 @@ BACKGROUND = "sources/background"
 
 class SceneWriter:
     def __init__(self, study: StudyFile) -> None:
-        self.sources = Sources.of(study)
+        self.sources = ClipSources.of(study)
         assert study.soundscapes
         self.settings, self.rate = study.soundscapes, study.soundscapes.sample_rate
         self.sounds = EventSounds(self.sources, self.settings)

@@ -69,7 +69,7 @@ class SetInfo(TypedDict):
     """What was assumed or left unused in the experimenter's recordings and their truth."""
 
 
-class Plan(TypedDict):
+class SetPlan(TypedDict):
     title: str
     info: SetInfo
     cells: list[dict[str, str]]

@@ -14,7 +14,7 @@ import numpy as np
 
 from earmark.audio import pictures
 from earmark.audio.decode import Samples
-from earmark.soundscapes.scenes import Event, Plan, Rendered, Scene, events_of
+from earmark.soundscapes.scenes import Event, Rendered, Scene, SetPlan, events_of
 
 FOLDER = "check"
 LONG_SECONDS = 60
@@ -129,7 +129,7 @@ def _clock(seconds: float) -> str:
     return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"
 
 
-def write_page(plan: Plan, rendered: dict[str, Rendered], out: Path) -> None:
+def write_page(plan: SetPlan, rendered: dict[str, Rendered], out: Path) -> None:
     by_levels: dict[tuple[str, ...], CellSummary] = {
         tuple(c.values()): CellSummary(c, rendered) for c in plan["cells"]
     }
