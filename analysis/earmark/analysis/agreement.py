@@ -1,28 +1,18 @@
 """Krippendorff's alpha, beside raw agreement. None of it needs the truth.
 
 The krippendorff package takes a row for every unit, and memory by the square of the distinct
-values. So segments, resamples and shares are worked out here, from totals.
+values. So segments, intervals and shares are worked out here, from totals.
 """
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.special import stdtrit
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import judgements
 from earmark.analysis.segments import segment_span
-from earmark.analysis.stats import (
-    RESAMPLES,
-    Floats,
-    Ints,
-    codes_of,
-    need,
-    percentile_interval,
-    ratio,
-    resampled_sums,
-    sums,
-)
+from earmark.analysis.stats import Floats, Ints, codes_of, need, ratio, sums
 from earmark.analysis.votes import Votes
 
 
@@ -67,13 +57,13 @@ class _SegmentVotes(Votes):
         self.length = np.nan_to_num(np.fmax(segment_span(0, self.pools["duration"])[1], last))
 
 
-def event_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
+def event_agreement(data: Dataset) -> pd.DataFrame:
     """Agreement on whether each class is active in each segment: a row a cell, then their mean."""
     votes = _SegmentVotes(data)
     need(len(data.regions), "Nobody marked a region.")
     totals = sums(votes.pool, votes.marked, len(votes.pools))
     totals[:, 2] += votes.length * votes.paired.sum(axis=1)[votes.row]
-    return _by_cell(data, votes.pools, totals, seed)
+    return _by_cell(data, votes.pools, totals)
 
 
 def class_agreement(data: Dataset) -> pd.DataFrame:
@@ -87,13 +77,13 @@ def class_agreement(data: Dataset) -> pd.DataFrame:
     return table.dropna(subset="alpha").sort_values("alpha", kind="stable", ignore_index=True)
 
 
-def proximity_agreement(data: Dataset, seed: int = 0) -> pd.DataFrame:
+def proximity_agreement(data: Dataset) -> pd.DataFrame:
     """Agreement on near or far, for regions that are their class's only one in an answer."""
     key = ["stimulus", "label", *data.info.factors]
     regions = judgements(data).drop_duplicates(["participant", *key])
     unit, near = codes_of(regions, key), (regions["proximity"] == "near").to_numpy()
     counts = sums(unit, np.column_stack([near, ~near]), unit.max() + 1)
-    return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), seed, counts)
+    return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), counts)
 
 
 def _nominal_alphas(counts: Floats, cell: Ints) -> list[float]:
@@ -109,9 +99,9 @@ def _nominal_alphas(counts: Floats, cell: Ints) -> list[float]:
 
 
 def _by_cell(
-    data: Dataset, units: pd.DataFrame, totals: Floats, seed: int, counts: Floats | None = None
+    data: Dataset, units: pd.DataFrame, totals: Floats, counts: Floats | None = None
 ) -> pd.DataFrame:
-    """Intervals resample scenes; cells that share a scene draw it together.
+    """Intervals are from a jackknife over scenes; cells that share a scene lose it together.
 
     `counts` are the units' votes, where units are few enough to list.
     """
@@ -120,26 +110,35 @@ def _by_cell(
     need(paired.any(), "No scene was judged by two people in one cell.")
     units, totals = units[paired], totals[paired]
     cell, scene = codes_of(units, factors), codes_of(units, ["stimulus"])
-    scenes = scene.max() + 1
     cells = cell.max() + 1
     total = sums(cell, totals, cells)
-    where = (scene.repeat(3), (3 * cell[:, None] + np.arange(3)).ravel())
-    by_scene = csr_array((totals.ravel(), where), shape=(scenes, 3 * cells))
-    draws = np.empty((RESAMPLES, cells))
-    for draw, sample in zip(draws, resampled_sums(by_scene, seed), strict=True):
-        draw[:] = _alpha(sample.reshape(cells, 3))
-    used = pd.Series(scene).groupby(cell).nunique().to_numpy()
-    spans = np.array([percentile_interval(own) for own in draws.T])
-    spans[used < 2] = np.nan
+    alphas = _alpha(total) if counts is None else np.array(_nominal_alphas(counts[paired], cell))
+    pairs, pair = np.unique(scene * cells + cell, return_inverse=True)
+    scene_of, cell_of = np.divmod(pairs, cells)
+    without = _alpha(total[cell_of] - sums(pair, totals, len(pairs)))
+    shifts, used = without - alphas[cell_of], np.bincount(cell_of)
+    spans = np.array([_interval(alphas[own], shifts[cell_of == own]) for own in range(cells)])
     table = units[factors].iloc[np.unique(cell, return_index=True)[1]]
-    alphas = _alpha(total) if counts is None else _nominal_alphas(counts[paired], cell)
     table = table.assign(scenes=used, alpha=alphas, low=spans[:, 0], high=spans[:, 1])
     table = data.in_order(table.assign(raw_agreement=1 - total[:, 0] / total[:, 1:].sum(axis=1)))
     if len(table) > 1:
-        low, high = percentile_interval(pd.DataFrame(draws, copy=False).mean(axis=1).to_numpy())
+        mean = table[["alpha", "raw_agreement"]].mean().to_dict()
+        # A cell whose alpha needs this scene is taken not to move.
+        of_mean = np.bincount(scene_of, np.nan_to_num(shifts)) / max(table["alpha"].count(), 1)
+        low, high = _interval(mean["alpha"], of_mean)
         if table["low"].isna().all():
             low = high = np.nan
-        mean = table[["alpha", "raw_agreement"]].mean().to_dict()
-        overall = dict.fromkeys(factors, "(all)") | {"scenes": scenes, "low": low, "high": high}
+        overall = dict.fromkeys(factors, "(all)") | {
+            "scenes": len(of_mean),
+            "low": low,
+            "high": high,
+        }
         table = pd.concat([table, pd.DataFrame([overall | mean])], ignore_index=True)
     return table
+
+
+def _interval(alpha: float, shifts: Floats) -> tuple[float, float]:
+    """The 95% interval, from how far alpha moves without each scene. Undefined if it never does."""
+    error = np.sqrt((len(shifts) - 1) * shifts.var())
+    half = stdtrit(len(shifts) - 1, 0.975) * error if error > 1e-12 else np.nan
+    return float(np.maximum(alpha - half, -1)), float(np.minimum(alpha + half, 1))

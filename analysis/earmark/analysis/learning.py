@@ -39,7 +39,11 @@ def trend(trials: pd.DataFrame, outcome: str, info: StudyInfo) -> dict[str, floa
     clusters = [group for group in groups[:2] if group.max() + 1 >= MIN_CLUSTERS]
     plain = np.array([(x * residual) @ (x * residual) / (x @ x) ** 2])
     (error,) = crossed_errors(x[:, None], residual, x**0, plain, *clusters)
+    # The jackknife does not know what the terms used up, so least squares sets a floor.
+    spare = len(rows) - sum(group.max() for group in groups) - 2
+    need(spare > 0, "There are too few trials to tell learning from people and scenes.")
+    error = max(error, np.sqrt(residual @ residual / spare / (x @ x)))
     error = error if error > 1e-9 else np.nan
-    df = min(group.max() for group in clusters)
+    df = min(spare, *(group.max() for group in clusters))
     half, p = stdtrit(df, 0.975) * error, 2 * stdtr(df, -abs(slope) / error)
     return {"people": people, "slope": slope, "low": slope - half, "high": slope + half, "p": p}

@@ -1,7 +1,7 @@
 """Small pieces that the analyses share."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from earmark.base import EarmarkError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-RESAMPLES = 1000
 Z95 = 1.959963984540054
 
 
@@ -61,19 +60,3 @@ def holm(p: ArrayLike) -> Floats:
         values[defined] = multipletests(values[defined], method="holm")[1]
         gc.unfreeze()
     return values
-
-
-def resampled_sums(values: Any, seed: int) -> Iterator[Floats]:
-    """For each bootstrap sample of the rows of a dense or sparse matrix, its columns' sums."""
-    rng, size, columns = np.random.default_rng(seed), values.shape[0], values.T
-    for _ in range(RESAMPLES):
-        yield columns @ np.bincount(rng.integers(size, size=size), minlength=size)
-
-
-def percentile_interval(draws: Floats) -> tuple[float, float]:
-    """The middle 95%; undefined if many draws are, or if they do not vary."""
-    defined = draws[np.isfinite(draws)]
-    if len(defined) < 0.8 * len(draws) or np.ptp(defined) < 1e-12:
-        return np.nan, np.nan
-    low, high = np.percentile(defined, [2.5, 97.5])
-    return float(low), float(high)

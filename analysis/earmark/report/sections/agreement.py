@@ -1,7 +1,6 @@
 import math
 
 from earmark.analysis import agreement
-from earmark.analysis.stats import RESAMPLES
 from earmark.base.wording import words
 from earmark.report.parts import Section, Study
 from earmark.report.wording import interval, number, percent
@@ -20,7 +19,7 @@ def build(study: Study) -> Section:
     clauses, by_class = [], ""
     for name, subject, measure in kinds:
         with section.part(subject):
-            table = measure(study.data, study.seed)
+            table = measure(study.data)
             overall = table.iloc[-1]
             section.headline[f"{name}_alpha"] = overall["alpha"]
             alpha, spread = (
@@ -42,8 +41,7 @@ def build(study: Study) -> Section:
         section.method(
             "Agreement is Krippendorff’s nominal alpha among the people of one cell, averaged over "
             "cells. Its units are segments of each class that someone used, or for proximity "
-            "matched events, without "
-            f"“not sure”. Intervals are percentiles of {RESAMPLES:,} resamples of scenes."
+            "matched events, without “not sure”. Intervals are from a jackknife over scenes."
         )
     return section
 
