@@ -7,8 +7,8 @@ import urllib3
 from playwright.sync_api import expect
 
 from tests.browser.participant import DESKTOP, PHONE
-from tests.finder.recordings import TARGETS, encoded, example, target_in, track
 from tests.site import Site
+from tests.tasks.search.recordings import TARGETS, encoded, example, target_in, track
 
 COUNT_SOUNDS = """
 window.sounded = [];

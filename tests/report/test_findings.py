@@ -13,7 +13,7 @@ from earmark.report.measures import Measure
 from earmark.report.parts import Section, Study
 from earmark.report.sections import comparisons, factorial, sample, search
 from tests.analysis.studies import simulate
-from tests.finder.test_analysis import planted
+from tests.analysis.test_searches import planted
 
 TWO = {"aid": ["on", "off"]}
 

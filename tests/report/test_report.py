@@ -17,8 +17,8 @@ from earmark.report.painter import start_painter
 from earmark.report.parts import Section, Study
 from earmark.report.sections import agreement, loudness, proximity, quality, sample, search
 from tests.analysis.studies import simulate
+from tests.analysis.test_searches import planted
 from tests.conftest import run_earmark
-from tests.finder.test_analysis import planted
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "$\\frac$ & 100%_", "=1+1", "犬"]

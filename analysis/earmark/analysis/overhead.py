@@ -22,7 +22,9 @@ class _Coverage:
     def add(self, start: float, end: float) -> list[tuple[float, float]]:
         """Cover a span, and give the parts of it that are new."""
         first, last = bisect_left(self.edges, start), bisect_right(self.edges, end)
-        opens, closes = [start][first % 2 :], [end][last % 2 :]
+        # After an odd number of edges, a time is inside a part already.
+        opens = [] if first % 2 else [start]
+        closes = [] if last % 2 else [end]
         gaps = [*opens, *self.edges[first:last], *closes]
         self.edges[first:last] = [*opens, *closes]
         return [(a, b) for a, b in zip(gaps[::2], gaps[1::2], strict=True) if a < b]

@@ -94,9 +94,10 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
         partial(_draw_curves, table=model.table[["label", "eslr_f", "near"]], level=level),
         (7, 3.2),
     )
+    predictor = "estimated ESLR_F" if estimated else "ESLR_F"
     section.method(
-        f"P(near) was modelled by logistic regression (L2, C = 1) on {'estimated ' * estimated}"
-        "ESLR_F, the event’s loudness over the rest of its scene, with dummies for class, "
+        f"P(near) was modelled by logistic regression (L2, C = 1) on {predictor}, "
+        "the event’s loudness over the rest of its scene, with dummies for class, "
         "participant and the factors, and scored by average precision over "
         f"{proximity.FOLDS} stratified folds of answers. Odds ratios come from an unpenalised "
         "model without participant dummies, with a jackknife over participants and over scenes."

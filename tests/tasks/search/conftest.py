@@ -7,7 +7,7 @@ from django.test import Client
 
 from earmark.jobs.worker import run_waiting
 from earmark.tasks.search import sessions
-from tests.finder import recordings
+from tests.tasks.search import recordings
 
 
 class Page:

@@ -13,8 +13,8 @@ from earmark.design.counterbalancing import Counterbalance
 from earmark.design.templating import template_folder
 from earmark.tasks.search.models import Label, Round, Session
 from tests.collect.conftest import Person, build
-from tests.finder.conftest import Page
 from tests.site import Site
+from tests.tasks.search.conftest import Page
 
 DESIGN = """
 within: {interface: [interactive, manual], task: [knock, phone]}

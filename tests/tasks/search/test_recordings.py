@@ -16,8 +16,8 @@ from earmark.tasks.search import engines, owned, sessions, sound
 from earmark.tasks.search.local import open_search
 from earmark.tasks.search.models import Session
 from tests.conftest import run_earmark
-from tests.finder.conftest import Page
-from tests.finder.recordings import RATE, TARGETS, encoded, example, noise, target_in, track
+from tests.tasks.search.conftest import Page
+from tests.tasks.search.recordings import RATE, TARGETS, encoded, example, noise, target_in, track
 
 
 def body(reply):
@@ -177,7 +177,7 @@ def test_the_command_names_an_example_that_it_cannot_read(tmp_path):
 
 
 def test_every_word_of_the_screen_is_in_the_strings():
-    source = Path(__file__).parents[2] / "frontend/src"
+    source = Path(__file__).parents[3] / "frontend/src"
     parts = ["tasks/search/*.ts", "timeline/*.ts", "entries/search.ts"]
     code = "".join(path.read_text() for part in parts for path in source.glob(part))
     used = set(re.findall(r'\btext\("(\w+)"', code))

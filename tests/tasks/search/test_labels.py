@@ -6,8 +6,8 @@ from django.db import connection
 from earmark.search import METHODS, Search
 from earmark.tasks.search import engines, rounds
 from earmark.tasks.search.models import Label, Round, Session
-from tests.finder.conftest import Page
-from tests.finder.recordings import TARGETS, target_in
+from tests.tasks.search.conftest import Page
+from tests.tasks.search.recordings import TARGETS, target_in
 
 
 @pytest.mark.parametrize("method", METHODS)
