@@ -36,7 +36,7 @@ class Filter(BaseModel):
     sort: Literal["newest", "seconds", "score"] = "newest"
 
 
-class Region(BaseModel):
+class ShownRegion(BaseModel):
     onset: float
     offset: float
     label: str
@@ -54,8 +54,8 @@ class AnsweredTrial(BaseModel):
     timed_out: bool
     score: float | None
     flags: list[str]
-    truth: list[Region]
-    regions: list[Region]
+    truth: list[ShownRegion]
+    regions: list[ShownRegion]
     description: str = Field(description="The answer in words, where it is not made of regions.")
 
 

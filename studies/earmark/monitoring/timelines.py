@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Study
-from earmark.monitoring.review import Region
+from earmark.monitoring.review import ShownRegion
 from earmark.storage import files
 
 TICK_SECONDS = (0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400)
@@ -19,7 +19,7 @@ THINNEST_PERCENT = 0.15
 class Bar:
     x: float
     width: float
-    region: Region
+    region: ShownRegion
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Timeline:
 
 
 def timeline(
-    study: Frozen, key: str, truth: Iterable[Region], marked: Iterable[Region] = ()
+    study: Frozen, key: str, truth: Iterable[ShownRegion], marked: Iterable[ShownRegion] = ()
 ) -> Timeline:
     duration = study.stimulus(key).duration
     lanes: dict[str, Lane] = {}
