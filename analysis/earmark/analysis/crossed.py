@@ -5,6 +5,7 @@ within them. The tests are lmerTest's: type III, with Satterthwaite's degrees of
 """
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import lru_cache, reduce
 from itertools import combinations
 from math import prod
@@ -15,7 +16,7 @@ import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
 from earmark.analysis.mixed import Fit, MixedDesign, Precision, Side
-from earmark.analysis.stats import Floats, Ints, need, positions
+from earmark.analysis.stats import Floats, Ints, need, positions, sums
 
 MAX_CELLS = 500
 UNITS = ("participant", "stimulus")
@@ -24,10 +25,18 @@ Term = tuple[str, ...]
 
 
 class CrossedDesign:
-    """Who heard what in which cell. `person`, `scene` and `cell` are codes from 0."""
+    """Who heard what in which cell. `person`, `scene` and `cell` are codes from 0.
+
+    `covariates` has a column for each. They are centred, so cell means are at their averages.
+    """
 
     def __init__(
-        self, person: Ints, scene: Ints, cell: Ints, levels: Mapping[str, Sequence[str]]
+        self,
+        person: Ints,
+        scene: Ints,
+        cell: Ints,
+        levels: Mapping[str, Sequence[str]],
+        covariates: Floats | None = None,
     ) -> None:
         self.levels = dict(levels)
         self.shape = tuple(map(len, levels.values()))
@@ -35,15 +44,32 @@ class CrossedDesign:
         cells = prod(self.shape)
         people_in = np.bincount(np.unique(person * cells + cell) % cells, minlength=cells)
         need((people_in > 1).all(), "Each cell needs at least two people.")
+        given = np.empty((len(cell), 0)) if covariates is None else covariates
+        self.adjusted_for = _independent(given, cell)
+        """The covariates' columns that the cells and the columns before them do not determine."""
+        self.covariates = given[:, self.adjusted_for] - given[:, self.adjusted_for].mean(axis=0)
         self.people, self.scenes = _count(person), _count(scene)
         self.random = self._random_terms()
         """Each as lme4 would group it, such as ("stimulus", "visualization")."""
+        self.too_few = [
+            plural
+            for name, plural, unit in zip(UNITS, ("people", "scenes"), (person, scene), strict=True)
+            if self.adjusted_for and (name,) in self.random and not self._leaves_freedom(unit)
+        ]
+        """The units whose variance the covariates leave nothing to estimate from."""
         self.scenes_vary = _count(scene * cells + cell) > cells
         """False if each cell has one scene. Conclusions then hold for these scenes only."""
 
     def terms(self) -> list[Term]:
         """Main effects, then interactions of up to three factors."""
         return [term for size in (1, 2, 3) for term in combinations(self.levels, size)]
+
+    def _leaves_freedom(self, unit: Ints) -> bool:
+        """If the fixed effects can fit every unit's mean, nothing shows how much units vary."""
+        fixed = np.c_[np.eye(prod(self.shape))[self.cell], self.covariates / self.covariates.std(0)]
+        sizes = np.bincount(unit)
+        inside = fixed - (sums(unit, fixed, len(sizes)) / sizes[:, None])[unit]
+        return bool(fixed.shape[1] - np.linalg.matrix_rank(inside, tol=1e-6) < len(sizes))
 
     def _within(self, factors: Sequence[str]) -> Ints:
         """Each trial's combination of these factors' levels."""
@@ -69,15 +95,37 @@ class CrossedDesign:
             Side(unit, [self._within(term[1:]) for term in random if term[0] == name])
             for name, unit in zip(UNITS, (self.person, self.scene), strict=True)
         )
-        return MixedDesign(self.cell, people, scenes)
+        return MixedDesign(self.cell, people, scenes, self.covariates)
 
     def contrast(self, term: Term) -> Floats:
         """Orthonormal rows over the cells, which are all 0 if the term has no effect."""
         return _term_contrast(self.shape, tuple(map(list(self.levels).index, term)))
 
+    def weights(self, of_levels: Mapping[str, Floats]) -> Floats:
+        """Over the cells: the given weights for some factors, and the plain mean over the rest."""
+        rows = {list(self.levels).index(name): own[None] for name, own in of_levels.items()}
+        return np.asarray(_contrast(self.shape, rows)[0])
+
+
+def _independent(covariates: Floats, cell: Ints) -> list[int]:
+    kept: dict[int, Floats] = {}
+    for number, column in enumerate(covariates.T):
+        left = column - (np.bincount(cell, column) / np.bincount(cell))[cell]
+        for axis in kept.values():
+            left -= (axis @ left) * axis
+        if np.ptp(column) and np.linalg.norm(left) > 1e-6 * np.linalg.norm(column - column.mean()):
+            kept[number] = left / np.linalg.norm(left)
+    return list(kept)
+
 
 def _count(codes: Ints) -> int:
     return len(pd.unique(codes))
+
+
+def t_test(value: float, error: float, df: float) -> dict[str, float]:
+    """Two-sided, with the 95% interval."""
+    half, p = float(stdtrit(df, 0.975) * error), float(fdtrc(1, df, (value / error) ** 2))
+    return {"estimate": value, "low": value - half, "high": value + half, "df": df, "p": p}
 
 
 def f_test(contrast: Floats, precision: Precision) -> tuple[Floats, float]:
@@ -97,10 +145,23 @@ def f_test(contrast: Floats, precision: Precision) -> tuple[Floats, float]:
 class CrossedModel(CrossedDesign):
     """Cell means of `y`, with their tests. Where `y` never varies in a cell, nothing is tested."""
 
+    # The rows that were modelled and their outcome's column, for the report's R script.
+    trials: pd.DataFrame
+    outcome: str
+
     def __init__(
-        self, y: Floats, person: Ints, scene: Ints, cell: Ints, levels: Mapping[str, Sequence[str]]
+        self,
+        y: Floats,
+        person: Ints,
+        scene: Ints,
+        cell: Ints,
+        levels: Mapping[str, Sequence[str]],
+        covariates: Floats | None = None,
     ) -> None:
-        super().__init__(person, scene, cell, levels)
+        super().__init__(person, scene, cell, levels, covariates)
+        need(
+            not self.too_few, f"There are too few {' and '.join(self.too_few)} for the covariates."
+        )
         self.means: Floats = np.bincount(cell, y) / np.bincount(cell)
         residual = y - self.means[cell]
         self.sd = float(np.sqrt(residual @ residual / (len(y) - len(self.means))))
@@ -108,7 +169,8 @@ class CrossedModel(CrossedDesign):
         if self.sd > 1e-10:
             # Fitting the departures keeps a large effect from swamping them in rounding.
             self.fit = self.mixed(self.random).fit(residual)
-            self.means = self.means + self.fit.means
+            self.means = self.means + self.fit.effects[: len(self.means)]
+            self.precision = self.fit.precision.of(slice(len(self.means)))
         self.converged = not self.fit or self.fit.converged
 
     @classmethod
@@ -119,27 +181,34 @@ class CrossedModel(CrossedDesign):
         table, cell, levels = design_cells(table, outcome, factors)
         codes = np.array([*(pd.factorize(table[key])[0] for key in UNITS), cell], dtype=np.int64)
         named = tuple((name, tuple(own)) for name, own in levels.items())
-        return _fitted(table[outcome].to_numpy(float).tobytes(), codes.tobytes(), named)
+        model = copy(_fitted(table[outcome].to_numpy(float).tobytes(), codes.tobytes(), named))
+        model.trials, model.outcome = table, outcome
+        return model
 
     def estimate(self, factor: str, weights: Floats) -> dict[str, float]:
         """A weighted sum of one factor's marginal means, with its 95% interval and test."""
-        (contrast,) = _contrast(self.shape, {list(self.levels).index(factor): weights[None]})
-        value, variance, df = float(contrast @ self.means), np.nan, np.nan
-        if self.fit:
-            variance = contrast @ self.fit.precision.covariance @ contrast
-            df = self.fit.precision.freedom(contrast)
-        half = float(stdtrit(df, 0.975) * np.sqrt(variance))
-        p = float(fdtrc(1, df, value**2 / variance))
-        return {"estimate": value, "low": value - half, "high": value + half, "df": df, "p": p}
+        return t_test(*self.weighted_sum(self.weights({factor: weights})))
+
+    def weighted_sum(self, weights: Floats) -> tuple[float, float, float]:
+        """Of the cell means: its value, standard error and degrees of freedom."""
+        value = float(weights @ self.means)
+        return (value, *self.precision.error(weights)) if self.fit else (value, np.nan, np.nan)
+
+    def slopes(self) -> list[dict[str, float]]:
+        """For each of `adjusted_for`, the change in the outcome with one unit of it."""
+        if not self.fit:
+            return []
+        rows = np.eye(len(self.fit.effects))[len(self.means) :]
+        return [t_test(row @ self.fit.effects, *self.fit.precision.error(row)) for row in rows]
 
     def test(self, *term: str) -> dict[str, float]:
         """The F test of a main effect or an interaction."""
         contrast = self.contrast(term)
         f = df2 = variance = np.nan
         if self.fit:
-            rows, df2 = f_test(contrast, self.fit.precision)
+            rows, df2 = f_test(contrast, self.precision)
             f = float(np.mean((rows @ self.means) ** 2))
-            variance = np.trace(contrast @ self.fit.precision.covariance @ contrast.T)
+            variance = np.trace(contrast @ self.precision.covariance @ contrast.T)
         # Cohen's f: the spread of the term's effects over the spread within cells.
         scale = self.sd * np.sqrt(prod(len(self.levels[n]) for n in term)) if self.fit else np.nan
         return {

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from earmark.analysis.plan import AnalysisPlan
+
 
 @dataclass
 class StudyInfo:
@@ -29,6 +31,9 @@ class StudyInfo:
     eslr_f_estimated: bool = False
     notes: list[str] = field(default_factory=list)
     """What an importer assumed or changed; shown in the report's methods."""
+    plan: AnalysisPlan | None = None
+    methods: dict[str, list[str]] = field(default_factory=dict)
+    """Sentences on the design, under Participants, Stimuli, Procedure and Interface."""
 
     def __post_init__(self) -> None:
         self.title = self.title or self.name
@@ -38,6 +43,8 @@ class StudyInfo:
         )
         self.labels = [str(label).strip() for label in self.labels]
         self.reward = None if self.reward is None else float(self.reward)
+        if isinstance(self.plan, dict):
+            self.plan = AnalysisPlan.from_json(self.plan)
 
     @property
     def factors(self) -> dict[str, list[str]]:

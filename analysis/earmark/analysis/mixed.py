@@ -1,12 +1,12 @@
 """A linear mixed model with two crossed groupings, fitted by REML as lme4 fits it.
 
-The fixed effects are cell means. Each random term is an independent intercept for each of its
-groups, with a variance given as a ratio to the residual's. One side's terms lie within small
-blocks (a person's, say), which are solved all at once. Only the other side needs a dense matrix.
+The fixed effects are cell means, then a slope for each covariate. Each random term is an
+independent intercept for each of its groups, with a variance given as a ratio to the residual's.
+One side's terms lie within small blocks (a person's, say), which are solved all at once. Only the
+other side needs a dense matrix.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,12 +31,19 @@ class Side(NamedTuple):
 
 
 class Precision(NamedTuple):
-    """How well the cell means are known, and how well that is known, for Satterthwaite's method."""
+    """How well the fixed effects are known, and how well that is, for Satterthwaite's method."""
 
     covariance: Floats
     # The covariance's derivative by each variance parameter, and their own covariance.
     slopes: Floats
     spread: Floats
+
+    def of(self, part: slice) -> "Precision":
+        return Precision(self.covariance[part, part], self.slopes[:, part, part], self.spread)
+
+    def error(self, contrast: Floats) -> tuple[float, float]:
+        """The contrast's standard error and degrees of freedom."""
+        return float(np.sqrt(contrast @ self.covariance @ contrast)), self.freedom(contrast)
 
     def freedom(self, contrast: Floats) -> float:
         slope = self.slopes @ contrast @ contrast
@@ -46,7 +53,7 @@ class Precision(NamedTuple):
 
 
 class Fit(NamedTuple):
-    means: Floats
+    effects: Floats
     precision: Precision
     ratios: Floats
     residual: float
@@ -63,11 +70,13 @@ def _indicators(columns: Sequence[Ints], widths: Sequence[int]) -> sparse.csr_ar
 class MixedDesign:
     """Variance ratios are in the order of the first side's terms, then the second's."""
 
-    def __init__(self, cell: Ints, first: Side, second: Side) -> None:
+    def __init__(self, cell: Ints, first: Side, second: Side, covariates: Floats) -> None:
         self.groups = [*first.groups(), *second.groups()]
         counts = np.array([group.max() + 1 for group in self.groups], dtype=np.int64)
         self.cells = int(cell.max()) + 1
-        self.freedom = len(cell) - self.cells
+        self.fixed = self.cells + covariates.shape[1]
+        self.freedom = len(cell) - self.fixed
+        need(self.freedom > 0, "There are too few trials for so many cells and covariates.")
         # A ratio matters once it is near the share that one trial has of its group.
         self._scales = counts / len(cell)
         terms = np.split(np.arange(len(counts)), [len(first.terms)])
@@ -80,7 +89,8 @@ class MixedDesign:
         widths = [*counts[dense], self.cells]
         starts = np.cumsum([0, *widths])
         columns = [*(self.groups[term] for term in dense), cell]
-        self._rest = _indicators([c + s for c, s in zip(columns, starts, strict=False)], widths)
+        rest = _indicators([c + s for c, s in zip(columns, starts, strict=False)], widths)
+        self._rest = sparse.hstack([rest, sparse.csr_array(covariates)], format="csr")
         self._term_of_rest = np.repeat(dense, counts[dense])
 
         inner = blocked.terms or [np.zeros_like(cell)]
@@ -97,7 +107,8 @@ class MixedDesign:
         self._rest_gram = (self._rest.T @ self._rest).toarray()
         self._cross = (self._blocked.T @ self._rest).tocsr()
         self._cross_t = self._cross.T.tocsr()
-        self._absorbed = lru_cache(2)(self._absorb)
+        # The last two used. A cached method would tie the design to itself, and keep it in memory.
+        self._absorbed: dict[tuple[float, ...], tuple[sparse.csr_array, Floats, float]] = {}
 
     def _absorb(self, ratios: tuple[float, ...]) -> tuple[sparse.csr_array, Floats, float]:
         """The blocks' shrunken inverse, the rest's cross-products net of them, and a log det."""
@@ -109,23 +120,25 @@ class MixedDesign:
         return inverse, gram, float(np.linalg.slogdet(blocks)[1].sum())
 
     def solved(self, ratios: Floats) -> "_Solved":
-        inverse, gram, log_det = self._absorbed(tuple(np.append(ratios, 0)[self._term_of_block]))
+        key = tuple(np.append(ratios, 0)[self._term_of_block])
+        inverse, gram, log_det = found = self._absorbed.pop(key, None) or self._absorb(key)
+        self._absorbed = dict([*self._absorbed.items()][-1:]) | {key: found}
         random = np.arange(len(self._term_of_rest))
-        scale = np.append(np.sqrt(ratios[self._term_of_rest]), np.ones(self.cells))
+        scale = np.append(np.sqrt(ratios[self._term_of_rest]), np.ones(self.fixed))
         gram = gram * scale * scale[:, None]
         gram[random, random] += 1
         root = linalg.cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
         return _Solved(
-            inverse, scale, root, log_det + 2 * np.log(root.diagonal()).sum(), self.cells
+            inverse, scale, root, log_det + 2 * np.log(root.diagonal()).sum(), self.fixed
         )
 
     def residuals(self, solved: "_Solved", values: Floats) -> tuple[Floats, Floats]:
-        """Each column less its fitted fixed and random effects, and its cell means."""
+        """Each column less its fitted fixed and random effects, and the fixed effects."""
         in_blocks, scale = self._blocked.T @ values, solved.scale[:, None]
         totals = self._rest.T @ values - self._cross_t @ (solved.inverse @ in_blocks)
         effects = scale * linalg.cho_solve((solved.root, True), scale * totals, check_finite=False)
         own = solved.inverse @ (in_blocks - self._cross @ effects)
-        return values - self._rest @ effects - self._blocked @ own, effects[-self.cells :]
+        return values - self._rest @ effects - self._blocked @ own, effects[-self.fixed :]
 
     def _steps(self, ratios: Floats, share: float) -> Floats:
         return np.diag(share * (ratios + self._scales))
@@ -158,14 +171,15 @@ class MixedDesign:
                 break
             ratios, now = tried, then
         precision = self.precision(ratios, now.variance, self._information(now)[1])
-        return Fit(now.means, precision, ratios, now.variance, converged)
+        return Fit(now.effects, precision, ratios, now.variance, converged)
 
     def _evaluate(self, ratios: Floats, y: Floats) -> "_Evaluation":
         solved, centre = self.solved(ratios), y.mean()
-        left, means = (part[:, 0] for part in self.residuals(solved, (y - centre)[:, None]))
+        left, effects = (part[:, 0] for part in self.residuals(solved, (y - centre)[:, None]))
         variance = max(float((y - centre) @ left) / self.freedom, 1e-300)
         deviance = solved.log_det + self.freedom * np.log(variance)
-        return _Evaluation(solved, left, means + centre, variance, deviance)
+        effects[: self.cells] += centre
+        return _Evaluation(solved, left, effects, variance, deviance)
 
     def _information(self, now: "_Evaluation") -> tuple[Floats, Floats]:
         """How the residuals pull each ratio up, and the average information about the ratios."""
@@ -207,18 +221,18 @@ class _Solved(NamedTuple):
     scale: Floats
     root: Floats
     log_det: float
-    cells: int
+    fixed: int
 
     def covariance(self) -> Floats:
-        """Of the cell means, for a residual variance of 1."""
-        fixed = self.root[-self.cells :, -self.cells :]
-        return np.asarray(linalg.cho_solve((fixed, True), np.eye(self.cells), check_finite=False))
+        """Of the fixed effects, for a residual variance of 1."""
+        root = self.root[-self.fixed :, -self.fixed :]
+        return np.asarray(linalg.cho_solve((root, True), np.eye(self.fixed), check_finite=False))
 
 
 class _Evaluation(NamedTuple):
     solved: _Solved
     left: Floats
-    means: Floats
+    effects: Floats
     variance: float
     deviance: float
 

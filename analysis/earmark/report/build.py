@@ -19,10 +19,11 @@ from earmark.analysis.folders import staged
 from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.formats.tables import write_table
-from earmark.report import charts, listening, methods, tables, wording
+from earmark.report import charts, listening, markdown, methods, tables, wording
 from earmark.report.latex import latex
 from earmark.report.parts import Figure, Measures, Section, Study, Table
 from earmark.report.sections import builders
+from earmark.report.sections.plan import with_exclusions
 
 HEADLINE = (
     "participants", "trials", "annotations", "segment_precision", "segment_recall", "segment_f",
@@ -42,13 +43,14 @@ def build_report(
     progress: Progress | None = None,
     painter: Executor | None = None,
 ) -> dict[str, Any]:
-    """Write report.html, results.json, figures/ and tables/ into `out`; return the results.
+    """Write report.html, methods.md, results.json, figures/ and tables/; return the results.
 
     `measures` are further outcomes to compare conditions on. `painter` is a pool of processes
     that draws the figures while the statistics go on.
     """
     tell = progress or (lambda done, total: None)
-    study, builds = Study(dataset, seed, measures or {}), builders(dataset)
+    study, builds = Study(with_exclusions(dataset), seed, measures or {}), builders(dataset)
+    dataset, study.before_exclusions = study.data, dataset
     steps = 2 * len(builds)
     render = partial(charts.render, notice=study.notice)
     with (
@@ -69,13 +71,16 @@ def build_report(
             (folder / name).mkdir()
         for section in sections:
             _write_tables(section, folder / "tables", study.notice)
-        results = _results(study, sections)
+        described = methods.by_heading(study, sections)
+        text = markdown.document(["# Methods", *markdown.headed(described, 2)])
+        (folder / "methods.md").write_bytes(text.encode(errors="replace"))
+        results = _results(study, sections, described)
         (folder / "results.json").write_text(json.dumps(results, allow_nan=False, indent=1))
         for done, drawn in enumerate(drawings, len(builds)):
             tell(done, steps)
             for name, content in (file for formats in drawn for file in formats.items()):
                 (folder / "figures" / name).write_bytes(content)
-        page = _page(study, sections, results, folder, sounds.result())
+        page = _page(study, sections, results, described, folder, sounds.result())
         (folder / "report.html").write_bytes(page.encode(errors="replace"))
     tell(steps, steps)
     return results
@@ -106,7 +111,9 @@ def _write_tables(section: Section, folder: Path, notice: str) -> None:
             (folder / f"{block.name}.tex").write_text(latex(block, notice), "utf-8")
 
 
-def _results(study: Study, sections: list[Section]) -> dict[str, Any]:
+def _results(
+    study: Study, sections: list[Section], described: dict[str, list[str]]
+) -> dict[str, Any]:
     info = study.data.info
     headline: dict[str, Any] = dict.fromkeys(HEADLINE)
     results = {
@@ -114,13 +121,17 @@ def _results(study: Study, sections: list[Section]) -> dict[str, Any]:
         "study": {key: getattr(info, key) for key in ("name", "title", "simulated", "synthetic")},
         "seed": study.seed,
         "headline": headline,
-        "findings": [sentence for section in sections for sentence in section.findings],
+        "findings": [
+            f"Exploratory: {sentence}" if info.plan and section.is_exploratory else sentence
+            for section in sections
+            for sentence in section.findings
+        ],
     }
     for section in sections:
         headline |= section.headline
         shown = {block.name: block.rows for block in section.blocks if isinstance(block, Table)}
         results[section.id] = shown | section.results
-    results["methods"] = methods.paragraphs(study, sections)
+    results["methods"] = [paragraph for own in described.values() for paragraph in own]
     return {key: _strict(value) for key, value in results.items()}
 
 
@@ -142,6 +153,7 @@ def _page(
     study: Study,
     sections: list[Section],
     results: dict[str, Any],
+    methods: dict[str, list[str]],
     folder: Path,
     sounds: dict[str, dict[str, str]],
 ) -> str:
@@ -155,6 +167,7 @@ def _page(
         info=study.data.info,
         sections=sections,
         results=results,
+        methods=methods,
         sounds=sounds,
         style=(assets / "report.css").read_text("utf-8"),
         script=(assets / "report.js").read_text("utf-8"),

@@ -33,6 +33,8 @@ class Study:
     measures: Measures = field(default_factory=dict)
     sections: dict[str, "Section"] = field(default_factory=dict)
     """Those built so far, by id."""
+    before_exclusions: Dataset | None = None
+    """`data` has the plan's exclusions made."""
 
     @cached_property
     def scoring(self) -> Scoring:
@@ -89,6 +91,8 @@ class Section:
     """Tables too long for the page, written as tables/NAME.csv."""
     models: dict[str, CrossedModel] = field(default_factory=dict)
     """Those that tables/models.R repeats."""
+    is_exploratory: bool = True
+    """Shown only where the study has a plan."""
 
     def text(self, content: str) -> None:
         self.blocks.append(Text("text", content))

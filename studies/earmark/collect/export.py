@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -18,7 +19,7 @@ from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import LogBatch, Mode, Participant, Response, Stimulus, Study
 from earmark.collect.screens.base import Json
-from earmark.design.steps import Questionnaire
+from earmark.design.description import info_of
 from earmark.storage import files
 
 CONTEXT = ("step", "position", "role", "stimulus", "attempt")
@@ -76,32 +77,10 @@ def snapshot() -> Iterator[None]:
 
 
 def _info(study: Frozen, simulated: bool) -> StudyInfo:
-    design, reward = study.design, study.design.recruitment.reward
-    questions = [
-        question.model_dump() | {"per_block": "each_block" in at}
-        for at, step in design.placed_steps()
-        if isinstance(step, Questionnaire)
-        for question in step.questions
-    ]
-    return StudyInfo(
-        name=design.name,
-        title=design.title or design.name,
-        between={name: list(levels) for name, levels in design.between.items()},
-        within={name: list(levels) for name, levels in design.within.items()},
-        stimulus_factors=design.stimulus_factors,
-        labels=study.labels,
-        participants_per_cell=design.participants_per_cell,
-        seed=design.seed,
-        versions=study.about["versions"],
-        simulated=simulated,
-        synthetic=study.about["synthetic"],
-        has_truth=study.about["has_truth"],
-        credits=study.about["credits"],
-        reward=None if reward is None else float(reward),
-        currency=design.recruitment.currency,
-        order=design.task.order,
-        questions=questions,
-    )
+    of_stimuli = {
+        key: study.about[key] for key in ("versions", "synthetic", "has_truth", "credits")
+    }
+    return replace(info_of(study.design), labels=study.labels, simulated=simulated, **of_stimuli)
 
 
 class _Tables:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -24,6 +24,7 @@ from pydantic import (
 from earmark.analysis.columns import RESERVED
 from earmark.base import EarmarkError
 from earmark.base.task_types import installed_tasks
+from earmark.design.analysis_plan import Analysis
 from earmark.design.factors import Factors, FactorsField, StimulusCell, built_in_factors
 from earmark.design.orders import Order
 from earmark.design.reading import Document, Sources
@@ -68,6 +69,7 @@ class StudyFile(Section):
     strings: Rewording = {}
     recruitment: Recruitment = Field(default_factory=Recruitment)
     steps: list[AnyStep] = Field(min_length=1, max_length=100)
+    analysis: Analysis | None = None
 
     _sources: Sources = PrivateAttr(default_factory=Sources)
 
@@ -94,12 +96,16 @@ class StudyFile(Section):
         return document.parse(RootModel[Rewording], {}).root
 
     @model_validator(mode="after")
-    def _holds_together(self) -> Self:
+    def _holds_together(self, info: ValidationInfo) -> Self:
         if (self.soundscapes is None) == (self.recordings is None):
             raise fault("give either `soundscapes` or `recordings`.", "recordings")
         self._check_steps()
         self._check_factors()
         self._check_size()
+        if self.analysis:
+            self.analysis.check(self)
+            if info.context and "recordings" in info.context:
+                self.analysis.check_recordings(self, *info.context["recordings"])
         return self
 
     def _check_steps(self) -> None:
@@ -213,6 +219,13 @@ class StudyFile(Section):
             for label in [*(task.labels or ()), *([task.target] if task.target else [])]:
                 if label not in labels:
                     raise EarmarkError(f"The task {name}: {unknown('label', label, labels)}")
+
+    def check_recordings(self, rows: list[dict[str, Any]], has_truth: bool) -> None:
+        """`rows` has the `file` and the columns of each main recording."""
+        if self.analysis:
+            # The file is read again, so that a fault has its line.
+            context = {"sources": self._sources, "recordings": (rows, has_truth)}
+            Document(STUDY_FILE, self.texts[STUDY_FILE]).parse(StudyFile, context)
 
     def renamed(self, name: str) -> "StudyFile":
         return read_resolved(self.model_copy(update={"name": name}).resolved())

@@ -14,6 +14,7 @@ from earmark.analysis.columns import OF_TASK, RESERVED
 from earmark.audio import decode
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
+from earmark.design.analysis_plan import MEASURED
 from earmark.design.stimuli import Distribution
 from earmark.formats.file_names import MOST_BYTES
 from earmark.formats.jams import jams_annotation, jams_text
@@ -109,6 +110,8 @@ class RecordingWriter:
             scenes.append(scene)
         if role == "main":
             self._require_every_cell(scenes)
+            columns = [{k: dict(s)[k] for k in ("file", *MEASURED)} | s["columns"] for s in scenes]
+            self.study.check_recordings(columns, truth is not None)
         credits = self.folder.credit_texts() + [
             Credit(file=row.file.as_posix(), credit=credit)
             for row in rows

@@ -4,17 +4,33 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from earmark.analysis import flags
+from earmark.analysis.plan import Outcome
 from earmark.analysis.segments import asked_truth
 from earmark.design import StudyFile
 from earmark.design.steps import Task
 from earmark.tasks.simulated import Json, Reply, SimulatedPerson
 
-__all__ = ["Answer", "Json", "Reply", "SimulatedPerson", "Stimulus", "Task", "TaskType", "Trial"]
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from earmark.analysis import Dataset
+
+__all__ = [
+    "Answer",
+    "Json",
+    "Outcome",
+    "Reply",
+    "SimulatedPerson",
+    "Stimulus",
+    "Task",
+    "TaskType",
+    "Trial",
+]
 
 LISTENINGS = 3
 SECONDS_AN_EVENT = 12
@@ -145,6 +161,19 @@ class TaskType(Generic[Settings, Given]):
             for name, value in _own_fields(answer).items()
         }
         return {f"{self.settings.kind}_answers": [cells]}
+
+    def outcomes(self) -> dict[str, Outcome]:
+        """What a study's `analysis` may name as its primary outcome."""
+        time = {"log_seconds": Outcome("time on task", is_time=True, needs_truth=False)}
+        return {"score": Outcome("score"), **time} if self.has_score else time
+
+    def outcome_table(self, data: "Dataset", outcome: str) -> "pd.DataFrame":
+        """The main trials, with this column. A time is in log seconds, censored by `timed_out`."""
+        return data.main_trials(self.settings.kind)
+
+    def methods(self, design: StudyFile) -> list[str]:
+        """Sentences for a paper, in the past tense: what people saw and did in a trial."""
+        return [f"Each trial was a task of the kind “{self.settings.kind}”."]
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
         return ()

@@ -10,6 +10,7 @@ from earmark.report.sections import (
     comparisons,
     loudness,
     next_study,
+    plan,
     proximity,
     quality,
     sample,
@@ -35,7 +36,7 @@ SEARCH: list[Build] = [search.build, comparisons.of_questionnaires]
 
 
 def builders(data: Dataset) -> list[Build]:
-    """`SECTIONS`, with those of each installed task that the trials name."""
+    """The plan, then `SECTIONS` with those of each installed task that the trials name."""
     names = sorted(set(data.trials["task_type"].unique()) & set(installed_tasks()))
     own = [build for name in names for build in load_task(name).report_sections()]
-    return list(dict.fromkeys([*SECTIONS[:1], *own, *SECTIONS]))
+    return list(dict.fromkeys([plan.build, *SECTIONS[:1], *own, *SECTIONS]))

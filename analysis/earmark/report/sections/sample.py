@@ -8,7 +8,7 @@ from earmark.report.wording import count, p_value
 
 
 def build(study: Study) -> Section:
-    data, section = study.data, Section("sample", "Sample")
+    data, section = study.data, Section("sample", "Sample", is_exploratory=False)
     trials = data.main_trials(None)
     section.headline = sizes = {
         "participants": len(data.people),
@@ -21,9 +21,12 @@ def build(study: Study) -> Section:
         who = arrived if everyone else f"Of {arrived} who arrived, {len(data.people):,}"
         marked = f"marked {count(sizes['annotations'], 'region')} in"
         did = marked if sizes["annotations"] else "answered"
-        section.finding(f"{who} completed the study and {did} {count(sizes['trials'], 'trial')}.")
+        done = "were analysed" if data.info.plan and not everyone else "completed the study"
+        section.finding(f"{who} {done} and {did} {count(sizes['trials'], 'trial')}.")
     else:
-        section.finding(f"Nobody has completed the study yet; {arrived} arrived.")
+        completed = study.before_exclusions and len(study.before_exclusions.people)
+        nobody = "is left to analyse" if completed else "has completed the study yet"
+        section.finding(f"Nobody {nobody}; {arrived} arrived.")
 
     for name in sorted(set(data.trials["task_type"].unique()) - set(installed_tasks())):
         section.finding(
@@ -78,7 +81,7 @@ def _flags(section: Section, data: Dataset) -> None:
     raised = people[people.map(len) > 0].map("; ".join).reset_index(name="flags")
     section.text(
         f"Flagged for speeding, not listening or a failed check: {len(raised):,} of "
-        f"{count(len(people), 'person', 'people')}. A flag excludes nobody."
+        f"{count(len(people), 'person', 'people')}. A flag alone excludes nobody."
     )
     if len(raised):
         section.table("flagged", raised, "Flagged people.", folded=len(raised) > 10)

@@ -1,23 +1,32 @@
 import json
-from typing import Any
+import math
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from earmark.cli import commands
 from earmark.cli.commands.report import open_source, source_options
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 CLEAR_GAIN = 0.02
-OUTCOMES = ["segment_f", "segment_precision", "segment_recall", "event_f", "log_seconds"]
+OUTCOMES = [
+    "segment_f", "segment_precision", "segment_recall", "event_f", "intersection_f", "log_seconds",
+]  # fmt: skip
 
 
 @click.command("power", context_settings={"show_default": True})
 @source_options
-@click.option("--outcome", type=click.Choice(OUTCOMES), default="segment_f")
+@click.option(
+    "--outcome", type=click.Choice(OUTCOMES), help="Default: the plan's, or else segment_f."
+)
 @click.option(
     "--difference",
     type=click.FloatRange(0, 10),
-    help="The smallest gap between a factor's extreme levels that matters. Default: the pilot's.",
+    help="The smallest contrast, or gap between a factor's extreme levels, that matters. "
+    "Default: the plan's smallest effect, or else the pilot's.",
 )
 @click.option("--power", "target", type=SHARE, default=0.8, help="The chance of finding it.")
 @click.option("--alpha", type=SHARE, default=0.05, help="The level of the adjusted test.")
@@ -31,7 +40,7 @@ OUTCOMES = ["segment_f", "segment_precision", "segment_recall", "event_f", "log_
 @click.option("--runs", type=click.IntRange(20, 10_000), default=4000, help="Draws a size.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(
-    outcome: str,
+    outcome: str | None,
     difference: float | None,
     target: float,
     alpha: float,
@@ -43,36 +52,54 @@ def command(
 ) -> None:
     """Say from a pilot how many people a cell needs, and when more scenes help more."""
     commands.collect_garbage_rarely()
-    data = open_source(**source)
-    from earmark.analysis import power, scores
+    everyone = open_source(**source)
+    from earmark.analysis import plan_model, power, scores
+    from earmark.report import plan_wording
+    from earmark.report.sections.plan import with_exclusions
 
-    trials = data.analysed if outcome == "log_seconds" else scores.Scoring(data).trials
+    data = with_exclusions(everyone)
+    # Any other outcome is exploratory, and gets the test that the report gives those.
+    plan = data.info.plan if data.info.plan and outcome in (None, data.info.plan.outcome) else None
+    outcome = plan.outcome if plan else outcome or "segment_f"
+    difference = plan.margin if plan and difference is None else difference
     with commands.progress_bar("Forecasting") as progress:
-        curve = power.power_curve(
-            trials,
-            outcome,
-            data.info,
-            sizes=sorted(set(sizes)) or power.SIZES,
-            difference=difference,
-            runs=runs,
-            alpha=alpha,
-            seed=seed,
-            progress=progress,
-        )
+        options: dict[str, Any] = {"sizes": sorted(set(sizes)) or power.SIZES, "runs": runs}
+        options |= {"difference": difference, "alpha": alpha, "seed": seed, "progress": progress}
+        if plan:
+            curve = power.plan_power_curve(plan_model.fit_plan(data, plan), data.info, **options)
+        else:
+            trials = data.analysed if outcome == "log_seconds" else scores.Scoring(data).trials
+            curve = power.power_curve(trials, outcome, data.info, **options)
     needed = power.people_needed(curve, target)
+    planned = enumerate(plan.contrasts if plan else (), 1)
+    contrasts = {str(number): plan_wording.contrast(given) for number, given in planned}
     if as_json:
         about = {"outcome": outcome, "simulated": data.info.simulated, "needed": needed}
-        click.echo(json.dumps(about | {"curve": curve.to_dict("records")}))
+        click.echo(json.dumps(about | {"contrasts": contrasts, "curve": curve.to_dict("records")}))
         return
     if data.info.simulated:
         click.echo("This pilot's participants are simulated.")
+    for number, text in contrasts.items():
+        click.echo(f"Planned contrast {number}: {text}")
+    if excluded := len(everyone.people) - len(data.people):
+        click.echo(
+            f"The plan's rules exclude {excluded} of the pilot's {len(everyone.people)} people. "
+            "These sizes count those who are kept."
+        )
     click.echo(f"Power for {outcome} at alpha {alpha} after Holm's adjustment, by people a cell:")
-    table = curve.pivot_table("power", "factor", "per_cell", sort=False)
-    click.echo(table.rename_axis(index=None, columns=None).to_string(float_format="{:.2f}".format))
+    _show(curve, "power")
+    if "equivalence" in curve:
+        click.echo("The chance of showing equivalence, if there is no effect:")
+        _show(curve, "equivalence")
     for name, rows in curve.groupby("factor", sort=False):
         size, gap = needed[str(name)], rows["difference"].iloc[0]
         advice = f"{size} people a cell give" if size else "no size that was tried gives"
-        click.echo(f"{name}: {advice} {target:.0%} power for a difference of {gap:.3f}.")
+        effect = f"a difference of {gap:.3f}"
+        if plan and plan.is_time:
+            effect += f" in log seconds (a ratio of {math.exp(gap):.2f})"
+        click.echo(
+            f"{'Contrast ' if plan else ''}{name}: {advice} {target:.0%} power for {effect}."
+        )
         short = rows[rows["power"] < target]
         better = short[short["twice_the_scenes"] > short["twice_the_people"] + CLEAR_GAIN]
         for row in better.head(1).itertuples():
@@ -85,3 +112,8 @@ def command(
         click.echo(
             "A small pilot tends to overstate effects: set --difference to one that matters."
         )
+
+
+def _show(curve: "pd.DataFrame", column: str) -> None:
+    table = curve.pivot_table(column, "factor", "per_cell", sort=False)
+    click.echo(table.rename_axis(index=None, columns=None).to_string(float_format="{:.2f}".format))

@@ -59,6 +59,18 @@ def check(file: Path) -> None:
             click.echo(f"{'' if step is outer else '  '}- {step.kind} {ids}".rstrip())
 
 
+@command.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def preregistration(file: Path) -> None:
+    """Print the analysis that FILE plans, with its methods, as Markdown."""
+    from earmark.design import load_study, preregistration
+
+    design = load_study(file)
+    text = preregistration.preregistration(design)
+    _planned_stimuli(design)  # a plan that the recordings cannot meet must not be registered
+    click.echo(text.encode(), nl=False)
+
+
 def _planned_stimuli(design: "StudyFile") -> dict[str, dict[str, str]]:
     """Each stimulus's levels, once the experimenter's own sounds have been found."""
     if not design.soundscapes:

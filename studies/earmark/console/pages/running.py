@@ -75,8 +75,19 @@ def launch(request: ConsoleRequest, study: Study) -> HttpResponse:
         return to_tab(study, "overview")
     items = launching.checklist(study)
     context = {
+        "has_plan": bool(built(study).design.analysis),
         "items": items,
         "blocked": any(item.level == "problem" for item in items),
         "warnings": sum(item.level == "warning" for item in items),
     }
     return render(request, "console/launch.html", context)
+
+
+@study_page(owners=True, needs_stimuli=True)
+@require_safe
+def download_preregistration(request: ConsoleRequest, study: Study) -> HttpResponse:
+    from earmark.design.preregistration import preregistration
+
+    saved_as = {"Content-Disposition": f'attachment; filename="{study.name}-preregistration.md"'}
+    text = preregistration(built(study).design)
+    return HttpResponse(text, "text/markdown; charset=utf-8", headers=saved_as)

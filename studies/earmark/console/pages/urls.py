@@ -47,6 +47,7 @@ of_a_study = [
     path("rehearse/preview/<int:cell>/", running.preview, name="preview"),
     path("rehearse/clear/", running.clear_rehearsal, name="clear-rehearsal"),
     path("launch/", running.launch, name="launch"),
+    path("launch/preregistration.md", running.download_preregistration, name="preregistration"),
     path("people/", people.people, name="people"),
     path("people/<slug:pseudonym>/", people.person, name="person"),
     path("people/<slug:pseudonym>/exclude/", people.exclude, name="exclude"),

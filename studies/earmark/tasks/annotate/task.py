@@ -1,22 +1,36 @@
 """The rules of the `annotate` step."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
+from earmark.analysis.plan import Outcome
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.factors import Aids, Visualization
+from earmark.tasks.annotate.methods import interface
 from earmark.tasks.annotate.simulation import annotate
 from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Task, Trial
 from earmark.tasks.regions import RegionTask
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from earmark.analysis import Dataset
 
 MAX_REGIONS = 2000
 ENOUGH_HEARD = 0.95
 # A browser's idea of the duration differs a little from ours.
 END_SLACK = 0.05
 PICTURE_FILES = {"waveform": [".json"], "spectrogram": [".webp"], "none": []}
+SCORES = {
+    "segment_f": Outcome("segment F"),
+    "segment_precision": Outcome("segment precision"),
+    "segment_recall": Outcome("segment recall"),
+    "event_f": Outcome("event F"),
+    "intersection_f": Outcome("intersection-based F"),
+}
 
 
 class AnnotateSettings(Task):
@@ -101,6 +115,17 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
             for region in answer.get("unlabelled", ())
         ]
         return super().rows(trial, answer) | {"interactions": cut_short}
+
+    def outcomes(self) -> dict[str, Outcome]:
+        return SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
+
+    def outcome_table(self, data: "Dataset", outcome: str) -> "pd.DataFrame":
+        from earmark.analysis.scores import Scoring
+
+        return Scoring(data).trials if outcome in SCORES else data.analysed
+
+    def methods(self, design: StudyFile) -> list[str]:
+        return interface(design)
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
         from earmark.report.sections import ANNOTATE

@@ -2,15 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from earmark.analysis.plan import Outcome
 from earmark.design import StudyFile
 from earmark.design.factors import Factors, Interface
 from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Stimulus, Task, Trial
 from earmark.tasks.regions import RegionTask
 from earmark.tasks.search.simulation import Searcher
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from earmark.analysis import Dataset
+
 MOST_LOGGED = 2000
+OUTCOMES = {
+    "time_to_80": Outcome("time to find 80% of the targets", is_time=True),
+    "recall": Outcome("share of the targets found"),
+    "precision": Outcome("share of marks that were targets"),
+}
+_HELP = {
+    "none": "they searched by ear and eye, with no suggestions",
+    "earmark": "Earmark suggested five regions a round to accept or reject, and learnt from that",
+    "ised": "the method of Kim and Pardo (2018) suggested five regions a round to accept or reject",
+}
 
 
 class SearchSettings(Task):
@@ -75,6 +91,35 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
     def expected_seconds(self, trial: SearchTrial) -> float:
         limit = trial.settings.time_limit if trial.role == "main" else None
         return limit or trial.stimulus.duration
+
+    def outcomes(self) -> dict[str, Outcome]:
+        return OUTCOMES | super().outcomes()
+
+    def outcome_table(self, data: "Dataset", outcome: str) -> "pd.DataFrame":
+        import numpy as np
+
+        from earmark.analysis.searches import score_searches
+
+        trials = score_searches(data)
+        if outcome != "time_to_80":
+            return trials
+        # A search that ended short of 80% would have taken longer than it lasted.
+        short = np.isinf(trials[outcome])
+        seconds = trials[outcome].mask(short, trials["seconds"])
+        return trials.assign(time_to_80=np.log(seconds.clip(lower=1)), timed_out=short)
+
+    def methods(self, design: StudyFile) -> list[str]:
+        levels = design.factors.get("interface") or {"": Interface()}
+        return [
+            "Given one example of a target sound, participants marked every instance that they "
+            "could find in a recording, on a map of the whole and a zoomed track.",
+            *(
+                f"With interface “{name}”, {_HELP[level.suggestions]}."
+                if name
+                else f"{_HELP[level.suggestions]}."
+                for name, level in levels.items()
+            ),
+        ]
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
         from earmark.report.sections import SEARCH

@@ -1,0 +1,202 @@
+"""What a study file says of its study: the facts for an export, and sentences for a paper."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from earmark.analysis.info import StudyInfo
+from earmark.base.task_types import load_task
+from earmark.base.wording import duration, words
+from earmark.design import steps
+from earmark.design.recruitment import Recruitment
+from earmark.design.stimuli import NOISES, STIMULUS_FACTORS, Distribution, Soundscapes
+from earmark.design.study import StudyFile
+from earmark.report.wording import count, listed
+
+_SERVICES = {
+    "link": "took part through a link",
+    "lab": "took part in the lab",
+    "prolific": "were recruited on Prolific",
+    "mturk": "were recruited on Amazon Mechanical Turk",
+    "panel": "were recruited through a participant panel",
+}
+_ORDERS = {
+    "balanced-latin-square": "followed a balanced Latin square",
+    "permutations": "rotated through the permutations",
+    "random": "was random",
+    "fixed": "was fixed",
+}
+_QUANTITIES = {
+    "max_polyphony": "maximum polyphony",
+    "gini_polyphony": "Gini polyphony",
+    "event_count": "number of events",
+    "snr": "events’ level over the background (dB)",
+    "event_duration": "events’ duration (s)",
+    "pitch_shift": "pitch shift (semitones)",
+    "time_stretch": "time stretch",
+}
+_SCREENINGS = {
+    "tones": "a hearing check in which they counted tones",
+    "headphones": "a headphone check with antiphase tones",
+    "pick-class": "a check that they could pick out the class “{label}”",
+}
+
+
+def info_of(design: StudyFile) -> StudyInfo:
+    """All that is known before the stimuli are made."""
+    reward = design.recruitment.reward
+    questions = [
+        question.model_dump() | {"per_block": "each_block" in at}
+        for at, step in design.placed_steps()
+        if isinstance(step, steps.Questionnaire)
+        for question in step.questions
+    ]
+    return StudyInfo(
+        name=design.name,
+        title=design.title or design.name,
+        between={name: list(levels) for name, levels in design.between.items()},
+        within={name: list(levels) for name, levels in design.within.items()},
+        stimulus_factors=design.stimulus_factors,
+        participants_per_cell=design.participants_per_cell,
+        seed=design.seed,
+        reward=None if reward is None else float(reward),
+        currency=design.recruitment.currency,
+        order=design.task.order,
+        questions=questions,
+        plan=design.analysis.as_plan(design) if design.analysis else None,
+        methods={
+            "Participants": _recruitment(design.recruitment),
+            "Design": _orders(design),
+            "Stimuli": _mixing(design, design.soundscapes) if design.soundscapes else [],
+            "Procedure": _procedure(design),
+            "Interface": [
+                "The study ran in a web browser.",
+                *load_task(design.task.kind).methods(design),
+            ],
+        },
+    )
+
+
+def _recruitment(given: Recruitment) -> list[str]:
+    offers = [f"{given.reward} {given.currency}"] if given.reward else []
+    if given.bonus:
+        offers.append(
+            f"a bonus of up to {given.bonus.max} {given.currency} that rose with their score"
+        )
+    pay = f", and were offered {listed(offers)}" if offers else ""
+    return [f"Participants {_SERVICES[given.service]}{pay}."]
+
+
+def _orders(design: StudyFile) -> list[str]:
+    sentences, task = [], design.task
+    if len(design.cells()) > 1:
+        sentences.append(
+            "People were allocated to cells in shuffled rounds that visited each once."
+        )
+    if design.within:
+        blocks = (
+            "Each person met each level of each within factor in one block"
+            if design.within_design == "crossed"
+            else "Each person did a block of trials in every within condition"
+        )
+        sentences.append(f"{blocks}. The order of blocks {_ORDERS[design.within_order]}.")
+        sentences.append(
+            "Blocks that drew on the same stimuli each played them all."
+            if task.repeat_stimuli
+            else "No main stimulus came twice to one person."
+        )
+    where = " within a block" if design.within else ""
+    if task.trials:
+        sentences.append(f"A person heard {count(task.trials, 'stimulus', 'stimuli')}{where}.")
+    if not (design.soundscapes and design.soundscapes.per_cell == 1):
+        sentences.append(f"The order of stimuli{where} {_ORDERS[task.order]}.")
+    return sentences
+
+
+def _drawn(value: Distribution) -> str:
+    match value:
+        case ("const", number):
+            return f"{number:g}"
+        case ("between", low, high):
+            return f"from {low:g} to {high:g}"
+        case ("uniform", low, high):
+            return f"uniform from {low:g} to {high:g}"
+        case ("normal", mean, sd):
+            return f"normal with mean {mean:g} and SD {sd:g}"
+        case ("truncnorm", mean, sd, low, high):
+            return f"normal with mean {mean:g} and SD {sd:g}, cut to {low:g} to {high:g}"
+    return listed((f"{option:g}" for option in value[1]), "or")
+
+
+def _mixing(design: StudyFile, scenes: Soundscapes) -> list[str]:
+    bank = "Earmark’s built-in sounds" if scenes.sounds == "builtin" else "a bank of sound clips"
+    ground = f"{scenes.background} noise" if scenes.background in NOISES else "background audio"
+    sentences = [
+        f"Scenes were mixed at {scenes.sample_rate / 1000:g} kHz from {bank}, over {ground}."
+    ]
+    for name, text in _QUANTITIES.items():
+        if name in STIMULUS_FACTORS and name in design.factors:
+            levels = (f"{_drawn(v)} at “{level}”" for level, v in design.factors[name].items())
+            sentences.append(f"The {text} was {listed(levels)}.")
+        elif value := getattr(scenes, name):
+            sentences.append(f"The {text} was {_drawn(value)}.")
+    if scenes.events_per_class:
+        sentences.append(f"A scene had {count(scenes.events_per_class, 'event')} of each class.")
+    if scenes.reverb:
+        sentences.append("The events had artificial reverberation.")
+    return sentences
+
+
+def _procedure(design: StudyFile) -> list[str]:
+    sentences: list[str] = []
+    for in_blocks, run in groupby(design.steps, lambda step: isinstance(step, steps.EachBlock)):
+        own = [inner for step in run for inner in getattr(step, "steps", [step])]
+        who = "In each block, they" if in_blocks else "Then they"
+        if not sentences:
+            who = "In each block, participants" if in_blocks else "In order, participants"
+        sentences.append(f"{who} {_in_turn(own, design.task)}.")
+    if any(isinstance(step, steps.Screening) for _, step in design.placed_steps()):
+        sentences.append("Anyone who ran out of tries was screened out.")
+    if design.task.time_limit:
+        sentences.append(f"A main trial was limited to {duration(design.task.time_limit)}.")
+    return sentences
+
+
+def _in_turn(given: Iterable[steps.Step], task: steps.Task) -> str:
+    phrases = []
+    for step in given:
+        when = getattr(step, "when", {})
+        only = listed(f"{words(factor)} “{level}”" for factor, level in when.items())
+        phrases.append(_step(step, task) + (f" (with {only} only)" if when else ""))
+    return listed(phrases)
+
+
+def _step(step: steps.Step, task: steps.Task) -> str:
+    match step:
+        case steps.Consent():
+            return "gave consent"
+        case steps.Instructions():
+            return "read instructions"
+        case steps.Volume():
+            return "set their volume"
+        case steps.Screening():
+            limits = (
+                f"{step.pass_mark} of {step.count} right, in {count(step.tries, 'try', 'tries')}"
+            )
+            return f"took {_SCREENINGS[step.test].format(label=words(step.label))} ({limits})"
+        case steps.Calibration():
+            levels = listed(f"{level:g}" for level in step.levels)
+            return f"judged sounds at {levels} dB over the background as near or far"
+        case steps.Questionnaire():
+            return f"answered {count(len(step.questions), 'question')}"
+        case steps.Practice():
+            text = f"did {count(step.trials, 'practice trial')}"
+            if step.feedback and task.has_feedback:
+                text += " with feedback"
+            if step.min_seconds:
+                text += f", for at least {duration(step.min_seconds)} a trial"
+            if step.min_score:
+                tries = count(step.tries, "try", "tries")
+                text += f", and had to score {step.min_score:g} within {tries}"
+            return text
+    hidden = f", with {count(task.checks, 'hidden check trial')} in a block" if task.checks else ""
+    return f"did the main trials{hidden}"
