@@ -9,6 +9,7 @@ from earmark.authoring import rehearsals
 from earmark.collect import studies
 from earmark.collect.creation import create_study
 from earmark.collect.models import Participant, Place, Response, new_code, new_pseudonym
+from earmark.db.rows import column_fields
 from earmark.design import parse_study
 from earmark.design.templating import template_folder
 from earmark.monitoring import summaries
@@ -35,7 +36,7 @@ def full_study(count):
 
 def _copy(model, link, **changed):
     """For each row of `copies`, the rows whose `link` is its example, with some SQL in columns."""
-    names = [field.column for field in model._meta.concrete_fields if field.column != "id"]
+    names = [field.column for field in column_fields(model) if field.column != "id"]
     values = ", ".join(changed.get(name, f'original."{name}"') for name in names)
     table, columns = model._meta.db_table, '", "'.join(names)
     connection.cursor().execute(

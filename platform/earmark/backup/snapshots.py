@@ -16,7 +16,7 @@ from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError
 from earmark.base.batches import batched
-from earmark.db.rows import insert_statement
+from earmark.db.rows import column_fields, insert_statement
 
 
 def _models() -> list[type[Model]]:
@@ -96,13 +96,13 @@ def _copy_rows(source: str, target: str) -> None:
         for model in _models():
             cursor.execute(f'DELETE FROM "{model._meta.db_table}"')
         for model in _models():
-            insert = insert_statement(model, [str(f.column) for f in model._meta.concrete_fields])
+            insert = insert_statement(model, [str(f.column) for f in column_fields(model)])
             for batch in batched(_rows(model, source, target), 500):
                 cursor.executemany(insert, batch)
 
 
 def _rows(model: type[Model], source: str, target: str) -> Iterator[Sequence[Any]]:
-    fields, database = model._meta.concrete_fields, connections[target]
+    fields, database = column_fields(model), connections[target]
     if connections[source].vendor == database.vendor:
         # Both are SQLite, so no value needs converting. Django's own connection would parse dates.
         names = '", "'.join(str(field.column) for field in fields)

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from errno import EDQUOT, EFBIG, ENOSPC
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 from django.conf import settings
@@ -18,6 +18,8 @@ LARGEST = 2**63
 # Neither database stores these in JSON, and an answer must not be lost over one character.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
+Identifier = Annotated[str, pydantic.Field(min_length=1, max_length=64)]
+Seconds = Annotated[float, pydantic.Field(ge=0, le=1e8)]
 Model = TypeVar("Model", bound=pydantic.BaseModel)
 logger = logging.getLogger(__name__)
 

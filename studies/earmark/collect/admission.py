@@ -63,6 +63,10 @@ def returning(study: Frozen, key: str) -> Visit | None:
     return Visit(study, known.participant, known.browser) if known else None
 
 
+def already_took_part() -> Refusal:
+    return Refusal("already_took_part", "You have already taken part in this study.")
+
+
 def identity_of(study: Frozen, service: str, worker_id: str) -> str:
     # Keyed by the study, not the site, so that it still holds when a study moves.
     text = f"{service} {worker_id.casefold()}"
@@ -81,7 +85,7 @@ def admit(study: Frozen, key: str, arrival: Arrival) -> Visit:
     if person:
         browser = person.keys.count() if arrival.guessable else 0
         if person.reference != arrival.reference or browser >= MOST_BROWSERS:
-            raise Refusal("already_took_part", "You have already taken part in this study.")
+            raise already_took_part()
         visit = Visit(study, person, browser)
     else:
         visit = _newcomer(study, identity, arrival, state)

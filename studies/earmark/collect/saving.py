@@ -1,7 +1,7 @@
 """Stores answers and drafts: each once, in order, and never over newer work."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
 from django.utils import timezone
 from pydantic import ConfigDict, Field, with_config
@@ -16,14 +16,12 @@ from earmark.collect.screens.base import Json, Verdict
 from earmark.collect.state import is_under_way, state_of
 from earmark.db import commits
 from earmark.http import limits
-from earmark.http.api import Body, Refusal
+from earmark.http.api import Body, Identifier, Refusal, Seconds
 
 Progress, Standing = Participant.Progress, Participant.Standing
 
 MAX_LOG_EVENTS = 2000
 MAX_LOG_BYTES = 20_000_000
-Identifier = Annotated[str, Field(min_length=1, max_length=64)]
-Seconds = Annotated[float, Field(ge=0, le=1e8)]
 
 
 @with_config(ConfigDict(extra="allow", strict=True))

@@ -9,11 +9,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import DateTimeField, Field, JSONField, Model
+from django.db.models import DateTimeField, JSONField, Model
 from pydantic_core import from_json, to_json
 
 from earmark.collect.models import Participant, Place
-from earmark.db.rows import insert_statement
+from earmark.db.rows import column_fields, insert_statement
 
 Row = TypeVar("Row", bound=Model)
 
@@ -62,7 +62,7 @@ def _equalities(names: Iterable[str], between: str) -> str:
 
 @cache
 def _fields(model: type[Model]) -> dict[str, Any]:
-    return {field.attname: field for field in model._meta.get_fields() if isinstance(field, Field)}
+    return {field.attname: field for field in column_fields(model)}
 
 
 @cache

@@ -14,6 +14,7 @@ from earmark.base.batches import batched
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Response, Study
+from earmark.db.rows import column_fields
 from earmark.monitoring.models import Summary
 from earmark.tasks.base import Trial
 
@@ -98,7 +99,7 @@ def _refresh(study: Frozen, numbers: list[int]) -> None:
             [s for s in made if (s.participant_id, s.turn, s.progress) in still],
             update_conflicts=True,
             unique_fields=["participant"],
-            update_fields=[f.name for f in Summary._meta.concrete_fields if not f.primary_key],
+            update_fields=[f.name for f in column_fields(Summary) if not f.primary_key],
         )
 
 

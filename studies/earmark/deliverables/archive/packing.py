@@ -13,6 +13,7 @@ from earmark.base import EarmarkError, Progress
 from earmark.base.batches import batched
 from earmark.collect.export import snapshot
 from earmark.collect.models import Participant, Study
+from earmark.db.rows import column_fields
 from earmark.deliverables.archive.tables import (
     BATCH,
     FORMAT,
@@ -59,7 +60,7 @@ def pack(study: Study, out: Path, worker_ids: bool, progress: Progress) -> None:
 
 def _lines(table: Table, study: Study, worker_ids: bool) -> Iterator[str]:
     """A JSON column goes in as the text that the database holds, which saves parsing it."""
-    fields = table._meta.concrete_fields
+    fields = column_fields(table)
     hides = table is Participant and not worker_ids
     as_text = [f.attname for f in fields if isinstance(f, JSONField) and not hides]
     others = [field.attname for field in fields if field.attname not in as_text]

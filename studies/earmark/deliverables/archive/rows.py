@@ -8,7 +8,7 @@ from typing import Any
 from django.core.exceptions import FieldDoesNotExist
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
-from earmark.db.rows import insert_statement
+from earmark.db.rows import column_fields, insert_statement
 from earmark.deliverables.archive.tables import Table
 
 Row = dict[str, Any]
@@ -55,9 +55,9 @@ class Rows:
 
     def insert(self, table: Table, batches: Iterable[list[Row]]) -> None:
         """For big tables to which nothing points. Making models would take most of the time."""
-        fields = [field for field in table._meta.concrete_fields if not field.primary_key]
+        fields = [field for field in column_fields(table) if not field.primary_key]
         storers = [(field.attname, self._storer(field), field) for field in fields]
-        known = {field.attname for field in table._meta.concrete_fields}
+        known = {field.attname for field in column_fields(table)}
         insert = insert_statement(table, [str(field.column) for field in fields])
         for batch in batches:
             if not all(row.keys() <= known for row in batch):

@@ -9,6 +9,7 @@ from django.db.models import Model, QuerySet
 
 from earmark.authoring.models import Member
 from earmark.collect.models import Study
+from earmark.db.rows import column_fields
 from earmark.deliverables.models import Deliverable
 from earmark.monitoring.models import Summary
 from earmark.tasks.search.models import Session
@@ -25,7 +26,7 @@ Table = type[Model]
 @cache
 def links_of(table: Table) -> dict[str, Any]:
     """By column, the table that it points to."""
-    fields = table._meta.concrete_fields
+    fields = column_fields(table)
     return {field.attname: field.related_model for field in fields if field.is_relation}
 
 
@@ -36,7 +37,7 @@ def tables() -> dict[Table, tuple[str, Table] | None]:
     graph = {table: set(links_of(table).values()) for table in apps.get_models()}
     order = list(TopologicalSorter(graph).static_order())
     for table in order:
-        for field in table._meta.concrete_fields:
+        for field in column_fields(table):
             if field.related_model in found and not field.null and table not in LEFT_BEHIND:
                 found.setdefault(table, (field.name, field.related_model))
     return {table: found[table] for table in sorted(found, key=lambda t: _rank(t, order))}

@@ -70,10 +70,6 @@ def bad_link(detail: str) -> Refusal:
     return Refusal("bad_link", detail)
 
 
-def already_took_part() -> Refusal:
-    return Refusal("already_took_part", "You have already taken part in this study.")
-
-
 def parameter(params: Params, name: str, pattern: str = r"[A-Za-z0-9_-]{1,64}") -> str:
     """The value of a link's parameter, whatever the case of its name."""
     value = next((v.strip() for key, v in params.items() if key.lower() == name.lower()), "")

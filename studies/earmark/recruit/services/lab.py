@@ -2,9 +2,9 @@
 
 from django.conf import settings
 
-from earmark.collect.admission import Arrival
+from earmark.collect.admission import Arrival, already_took_part
 from earmark.recruit.models import Link
-from earmark.recruit.services.base import Params, Recruiter, already_took_part, bad_link, parameter
+from earmark.recruit.services.base import Params, Recruiter, bad_link, parameter
 
 ENDINGS = ("completed", "declined", "screened_out", "withdrawn", "removed")
 TICKET, STATION = "ticket", "station"

@@ -3,10 +3,10 @@
 from typing import Any
 from urllib.parse import quote
 
-from earmark.collect.admission import Arrival
+from earmark.collect.admission import Arrival, already_took_part
 from earmark.collect.state import is_under_way
 from earmark.design.recruitment import ID_PLACEHOLDER
-from earmark.recruit.services.base import Params, Recruiter, already_took_part, parameter
+from earmark.recruit.services.base import Params, Recruiter, parameter
 
 # No percent signs or brackets, so that a placeholder which the panel left unfilled is nobody's id.
 ID = r"[\w@+][\w@+.:=/ -]{0,127}"

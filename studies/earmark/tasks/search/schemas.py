@@ -1,15 +1,13 @@
 """What the search API takes and gives."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from earmark.http.api import Body
+from earmark.http.api import Body, Identifier, Seconds
 
 MAX_LABELS_A_CALL = 200
 
-Identifier = Annotated[str, Field(min_length=1, max_length=64)]
-Seconds = Annotated[float, Field(ge=0, le=1e8)]
 Verdict = Literal["target", "other", "none"]
 EXPORTS = {"audacity": "Audacity", "raven": "Raven", "csv": "CSV", "jams": "JAMS"}
 
