@@ -271,3 +271,15 @@ def test_edits_that_the_database_cannot_take_stay_in_the_editor(owner, monkeypat
     assert "Not saved" in page.text and "seed: 2" in page.text
     # Saving again must still find that someone else has saved.
     assert page.context["base"] == base
+
+
+def test_the_stimuli_page_shows_all_or_one_group(owner, owned):
+    study = owned()
+
+    def shown(group):
+        page = owner.pages.get("/console/studies/pilot/stimuli/", {"group": group})
+        return [card.stimulus.key for card in page.context["cards"]]
+
+    keys = list(study.stimuli.order_by("id").values_list("key", flat=True))
+    assert keys and shown("") == shown("main") == shown("0") == keys
+    assert shown("practice") == shown("1") == []
