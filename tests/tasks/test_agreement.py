@@ -57,3 +57,13 @@ def test_a_reinstated_person_keeps_their_history_and_the_true_reason(db):
     review.exclude(study, second, "A duplicate", "ada")
     person = review.work_of(study, first).person
     assert (person.status, person.reason) == ("completed", "")
+
+
+@pytest.mark.parametrize("other", ["[knock, bell]", "[dog, siren]"])
+def test_a_check_has_something_to_find_whatever_labels_are_offered(db, other):
+    factor = f"between: {{task: {{a: {{labels: [knock]}}, b: {{labels: {other}}}, c: {{}}}}}}"
+    study = build("[annotate: {checks: 4}]", people=1, extra=factor)
+    for _ in range(3):
+        visit = Person(study).visit
+        checks = [visit.trial(screen) for screen in visit.screens if screen.role == "check"]
+        assert len(checks) == 4 and all(check.truth for check in checks)

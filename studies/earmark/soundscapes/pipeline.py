@@ -76,7 +76,8 @@ def generate_extras(
             planned = renderer.plan(kind, count, workers, gain_db)
         else:
             cells = extra_cells(study, kind, count, duration, target)
-            renderer = SceneWriter(study.model_copy(update={"soundscapes": cells[0].settings}))
+            study = study.model_copy(update={"soundscapes": cells[0].settings})
+            renderer = SceneWriter(study)
             planned = Planner(study, renderer, kind, workers).plan(cells, gain_db)
         rendered = _render(renderer, planned["scenes"], stage, False, False, workers, None)
         finish(planned, rendered, stage, page=False)

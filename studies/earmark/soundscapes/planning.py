@@ -67,6 +67,7 @@ def extra_cells(
     if role == "check":
         update |= {"event_count": ("between", 2, 3), "max_polyphony": ("const", 1)}
         update |= {"snr": ("const", 12.0), "event_duration": None, "protected_labels": ()}
+        update |= _for_every_task(study)
     elif duration > TRACK_SECONDS:
         rounds = (base.events_per_class or 0) * duration / base.duration or duration / 40
         update["events_per_class"] = max(1, round(rounds))
@@ -76,6 +77,19 @@ def extra_cells(
             "event_count": ("between", max(2, round(0.3 * duration)), max(3, round(0.4 * duration)))
         }
     return [CellSettings({}, base.model_copy(update=update), target)]
+
+
+def _for_every_task(study: StudyFile) -> dict[str, object]:
+    """Settings under which a check holds a sound that each level of `task` asks for."""
+    asked = [level.labels for level in study.factors.get("task", {}).values() if level.labels]
+    known = open_bank(study).labels if asked else []
+    offers = [own for labels in asked if (own := [label for label in known if label in labels])]
+    if not offers:
+        return {}
+    if shared := [label for label in known if all(label in own for own in offers)]:
+        return {"labels": tuple(shared)}
+    one_each = tuple(dict.fromkeys(own[0] for own in offers))
+    return {"labels": one_each, "events_per_class": 1, "event_count": None, "max_polyphony": None}
 
 
 class Planner:

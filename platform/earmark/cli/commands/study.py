@@ -95,7 +95,8 @@ def _warn(*warnings: str | None) -> None:
 
 def _size(design: "StudyFile") -> str:
     cells = len(design.cells())
-    return f"{design.places} places" + (f" in {cells} cells" if cells > 1 else "")
+    places = f"{design.places} places" if design.places > 1 else "1 place"
+    return places + (f" in {cells} cells" if cells > 1 else "")
 
 
 def _address(link: str) -> str:
