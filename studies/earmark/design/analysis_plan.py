@@ -1,8 +1,8 @@
 """The `analysis` section of a study file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Protocol, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -14,10 +14,8 @@ from earmark.base.task_types import load_task
 from earmark.design.factors import Factors
 from earmark.design.questions import Question
 from earmark.design.section import Location, Section, Text, fault, fold, unknown
-from earmark.design.steps import Questionnaire
-
-if TYPE_CHECKING:
-    from earmark.design.study import StudyFile
+from earmark.design.steps import Questionnaire, Step, Task
+from earmark.design.stimuli import Recordings
 
 MEASURED = ("duration", "polyphony", "gini")
 """The columns that every set of stimuli has."""
@@ -31,6 +29,18 @@ Several = Annotated[
     Field(min_length=1),
 ]
 """One name, or a list of them."""
+
+
+class PlannedStudy(Protocol):
+    """What a plan needs of the study file that holds it."""
+
+    @property
+    def factors(self) -> Factors: ...
+    @property
+    def recordings(self) -> Recordings | None: ...
+    @property
+    def task(self) -> Task: ...
+    def placed_steps(self) -> Iterator[tuple[Location, Step]]: ...
 
 
 class Contrast(Section):
@@ -81,7 +91,7 @@ class Covariate(Section):
             raise fault("give either a `question` or a `column`.")
         return self
 
-    def check(self, study: "StudyFile", at: Location) -> None:
+    def check(self, study: PlannedStudy, at: Location) -> None:
         if self.question:
             question, is_asked_once = _find(study, self.question, (*at, "question"))
             if question.type in ("multiple", "text"):
@@ -143,7 +153,7 @@ class Rule(Section):
             raise fault("a `question` goes with one of `answer`, `unless`, `below` and `above`.")
         return self
 
-    def check(self, study: "StudyFile", at: Location) -> None:
+    def check(self, study: PlannedStudy, at: Location) -> None:
         if self.flag == "failed_check" and not study.task.checks:
             raise fault(f"the `{study.task.kind}` step has no `checks` to fail.", *at, "flag")
         if self.score_below and not load_task(study.task.kind).has_score:
@@ -166,7 +176,7 @@ class Rule(Section):
                 raise fault(unknown("answer", answer, options), *at, key)
 
 
-def _find(study: "StudyFile", name: str, at: Location) -> tuple[Question, bool]:
+def _find(study: PlannedStudy, name: str, at: Location) -> tuple[Question, bool]:
     """A question, and whether everyone is asked it once."""
     questions = {
         question.id: (question, not step.when and "each_block" not in place)
@@ -187,7 +197,7 @@ class Analysis(Section):
     exclude: list[Rule] = Field([], max_length=50)
     smallest_effect: float | None = Field(None, gt=0)
 
-    def check(self, study: "StudyFile") -> None:
+    def check(self, study: PlannedStudy) -> None:
         outcomes = load_task(study.task.kind).outcomes()
         if self.outcome not in outcomes:
             raise fault(unknown("outcome", self.outcome, outcomes), "analysis", "outcome")
@@ -205,7 +215,7 @@ class Analysis(Section):
         _check_distinct("exclude", self.exclude)
 
     def check_recordings(
-        self, study: "StudyFile", rows: list[dict[str, Any]], has_truth: bool
+        self, study: PlannedStudy, rows: list[dict[str, Any]], has_truth: bool
     ) -> None:
         untrue = "this needs a truth, and the recordings have none."
         if not has_truth and load_task(study.task.kind).outcomes()[self.outcome].needs_truth:
@@ -217,7 +227,7 @@ class Analysis(Section):
             if covariate.column and (objection := covariate.objection_to(rows)):
                 raise fault(objection, "analysis", "covariates", index, "column")
 
-    def as_plan(self, study: "StudyFile") -> AnalysisPlan:
+    def as_plan(self, study: PlannedStudy) -> AnalysisPlan:
         """As it travels with the data."""
         given, outcome = self.model_dump(), load_task(study.task.kind).outcomes()[self.outcome]
         for contrast in given["contrasts"]:
