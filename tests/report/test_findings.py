@@ -78,7 +78,7 @@ def test_a_search_is_compared_on_its_other_factors():
     regions["at"] *= np.where(regions.pop("room") == "loud", 1.3, 1) * noise
     info = replace(data.info, between={"room": ["quiet", "loud"]})
     said = findings(
-        comparisons.of_questionnaires, data.replace(info, participants=rooms, annotations=regions)
+        comparisons.of_searches, data.replace(info, participants=rooms, annotations=regions)
     )
     assert re.search(r"Time to 80% depended on room .*: “loud” took 1\.[34]\d times", said)
     assert "depended on interface" not in said

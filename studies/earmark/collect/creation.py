@@ -14,14 +14,13 @@ from django.db import transaction
 
 from earmark import soundscapes
 from earmark.audio import pictures
-from earmark.base import EarmarkError, Progress
+from earmark.base import EarmarkError, Json, Progress
 from earmark.base.batches import batched
 from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out
 from earmark.collect.models import Mode, Place, Stimulus, Study, new_revision
 from earmark.collect.orphan_files import removed_unless_saved
-from earmark.collect.screens.base import Json
 from earmark.collect.stimulus_sets import read_stimuli
 from earmark.design import StudyFile
 from earmark.design.counterbalancing import Counterbalance, Plan

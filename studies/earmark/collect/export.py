@@ -14,11 +14,10 @@ from django.db import connection, transaction
 from earmark.analysis import Dataset, StudyInfo
 from earmark.analysis.columns import SCHEMA, factor_column
 from earmark.analysis.flags import FLAG_NAMES
-from earmark.base import EarmarkError
+from earmark.base import EarmarkError, Json
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
-from earmark.collect.models import LogBatch, Mode, Participant, Response, Stimulus, Study
-from earmark.collect.screens.base import Json
+from earmark.collect.models import LogBatch, Participant, Response, Stimulus, Study, mode_of
 from earmark.design.description import info_of
 from earmark.storage import files
 
@@ -37,7 +36,7 @@ def dataset_of(
         raise EarmarkError(f"{study.name} has no stimuli yet, and so no data.")
     frozen = frozen_revision(study.revision)
     with snapshot():
-        found = study.participants.filter(mode=Mode.REHEARSAL if rehearsal else Mode.LIVE)
+        found = study.participants.filter(mode=mode_of(rehearsal))
         people = {person.id: person for person in found.order_by("id")}
         tables = _Tables(frozen, people, {s.key: s for s in study.stimuli.order_by("id")})
         with_log = interactions or frozen.task.needs_log
@@ -180,8 +179,7 @@ class _Tables:
         return pd.DataFrame(rows, columns=["participant", *CONTEXT, *OF_EVENT, "detail"])
 
     def _unanswered(self, person: Participant) -> Json:
-        screens = Visit(self.study, person).screens
-        screen = screens[min(person.cursor, len(screens) - 1)]
+        screen = Visit(self.study, person).latest_screen
         values = (screen.step_name, screen.position, screen.role, screen.stimulus, person.attempt)
         return dict(zip(CONTEXT, values, strict=True))
 

@@ -118,6 +118,11 @@ class Visit:
         plan = self.person.plan or self.study.sample_plan
         self.screens = _remembered(self.study, to_json(plan), self.person.seed)
 
+    @property
+    def latest_screen(self) -> Screen:
+        """The one that the person is on, or the last if they have finished."""
+        return self.screens[min(self.person.cursor, len(self.screens) - 1)]
+
     def trial(self, screen: Screen) -> Trial[Any]:
         stimulus = self.study.stimulus(screen.stimulus)
         return self.study.trial(self.person, screen.block, stimulus, self.person.turn)

@@ -30,6 +30,10 @@ class Mode(models.TextChoices):
     PREVIEW = "preview"
 
 
+def mode_of(rehearsal: bool) -> str:
+    return Mode.REHEARSAL if rehearsal else Mode.LIVE
+
+
 class Study(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft"  # no stimuli yet

@@ -8,11 +8,12 @@ from pydantic import ConfigDict, Field, with_config
 from pydantic_core import to_json
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
+from earmark.base import Json
 from earmark.collect import allocation, browsers, statements
 from earmark.collect.flow import Screen, Visit, screens_before_place
 from earmark.collect.models import LogBatch, Participant, Response
 from earmark.collect.screens import SCREEN_KINDS
-from earmark.collect.screens.base import Json, Verdict
+from earmark.collect.screens.base import Verdict
 from earmark.collect.state import is_under_way, state_of
 from earmark.db import commits
 from earmark.http import limits

@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.audio import decode, encode, loudness
-from earmark.base import EarmarkError
-from earmark.collect.screens.base import Json
+from earmark.base import EarmarkError, Json
 from earmark.design import StudyFile
 from earmark.design.section import unknown
 from earmark.design.steps import Calibration, Screening, Volume

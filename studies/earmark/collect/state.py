@@ -6,12 +6,12 @@ from django.core import signing
 from django.http import Http404
 from django.utils.html import format_html
 
+from earmark.base import Json
 from earmark.collect import browsers, statements
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREEN_KINDS
-from earmark.collect.screens.base import Json
 from earmark.design.strings import default_strings
 
 Progress, Standing = Participant.Progress, Participant.Standing

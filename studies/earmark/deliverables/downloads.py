@@ -15,10 +15,10 @@ from pydantic import BaseModel, Field
 from earmark.authoring import members, study_jobs
 from earmark.base import EarmarkError
 from earmark.collect import allocation
-from earmark.collect.models import Mode, Study
+from earmark.collect.models import Mode, Study, mode_of
 from earmark.deliverables.models import Deliverable
 from earmark.jobs import queue
-from earmark.monitoring.roster import COMPLETED, built, mode_of
+from earmark.monitoring.roster import COMPLETED, built
 from earmark.recruit import audit
 from earmark.storage import files
 

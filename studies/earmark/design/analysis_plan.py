@@ -43,7 +43,7 @@ class PlannedStudy(Protocol):
     def placed_steps(self) -> Iterator[tuple[Location, Step]]: ...
 
 
-class Contrast(Section):
+class ContrastSettings(Section):
     name: Text | None = Field(None, max_length=100)
     compare: dict[Text, list[Several]] = Field(min_length=1, max_length=2)
     at: dict[Text, Several] = {}
@@ -76,7 +76,7 @@ def _check_levels(factors: Factors, factor: str, levels: list[str], at: Location
             raise fault(f"the level '{level}' is given twice.", *at)
 
 
-class Covariate(Section):
+class CovariateSettings(Section):
     question: Text | None = None
     column: Text | None = None
     categories: bool = False
@@ -123,7 +123,7 @@ class Covariate(Section):
         return None
 
 
-class Rule(Section):
+class RuleSettings(Section):
     flag: Text | None = None
     score_below: float | None = Field(None, gt=0, le=1)
     seconds_below: float | None = Field(None, gt=0)
@@ -192,9 +192,9 @@ def _find(study: PlannedStudy, name: str, at: Location) -> tuple[Question, bool]
 class Analysis(Section):
     hypothesis: Text | None = Field(None, max_length=5000)
     outcome: Annotated[str, BeforeValidator(fold)]
-    contrasts: list[Contrast] = Field(min_length=1, max_length=50)
-    covariates: list[Covariate] = Field([], max_length=20)
-    exclude: list[Rule] = Field([], max_length=50)
+    contrasts: list[ContrastSettings] = Field(min_length=1, max_length=50)
+    covariates: list[CovariateSettings] = Field([], max_length=20)
+    exclude: list[RuleSettings] = Field([], max_length=50)
     smallest_effect: float | None = Field(None, gt=0)
 
     def check(self, study: PlannedStudy) -> None:

@@ -27,7 +27,7 @@ from pydantic import BaseModel, Field
 from earmark.analysis.flags import FLAG_NAMES, Flag, fast_below
 from earmark.base.batches import batched
 from earmark.collect.frozen import Frozen, frozen_revision
-from earmark.collect.models import Mode, Participant, Place, Study, status_of
+from earmark.collect.models import Participant, Place, Study, mode_of, status_of
 from earmark.http.api import Refusal
 from earmark.monitoring import summaries
 from earmark.monitoring.summaries import FINISHED
@@ -81,10 +81,6 @@ def built(study: Study) -> Frozen:
     if study.state == Study.State.DRAFT:
         raise Refusal("not_built", f"{study} has no stimuli yet. Generate them first.")
     return frozen_revision(study.revision)
-
-
-def mode_of(rehearsal: bool) -> str:
-    return Mode.REHEARSAL if rehearsal else Mode.LIVE
 
 
 def has_status(status: str) -> Q:

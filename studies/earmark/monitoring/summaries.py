@@ -48,8 +48,7 @@ def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> 
     known = [score for score in scores if score is not None]
     block = None
     if person.progress != Participant.Progress.COMPLETED:
-        screens = Visit(study, person).screens
-        block = screens[min(person.cursor, len(screens) - 1)].block
+        block = Visit(study, person).latest_screen.block
     return Summary(
         participant=person,
         turn=person.turn,

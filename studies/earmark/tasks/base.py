@@ -11,9 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from earmark.analysis import flags
 from earmark.analysis.plan import Outcome
 from earmark.analysis.segments import asked_truth
+from earmark.base import Json
 from earmark.design import StudyFile
 from earmark.design.steps import Task
-from earmark.tasks.simulated import Json, Reply, SimulatedPerson
+from earmark.tasks.simulated import Reply, SimulatedPerson
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,6 +3,9 @@
 from earmark.analysis.segments import segment_f
 from earmark.tasks.base import Given, Json, Settings, TaskType, Trial
 
+# A browser rounds times, and its idea of a duration differs a little from ours.
+END_SLACK = 0.05
+
 
 class RegionTask(TaskType[Settings, Given]):
     def score(self, trial: Trial[Settings], answer: Json) -> float | None:

@@ -32,7 +32,7 @@ ANNOTATE: list[Build] = [
     next_study.build,
     scenes.build,
 ]
-SEARCH: list[Build] = [search.build, comparisons.of_questionnaires]
+SEARCH: list[Build] = [search.build, comparisons.of_searches]
 
 
 def builders(data: Dataset) -> list[Build]:

@@ -45,7 +45,7 @@ def of_regions(study: Study) -> Section:
     return _section(study, analysts_own(study, scored) + present(scored, SCORES) + times)
 
 
-def of_questionnaires(study: Study) -> Section | None:
+def of_searches(study: Study) -> Section | None:
     """The section on search tests the interface, so the model is needed for other factors."""
     if "comparisons" in study.sections:
         return None

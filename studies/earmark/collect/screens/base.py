@@ -1,13 +1,11 @@
 """The shape of every kind of screen."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from earmark.base import Json
 from earmark.collect.flow import Screen, Visit
 from earmark.collect.models import Response
 from earmark.http.api import Body, validated
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

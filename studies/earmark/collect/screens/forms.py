@@ -1,9 +1,9 @@
 """Screens to read or fill in."""
 
-from earmark.base import EarmarkError
+from earmark.base import EarmarkError, Json
 from earmark.collect.flow import Screen, Visit
 from earmark.collect.markdown import render
-from earmark.collect.screens.base import Json, ScreenKind, Verdict
+from earmark.collect.screens.base import ScreenKind, Verdict
 from earmark.design.questions import Question
 from earmark.http.api import Body, validated
 

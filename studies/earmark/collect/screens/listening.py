@@ -4,9 +4,9 @@ import math
 import random
 from typing import Literal
 
-from earmark.base import EarmarkError
+from earmark.base import EarmarkError, Json
 from earmark.collect.flow import Screen, Visit
-from earmark.collect.screens.base import Json, ScreenKind, Verdict, another_try
+from earmark.collect.screens.base import ScreenKind, Verdict, another_try
 from earmark.http.api import Body, validated
 
 

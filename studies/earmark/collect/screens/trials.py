@@ -3,10 +3,10 @@
 from statistics import fmean
 from typing import Any
 
-from earmark.base import EarmarkError
+from earmark.base import EarmarkError, Json
 from earmark.collect.flow import Screen, Visit
 from earmark.collect.models import Response
-from earmark.collect.screens.base import Json, ScreenKind, Verdict, another_try
+from earmark.collect.screens.base import ScreenKind, Verdict, another_try
 from earmark.design.steps import Practice
 from earmark.http.api import Body, validated
 from earmark.tasks.base import Trial

@@ -4,12 +4,11 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from earmark.collect.models import Study
+from earmark.collect.models import Study, mode_of
 from earmark.console.pages.access import ConsoleRequest, study_page
 from earmark.console.pages.shared import to_tab, wants_rehearsal
 from earmark.deliverables import downloads
 from earmark.http import fields
-from earmark.monitoring.roster import mode_of
 
 FORMATS = {
     "full": "Tables, JAMS and audio",

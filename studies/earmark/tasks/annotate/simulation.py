@@ -6,7 +6,8 @@ has something to find. None of them is a claim about real listeners.
 
 import math
 
-from earmark.tasks.simulated import Json, Reply, SimulatedPerson
+from earmark.base import Json
+from earmark.tasks.simulated import Reply, SimulatedPerson
 
 JITTER_SECONDS = {"spectrogram": 0.05, "waveform": 0.07, "none": 0.12}
 SECONDS_A_REGION = {"spectrogram": 14, "waveform": 17, "none": 23}

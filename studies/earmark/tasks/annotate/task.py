@@ -12,7 +12,7 @@ from earmark.design.factors import Aids, Visualization
 from earmark.tasks.annotate.methods import interface
 from earmark.tasks.annotate.simulation import annotate
 from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Task, Trial
-from earmark.tasks.regions import RegionTask
+from earmark.tasks.regions import END_SLACK, RegionTask
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 MAX_REGIONS = 2000
 ENOUGH_HEARD = 0.95
-# A browser's idea of the duration differs a little from ours.
-END_SLACK = 0.05
 PICTURE_FILES = {"waveform": [".json"], "spectrogram": [".webp"], "none": []}
 SCORES = {
     "segment_f": Outcome("segment F"),

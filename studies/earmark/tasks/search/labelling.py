@@ -8,12 +8,11 @@ from django.http import Http404
 from earmark.base import EarmarkError
 from earmark.db import commits
 from earmark.http.api import Refusal
+from earmark.tasks.regions import END_SLACK
 from earmark.tasks.search.models import Label, Session
 from earmark.tasks.search.schemas import LabelledRegion, NewLabel
 
 MAX_LABELS = 100_000
-# A browser rounds times to the millisecond.
-END_SLACK = 0.05
 
 
 def regions_of(session: Session, only: set[str] | None = None) -> list[LabelledRegion]:

@@ -8,7 +8,8 @@ import itertools
 import math
 import secrets
 
-from earmark.tasks.simulated import Json, SimulatedPerson
+from earmark.base import Json
+from earmark.tasks.simulated import SimulatedPerson
 
 CONTEXT_SECONDS = 0.5
 NOTICED_SECONDS = 0.2
