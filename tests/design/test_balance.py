@@ -1,6 +1,6 @@
 import itertools
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 from hypothesis import given, settings
@@ -172,3 +172,20 @@ def test_sampled_stimuli_are_not_tied_to_a_condition():
     plans = balance(48, 8, factors, "annotate: {trials: 1}").plans()
     met = {(*b["levels"].values(), *b["stimuli"]) for plan in plans for b in plan["blocks"]}
     assert len(met) == 2 * 8
+
+
+@pytest.mark.parametrize("order", ["balanced-latin-square", "permutations", "random", "fixed"])
+@pytest.mark.parametrize(("scenes", "trials"), [(2, 2), (2, 1), (3, 2), (5, 3)])
+@pytest.mark.parametrize("pictures", [["none", "waveform"], ["none", "waveform", "spectrogram"]])
+def test_no_stimulus_is_tied_to_a_condition_in_a_small_cell(pictures, scenes, trials, order):
+    factors = f"within: {{visualization: {pictures}}}\nwithin_order: {order}"
+    for people in range(2, 13):
+        design = balance(people, scenes * len(pictures), factors, f"annotate: {{trials: {trials}}}")
+        met = defaultdict(Counter)
+        for block in (block for plan in design.plans() for block in plan["blocks"]):
+            for stimulus in block["stimuli"]:
+                met[stimulus][block["levels"]["visualization"]] += 1
+        for heard in met.values():
+            counts = [heard[picture] for picture in pictures]
+            assert max(counts) - min(counts) <= 1 or trials < scenes
+            assert len(heard) > 1 or heard.total() < 3

@@ -130,22 +130,33 @@ class Counterbalance:
         """Every place, in the order of claiming: each round visits all the cells, shuffled."""
         rng = random.Random(self.study.seed)
         cells = [(cell, Counter[Share]()) for cell in self.study.cells()]
-        for index in range(self.study.participants_per_cell):
+        for index, rotation in enumerate(self._rotations()):
             for cell, listeners in rng.sample(cells, len(cells)):
-                yield self._plan(cell, index, listeners, rng)
+                yield self._plan(cell, index, rotation, listeners, rng)
+
+    def _rotations(self) -> Iterator[int]:
+        """How far each person's shares are turned over the conditions.
+
+        Each gets the rotation under which their stimuli have been heard least, so that stimuli
+        are not confounded with conditions in a cell of any size.
+        """
+        heard = Counter[tuple[int, int, int]]()
+        for index in range(self.study.participants_per_cell):
+            own = [(size, at) for size in self.sizes for at in self._sample(size, index)]
+            # Slipping by one each cycle pairs every rotation with every order of blocks.
+            first = index + index // math.lcm(self.shares, self.block_orders)
+            options = [(first + step) % self.shares for step in range(self.shares)]
+            rotation = min(options, key=lambda option: sum(heard[*one, option] for one in own))
+            heard.update((*one, rotation) for one in own)
+            yield rotation
 
     def _plan(
-        self, cell: Levels, index: int, listeners: Counter[Share], rng: random.Random
+        self, cell: Levels, index: int, rotation: int, listeners: Counter[Share], rng: random.Random
     ) -> Plan:
         """`listeners` counts the cell's earlier people on each share, and gains this one."""
         conditions = self._blocks(index, rng)
-        # The shares rotate over the conditions, so that stimuli are not confounded with them.
         lap, step = divmod(index, self.block_orders)
-        lap, rotation = divmod(lap, self.shares)
-        if self._is_sampled(max(self.sizes)):
-            # Else the rotation could keep step with the samples, and tie each to one condition.
-            rotation += random.Random(f"{self.study.seed} {lap}").randrange(self.shares)
-        turn = lap * self.block_orders + step
+        turn = lap // self.shares * self.block_orders + step
         blocks: list[Block] = []
         used = set()
         for levels in conditions:
@@ -182,16 +193,20 @@ class Counterbalance:
         row = (turn + turn // math.lcm(rows, self.block_orders)) % rows
         return [pool[at] for at in orders.row(order, len(pool), row, rng)]
 
-    def _sampled(self, share: Share, listener: int, rng: random.Random) -> list[str]:
+    def _sample(self, size: int, listener: int) -> list[int]:
         """Each person's trials begin where the last one's ended, round a shuffled share."""
+        count = self.study.task.trials or size
+        # Once all are heard equally often, slipping by one brings each to a new position.
+        start = listener * count + listener // (size // math.gcd(size, count))
+        return [(start + step) % size for step in range(count)]
+
+    def _sampled(self, share: Share, listener: int, rng: random.Random) -> list[str]:
         if share not in self._shuffled:
             listed = list(enumerate(self._stimuli(share)))
             self._shuffled[share] = random.Random(self.study.seed).sample(listed, len(listed))
         pool, order = self._shuffled[share], self.study.task.order
-        size, count = len(pool), self.study.task.trials or 0
-        # Once all are heard equally often, slipping by one brings each to a new position.
-        start = listener * count + listener // (size // math.gcd(size, count))
-        chosen = [pool[(start + step) % size] for step in range(count)]
+        chosen = [pool[at] for at in self._sample(len(pool), listener)]
+        size, count = len(pool), len(chosen)
         if order == "fixed":
             chosen.sort()
         row = listener // size % orders.period(order, count)
