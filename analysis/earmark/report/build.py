@@ -19,7 +19,7 @@ from earmark.analysis.folders import staged
 from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.formats.tables import write_table
-from earmark.report import charts, listening, markdown, methods, tables, wording
+from earmark.report import charts, listening, markdown, methods, r_script, tables, wording
 from earmark.report.latex import latex
 from earmark.report.parts import Figure, Measures, Section, Study, Table
 from earmark.report.sections import builders
@@ -71,6 +71,7 @@ def build_report(
             (folder / name).mkdir()
         for section in sections:
             _write_tables(section, folder / "tables", study.notice)
+        r_script.write(sections, folder / "tables", study.notice)
         described = methods.by_heading(study, sections)
         text = markdown.document(["# Methods", *markdown.headed(described, 2)])
         (folder / "methods.md").write_bytes(text.encode(errors="replace"))

@@ -11,7 +11,7 @@ import pandas as pd
 from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.scores import Scoring
-from earmark.analysis.stats import Unsupported
+from earmark.analysis.stats import Floats, Unsupported
 from earmark.base.wording import words
 from earmark.report.wording import listed
 
@@ -91,6 +91,8 @@ class Section:
     """Tables too long for the page, written as tables/NAME.csv."""
     models: dict[str, CrossedModel] = field(default_factory=dict)
     """Those that tables/models.R repeats."""
+    contrasts: dict[str, Floats] = field(default_factory=dict)
+    """By model: a row of weights over its cells for each contrast, tested in place of its terms."""
     is_exploratory: bool = True
     """Shown only where the study has a plan."""
 

@@ -56,6 +56,8 @@ def add(section: Section, data: Dataset, measures: list[Measure], orders: Collec
         table["same_as"] = [listed(twins.get(term, ())) for term in table["term"]]
         if not measure.is_minor:
             _untested(section, measure, own, [name for name in twins if name not in own])
+        for place, model in enumerate(dict.fromkeys(own.values()), 1):
+            section.models[f"{measure.name}-{place}" if place > 1 else measure.name] = model
     section.method(METHOD)
     random = (term for model in fits[measures[0].name].values() for term in model.random)
     if names := dict.fromkeys(words(" × ".join(term)) for term in random):
@@ -104,6 +106,8 @@ def _explain(section: Section, measures: list[Measure], terms: pd.DataFrame) -> 
         "should hold for new people hearing new scenes. Each trial counts equally"
         f"{pooled if 'segment_f' in trials else ''}."
     )
+    if any(model.fit for model in section.models.values()):
+        section.text("The script tables/models.R, beside this page, repeats them in R with lme4.")
     notes = []
     if not terms["scenes_vary"].all():
         notes.append(

@@ -136,6 +136,8 @@ def _tests(section: Section, data: Dataset, fit: PlannedModel) -> None:
     section.text(" ".join(notes))
     section.methods += notes
     section.results["random"] = model.random
+    section.models["planned-contrasts"] = model
+    section.contrasts["planned-contrasts"] = fit.weights
 
 
 def _verdict(row: dict[Any, Any], plan: AnalysisPlan, caveats: list[str]) -> str:
