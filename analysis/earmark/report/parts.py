@@ -44,9 +44,8 @@ class Study:
     def notice(self) -> str:
         """What a figure or table must say when it travels without the page."""
         info = self.data.info
-        return (
-            "Simulated participants. " * info.simulated + "Synthetic sounds." * info.synthetic
-        ).strip()
+        notices = {"Simulated participants.": info.simulated, "Synthetic sounds.": info.synthetic}
+        return " ".join(notice for notice, applies in notices.items() if applies)
 
 
 @dataclass

@@ -6,17 +6,15 @@ import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 import urllib3
 
-from earmark.base import EarmarkError
+from earmark.base import EarmarkError, Json
 
-Json = dict[str, Any]
 PATIENCE_SECONDS = 60
 
 
-class Refused(EarmarkError):
+class CallRefused(EarmarkError):
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(f"{code}: {detail}")
         self.code = code
@@ -56,9 +54,11 @@ class Client:
         try:
             answer: Json = json.loads(response.data or b"{}")
         except ValueError:
-            raise Refused(str(response.status), f"{self.url}{path} is not Earmark's API.") from None
+            raise CallRefused(
+                str(response.status), f"{self.url}{path} is not Earmark's API."
+            ) from None
         if response.status >= 400:
-            raise Refused(answer.get("code", str(response.status)), answer.get("detail", ""))
+            raise CallRefused(answer.get("code", str(response.status)), answer.get("detail", ""))
         return answer
 
     def request(self, method: str, path: str, body: Json | None = None) -> urllib3.BaseHTTPResponse:
@@ -76,4 +76,4 @@ class Client:
                 pass
             self.tally.count("retries")
             time.sleep(0.25)
-        raise Refused("no_answer", f"{self.url} gave no answer for {PATIENCE_SECONDS} s.")
+        raise CallRefused("no_answer", f"{self.url} gave no answer for {PATIENCE_SECONDS} s.")

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import urllib3
 
-from earmark.base import EarmarkError, Progress
-from earmark.simulation.client import Client, Json, Refused, Tally
+from earmark.base import EarmarkError, Json, Progress
+from earmark.simulation.client import CallRefused, Client, Tally
 from earmark.simulation.replies import reply_to
 from earmark.tasks.simulated import SimulatedPerson
 
@@ -88,7 +88,7 @@ class Crowd:
     def _try(self, client: Client, rng: random.Random) -> str:
         try:
             return self._take_part(client, rng)
-        except Refused as refusal:
+        except CallRefused as refusal:
             if refusal.code == "full":
                 return "full"
             self.problems.append(str(refusal))

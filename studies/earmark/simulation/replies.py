@@ -3,8 +3,9 @@
 import math
 import random
 
+from earmark.base import Json
 from earmark.base.task_types import installed_tasks, load_task
-from earmark.tasks.simulated import Json, Reply, SimulatedPerson
+from earmark.tasks.simulated import Reply, SimulatedPerson
 
 
 def reply_to(screen: Json, hints: Json, person: SimulatedPerson) -> Reply:

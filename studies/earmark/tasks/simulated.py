@@ -5,9 +5,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
-Json = dict[str, Any]
+from earmark.base import Json
 
 
 @dataclass
