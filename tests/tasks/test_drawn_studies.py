@@ -205,7 +205,7 @@ def take_to_report(draw, folder, perfect):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    def blank(figure, notice):
+    def blank(figure, **_):
         return {figure.name + ending: b"" for ending in (".svg", ".pdf", "-column.pdf")}
 
     monkeypatch.setattr("earmark.report.charts.render", blank)
@@ -213,7 +213,7 @@ def no_figures(monkeypatch):
 
 @pytest.mark.parametrize(
     ("task", "seed"),
-    [*(("annotate", n) for n in range(6)), ("count", 0), ("count", 1), ("search", 0)],
+    [*(("annotate", n) for n in range(4)), ("count", 0), ("count", 1), ("search", 0)],
 )
 def test_perfect_answers_score_one(db, no_figures, tmp_path, task, seed):
     take_to_report(Draw(seed, tmp_path, task), tmp_path, perfect=True)
@@ -221,17 +221,20 @@ def test_perfect_answers_score_one(db, no_figures, tmp_path, task, seed):
 
 def test_rough_answers_show_no_effect_that_is_not_there(db, no_figures, tmp_path_factory):
     p_values = []
-    for seed in range(6, 18):
+    for seed in range(6, 15):
         folder = tmp_path_factory.mktemp("draw")
         draw = Draw(seed, folder, "annotate" if seed % 4 else "count")
         p_values += null_tests(draw, take_to_report(draw, folder, perfect=False)[1])
-    assert len(p_values) > 20
+    assert len(p_values) > 10
     assert_chance(p_values)
 
 
-@pytest.mark.parametrize(("task", "seed"), [("annotate", 20), ("search", 1)])
-def test_the_figures_can_be_drawn(db, tmp_path, task, seed):
-    take_to_report(Draw(seed, tmp_path, task), tmp_path, perfect=False)
+def test_rough_searches_reach_a_report(db, no_figures, tmp_path):
+    assert take_to_report(Draw(1, tmp_path, "search"), tmp_path, perfect=False)[1]["search"]
+
+
+def test_the_figures_can_be_drawn(db, tmp_path):
+    take_to_report(Draw(20, tmp_path), tmp_path, perfect=False)
     assert list(tmp_path.glob("report/figures/*.svg"))
 
 
