@@ -101,7 +101,9 @@ def test_an_announced_interaction_has_a_figure_at_both_widths(tmp_path):
     data = simulate(between=TWO, within={"speed": ["slow", "fast"]}, per_cell=8, scenes=4)
     both = (data.analysed["aid"] == "on") & (data.analysed["speed"] == "fast")
     trials = data.trials.assign(seconds=data.trials["seconds"] * np.where(both, 2, 1))
-    results = build_report(data.replace(trials=trials, annotations=None, events=None), tmp_path)
+    results = build_report(
+        data.replace(trials=trials, annotations=None, events=None), tmp_path, one_column=True
+    )
     assert "Time on task showed an interaction for aid × speed" in " ".join(results["findings"])
     means = pd.DataFrame(results["comparisons"]["interaction_log_seconds_1"])
     gaps = means.pivot_table("estimate", "aid", "speed").eval("fast - slow")

@@ -40,19 +40,21 @@ def build_report(
     *,
     seed: int = 0,
     measures: Measures | None = None,
+    one_column: bool = False,
     progress: Progress | None = None,
     painter: Executor | None = None,
 ) -> dict[str, Any]:
     """Write report.html, methods.md, results.json, figures/ and tables/; return the results.
 
     `measures` are further outcomes to compare conditions on. `painter` is a pool of processes
-    that draws the figures while the statistics go on.
+    that draws the figures while the statistics go on. `one_column` adds a narrow PDF of each
+    figure, which doubles the time spent drawing.
     """
     tell = progress or (lambda done, total: None)
     study, builds = Study(with_exclusions(dataset), seed, measures or {}), builders(dataset)
     dataset, study.before_exclusions = study.data, dataset
     steps = 2 * len(builds)
-    render = partial(charts.render, notice=study.notice)
+    render = partial(charts.render, notice=study.notice, one_column=one_column)
     with (
         staged(Path(out), "results.json", _SIGNATURE) as folder,
         ThreadPoolExecutor(1) as background,
@@ -174,5 +176,6 @@ def _page(
         script=(assets / "report.js").read_text("utf-8"),
         show=tables.show,
         embed=embed,
+        exists=lambda name: (folder / name).exists(),
         number=wording.number,
     )

@@ -90,8 +90,8 @@ def legend(
     canvas.legend(lines.values(), lines.keys(), title=title, **place)
 
 
-def render(figure: Figure, notice: str = "") -> dict[str, bytes]:
-    """NAME.svg and NAME.pdf, and NAME-column.pdf at one column's width. `notice` is at the foot."""
+def render(figure: Figure, notice: str = "", one_column: bool = False) -> dict[str, bytes]:
+    """NAME.svg and NAME.pdf, and with `one_column` NAME-column.pdf. `notice` is at the foot."""
     import matplotlib.style
 
     logging.getLogger("fontTools").setLevel(logging.ERROR)
@@ -99,6 +99,8 @@ def render(figure: Figure, notice: str = "") -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         canvas = _laid_out(figure.draw, figure.size, notice)
         files = {f"{figure.name}.{kind}": _saved(canvas, kind) for kind in ("svg", "pdf")}
+        if not one_column:
+            return files
         with matplotlib.style.context(_COLUMN_STYLE):
             canvas = _laid_out(figure.draw, (COLUMN_INCHES, 0.8 * figure.size[1]), notice)
             return files | {f"{figure.name}-column.pdf": _saved(canvas, "pdf")}

@@ -68,7 +68,7 @@ def _write(deliverable: Deliverable, folder: Path, progress: Progress) -> dict[s
     if is_report:
         from earmark.report import build_report
 
-        build_report(dataset, out, progress=progress)
+        build_report(dataset, out, one_column=True, progress=progress)
     else:
         from earmark.analysis.export import write_export
 

@@ -65,7 +65,8 @@ def _swept(out: Path) -> AbstractContextManager[None]:
 @click.option(
     "--audio", type=click.Path(exists=True, path_type=Path), help="For an import: its recordings."
 )
-def command(out: Path, seed: int, **source: Any) -> None:
+@click.option("--one-column", is_flag=True, help="Also write each figure 3.3 inches wide.")
+def command(out: Path, seed: int, one_column: bool, **source: Any) -> None:
     """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
     commands.collect_garbage_rarely()
     from earmark.report.painter import start_painter
@@ -75,7 +76,9 @@ def command(out: Path, seed: int, **source: Any) -> None:
         from earmark.report import build_report
 
         with _swept(out), commands.progress_bar("Building the report") as progress:
-            results = build_report(dataset, out, seed=seed, progress=progress, painter=painter)
+            results = build_report(
+                dataset, out, seed=seed, one_column=one_column, progress=progress, painter=painter
+            )
     if dataset.info.simulated:
         click.echo("These participants are simulated.")
     for note in dataset.info.notes:
