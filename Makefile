@@ -27,7 +27,7 @@ bench: setup
 setup: .venv/.installed-dev $(BUNDLE)
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Earmark needs Python 3.11+")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Earmark needs Python 3.15+")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python frontend/node_modules/.installed

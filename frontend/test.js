@@ -1,4 +1,4 @@
-// Node 20 cannot run TypeScript, so the tests are bundled first.
+// Node's own TypeScript takes no parameter properties or CSS imports, so the tests are bundled first.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

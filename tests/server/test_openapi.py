@@ -105,7 +105,7 @@ def try_out(operation, mode, scene, statuses, faults):
 
     try:
         send()
-    except (Unsatisfiable, schemathesis.core.control.SkipTest):
+    except Unsatisfiable, schemathesis.core.control.SkipTest:
         assert mode == GenerationMode.NEGATIVE, "only a call with no input has no wrong input"
 
 

@@ -30,7 +30,7 @@ def _coincidences(counts: Floats) -> Floats:
     """For each unit, the disagreeing pairs and then each value's total; 0 if it has one coder."""
     coders = counts.sum(axis=1)
     disagreeing = (coders**2 - (counts**2).sum(axis=1)) / np.maximum(coders - 1, 1)
-    return np.column_stack([disagreeing, counts]) * (coders > 1)[:, None]  # type: ignore[no-any-return]
+    return np.column_stack([disagreeing, counts]) * (coders > 1)[:, None]
 
 
 def _alpha(totals: Floats) -> Floats:

@@ -22,7 +22,7 @@ def against_consensus(data: Dataset) -> Scoring:
     return Scoring(data.replace(replace(data.info, has_truth=True), events=consensus(data)))
 
 
-def flagged(data: Dataset) -> "pd.Series[Any]":
+def flagged(data: Dataset) -> pd.Series[Any]:
     """Each analysed person's list of flags, by the rules that the console uses."""
     people, trials = data.people.set_index("participant"), data.trials
     trials = trials[(trials["role"] != "practice") & trials["participant"].isin(people.index)]

@@ -176,7 +176,7 @@ class CrossedModel(CrossedDesign):
     @classmethod
     def of(
         cls, table: pd.DataFrame, outcome: str, factors: Mapping[str, Sequence[str]]
-    ) -> "CrossedModel":
+    ) -> CrossedModel:
         """From a table with `participant`, `stimulus`, the factors and the outcome."""
         table, cell, levels = design_cells(table, outcome, factors)
         codes = np.array([*(pd.factorize(table[key])[0] for key in UNITS), cell], dtype=np.int64)

@@ -89,7 +89,7 @@ class Dataset:
         interactions: bool = True,
         min_confidence: float | None = None,
         tiers: Sequence[str] = (),
-    ) -> "Dataset":
+    ) -> Dataset:
         """Read an export, JAMS (a folder or a file), a CSV or a Label Studio export.
 
         For an import, `truth` is a table or a folder of label files, and `audio` a folder. Without
@@ -107,12 +107,12 @@ class Dataset:
         """The schema's tables, then the extra ones."""
         return {name: getattr(self, name) for name in SCHEMA} | self.extra
 
-    def replace(self, info: StudyInfo | None = None, **tables: pd.DataFrame) -> "Dataset":
+    def replace(self, info: StudyInfo | None = None, **tables: pd.DataFrame) -> Dataset:
         tables = self.tables | tables
         extra = {name: tables.pop(name) for name in self.extra}
         return Dataset(info or self.info, audio=self.audio, extra=extra, **tables)
 
-    def exclude(self, participants: Iterable[str], reason: str) -> "Dataset":
+    def exclude(self, participants: Iterable[str], reason: str) -> Dataset:
         """A copy in which these people are excluded; the report's flow states the reason."""
         people, names = self.participants.copy(), set(participants)
         if unknown := names - set(people["participant"]):
@@ -233,7 +233,7 @@ class Dataset:
         self.info = replace(self.info, notes=[*self.info.notes, *notes])
 
     def _check(self) -> None:
-        def refuse(name: str, wrong: "pd.Series[bool]", why: str) -> None:
+        def refuse(name: str, wrong: pd.Series[bool], why: str) -> None:
             if wrong.any():
                 row = self.tables[name].iloc[int(wrong.argmax())]
                 shown = [c for c in ("participant", "stimulus", "onset", "offset") if c in row]

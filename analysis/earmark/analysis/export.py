@@ -58,7 +58,7 @@ def write_export(
             _copy_audio(dataset, folder, progress)
 
 
-def _set_aside(dataset: Dataset, name: str) -> "pd.Series[bool]":
+def _set_aside(dataset: Dataset, name: str) -> pd.Series[bool]:
     """The rows of practice and check scenes, which nobody should pool by accident."""
     table, stimuli = dataset.tables[name], dataset.stimuli
     if name == "events":
@@ -68,7 +68,7 @@ def _set_aside(dataset: Dataset, name: str) -> "pd.Series[bool]":
     return pd.Series(False, index=table.index)
 
 
-def _whole_numbers(column: "pd.Series[Any]") -> bool:
+def _whole_numbers(column: pd.Series[Any]) -> bool:
     counted = column.name in ("polyphony", "block", "position", "correct", "total")
     return counted and column.dtype.kind == "f" and bool((column.dropna() % 1 == 0).all())
 

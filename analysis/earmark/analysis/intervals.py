@@ -24,7 +24,7 @@ class Runs(NamedTuple):
     def rows(self) -> list[Run]:
         return list(zip(self.key.tolist(), self.first.tolist(), self.stop.tolist(), strict=True))
 
-    def take(self, which: NDArray[Any]) -> "Runs":
+    def take(self, which: NDArray[Any]) -> Runs:
         return Runs(self.key[which], self.first[which], self.stop[which])
 
 

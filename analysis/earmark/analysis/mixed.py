@@ -38,7 +38,7 @@ class Precision(NamedTuple):
     slopes: Floats
     spread: Floats
 
-    def of(self, part: slice) -> "Precision":
+    def of(self, part: slice) -> Precision:
         return Precision(self.covariance[part, part], self.slopes[:, part, part], self.spread)
 
     def error(self, contrast: Floats) -> tuple[float, float]:
@@ -119,7 +119,7 @@ class MixedDesign:
         gram = self._rest_gram - (self._cross_t @ (inverse @ self._cross)).toarray()
         return inverse, gram, float(np.linalg.slogdet(blocks)[1].sum())
 
-    def solved(self, ratios: Floats) -> "_Solved":
+    def solved(self, ratios: Floats) -> _Solved:
         key = tuple(np.append(ratios, 0)[self._term_of_block])
         inverse, gram, log_det = found = self._absorbed.pop(key, None) or self._absorb(key)
         self._absorbed = dict([*self._absorbed.items()][-1:]) | {key: found}
@@ -132,7 +132,7 @@ class MixedDesign:
             inverse, scale, root, log_det + 2 * np.log(root.diagonal()).sum(), self.fixed
         )
 
-    def residuals(self, solved: "_Solved", values: Floats) -> tuple[Floats, Floats]:
+    def residuals(self, solved: _Solved, values: Floats) -> tuple[Floats, Floats]:
         """Each column less its fitted fixed and random effects, and the fixed effects."""
         in_blocks, scale = self._blocked.T @ values, solved.scale[:, None]
         totals = self._rest.T @ values - self._cross_t @ (solved.inverse @ in_blocks)
@@ -143,7 +143,7 @@ class MixedDesign:
     def _steps(self, ratios: Floats, share: float) -> Floats:
         return np.diag(share * (ratios + self._scales))
 
-    def _gradient(self, ratios: Floats, solved: "_Solved") -> Floats:
+    def _gradient(self, ratios: Floats, solved: _Solved) -> Floats:
         """Of the log determinant."""
         steps = self._steps(ratios, 1e-6)
         rises = [self.solved(ratios + step).log_det - solved.log_det for step in steps]
@@ -173,7 +173,7 @@ class MixedDesign:
         precision = self.precision(ratios, now.variance, self._information(now)[1])
         return Fit(now.effects, precision, ratios, now.variance, converged)
 
-    def _evaluate(self, ratios: Floats, y: Floats) -> "_Evaluation":
+    def _evaluate(self, ratios: Floats, y: Floats) -> _Evaluation:
         solved, centre = self.solved(ratios), y.mean()
         left, effects = (part[:, 0] for part in self.residuals(solved, (y - centre)[:, None]))
         variance = max(float((y - centre) @ left) / self.freedom, 1e-300)
@@ -181,7 +181,7 @@ class MixedDesign:
         effects[: self.cells] += centre
         return _Evaluation(solved, left, effects, variance, deviance)
 
-    def _information(self, now: "_Evaluation") -> tuple[Floats, Floats]:
+    def _information(self, now: _Evaluation) -> tuple[Floats, Floats]:
         """How the residuals pull each ratio up, and the average information about the ratios."""
         totals = [np.bincount(group, now.left)[group] for group in self.groups]
         working = np.reshape(totals, (-1, len(now.left))).T

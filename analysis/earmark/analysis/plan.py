@@ -66,7 +66,7 @@ class AnalysisPlan:
     smallest_effect: float | None = None
 
     @classmethod
-    def from_json(cls, given: dict[str, Any]) -> "AnalysisPlan":
+    def from_json(cls, given: dict[str, Any]) -> AnalysisPlan:
         parts = {"contrasts": Contrast, "covariates": Covariate, "exclude": Rule}
         for key, part in parts.items():
             given = given | {key: [part(**item) for item in given.get(key, ())]}

@@ -25,7 +25,7 @@ def people_meeting(data: Dataset, rule: Rule) -> set[str]:
     return set(met.index[met.to_numpy(bool)]) & set(people.index)
 
 
-def _by_answer(answers: pd.DataFrame, rule: Rule) -> "pd.Series[bool]":
+def _by_answer(answers: pd.DataFrame, rule: Rule) -> pd.Series[bool]:
     """A question may be asked in each block, and one answer may be several choices."""
     person, values = answers["participant"], answers["value"]
     if rule.unless:
@@ -37,7 +37,5 @@ def _by_answer(answers: pd.DataFrame, rule: Rule) -> "pd.Series[bool]":
     return _outside(numbers, rule.below, rule.above).groupby(person).any()
 
 
-def _outside(
-    values: "pd.Series[float]", below: float | None, above: float | None
-) -> "pd.Series[bool]":
+def _outside(values: pd.Series[float], below: float | None, above: float | None) -> pd.Series[bool]:
     return values > above if below is None else values < below  # type: ignore[operator]

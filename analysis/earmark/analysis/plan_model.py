@@ -36,7 +36,7 @@ class PlannedModel:
     def tests(self) -> pd.DataFrame:
         """Holm's adjustment is over the contrasts, and again over their equivalence tests."""
         value, error, df = np.transpose([self.model.weighted_sum(row) for row in self.weights])
-        table = pd.DataFrame(map(t_test, value, error, df)).assign(se=error)
+        table = pd.DataFrame(map(t_test, value, error, df, strict=True)).assign(se=error)
         table["p_holm"] = holm(table["p"])
         if margin := self.plan.margin:
             half, p = stdtrit(df, 1 - ALPHA) * error, equivalence_p(value, error, df, margin)
@@ -84,7 +84,7 @@ def fit_plan(data: Dataset, plan: AnalysisPlan) -> PlannedModel:
     )
 
 
-def _values(data: Dataset, covariate: Covariate, trials: pd.DataFrame) -> "pd.Series[Any]":
+def _values(data: Dataset, covariate: Covariate, trials: pd.DataFrame) -> pd.Series[Any]:
     """The covariate for each trial; missing where a person skipped the question."""
     if covariate.question:
         answers = data.answers[data.answers["question"] == covariate.question]
@@ -98,7 +98,7 @@ def _values(data: Dataset, covariate: Covariate, trials: pd.DataFrame) -> "pd.Se
     return trials[key].map(known)
 
 
-def column_values(cells: "pd.Series[Any]", categories: bool) -> "pd.Series[Any]":
+def column_values(cells: pd.Series[Any], categories: bool) -> pd.Series[Any]:
     """A column of the recordings table, which holds text as the experimenter typed it."""
     if categories:
         return cells.astype(str).str.casefold().where(cells != "")
@@ -106,7 +106,7 @@ def column_values(cells: "pd.Series[Any]", categories: bool) -> "pd.Series[Any]"
     return pd.Series(numbers(text, name), cells.index)
 
 
-def _columns(covariate: Covariate, values: "pd.Series[Any]") -> dict[tuple[str, str], Floats]:
+def _columns(covariate: Covariate, values: pd.Series[Any]) -> dict[tuple[str, str], Floats]:
     """A missing number is the mean, and a missing category is one more category."""
     if not covariate.categories:
         known = values.astype(float)

@@ -19,7 +19,7 @@ def fitted(model: Any, **options: Any) -> Any:
         return model.fit(maxiter=MAX_ITERATIONS, **options)
 
 
-def dummies(values: "pd.Series[str]", levels: list[str]) -> Floats:
+def dummies(values: pd.Series[str], levels: list[str]) -> Floats:
     return np.equal.outer(positions(values, levels), np.arange(len(levels))).astype(float)
 
 

@@ -10,7 +10,7 @@ from earmark.analysis.columns import NEEDED, SCHEMA, TEXT
 from earmark.base import EarmarkError
 
 
-def kind_of(column: "pd.Series[Any]") -> str:
+def kind_of(column: pd.Series[Any]) -> str:
     return {"f": "number", "i": "whole", "u": "whole", "b": "flag"}.get(column.dtype.kind, "text")
 
 
@@ -39,7 +39,7 @@ def conform(name: str, table: pd.DataFrame | None, factors: Iterable[str] = ()) 
     return pd.DataFrame(columns)
 
 
-def _convert(column: "pd.Series[Any]", kind: str, default: Any) -> "pd.Series[Any]":
+def _convert(column: pd.Series[Any], kind: str, default: Any) -> pd.Series[Any]:
     if kind == "text":
         codes, uniques = pd.factorize(column)
         blank = "" if default is NEEDED else default

@@ -36,7 +36,7 @@ def times_found(truth: ArrayLike, regions: ArrayLike, at: ArrayLike) -> Floats:
     # Every pair is worth having, and an earlier region is worth more.
     worth = fits * (times.max(initial=0) + 1 - times)
     rows, columns = linear_sum_assignment(worth, maximize=True)
-    return np.sort(times[columns[fits[rows, columns]]])
+    return np.sort(np.asarray(times[columns[fits[rows, columns]]], dtype=float))
 
 
 def time_to(share: float, times: Floats, targets: int) -> float:
@@ -216,7 +216,7 @@ def overhead_ratios(scores: pd.DataFrame) -> pd.DataFrame:
     return table.assign(ratio=ratio).dropna(subset="ratio")
 
 
-def experience(dataset: Dataset) -> tuple[dict[str, Any], "pd.Series[str]"] | None:
+def experience(dataset: Dataset) -> tuple[dict[str, Any], pd.Series[str]] | None:
     """The first single-choice question with "experience" in its id, and each person's answer."""
     for question in dataset.info.questions:
         once = question["type"] == "single" and not question.get("per_block")

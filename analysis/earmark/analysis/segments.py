@@ -4,7 +4,7 @@ A participant's request calls this, so it has no heavy import.
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 SEGMENT = 0.1
 """Seconds in a segment."""
@@ -16,7 +16,6 @@ Run = tuple[Any, float, float]
 """A key, such as a label, then a first segment and the one after the last."""
 Counts = dict[Any, float]
 Span = tuple[float, float, str]
-Event = TypeVar("Event", bound=Mapping[str, Any])
 
 
 def is_asked(label: str, offered: Collection[str]) -> bool:
@@ -24,7 +23,9 @@ def is_asked(label: str, offered: Collection[str]) -> bool:
     return not offered or label in offered
 
 
-def asked_truth(events: Iterable[Event], offered: Collection[str]) -> list[Event]:
+def asked_truth[Event: Mapping[str, Any]](
+    events: Iterable[Event], offered: Collection[str]
+) -> list[Event]:
     """The true events that a trial asked for."""
     return [event for event in events if is_asked(event["label"], offered)]
 

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 import pandas as pd
@@ -38,12 +38,12 @@ def codes_of(table: pd.DataFrame, columns: Sequence[str]) -> Ints:
     )
 
 
-def positions(values: "pd.Series[Any]", known: Any) -> Ints:
+def positions(values: pd.Series[Any], known: Any) -> Ints:
     """Where each value stands in the sequence `known`; -1 if it is not there."""
     return np.asarray(pd.Index(known).get_indexer(pd.Index(values)), dtype=np.int64)
 
 
-def sums(codes: Ints, values: NDArray[Any], size: int) -> Floats:
+def sums(codes: Ints, values: NDArray[Any], size: SupportsIndex) -> Floats:
     """The columns of `values` summed by code: [size, columns]."""
     return np.stack([np.bincount(codes, column, size) for column in values.T], axis=1).astype(float)
 

@@ -161,7 +161,7 @@ def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator
     # FFmpeg takes a large trailing tag, such as cover art, for more sound.
     end = end_of_sound(path) if path.suffix.lower() in (".mp3", ".aac") else path.stat().st_size
     source = f"subfile,,start,0,end,{end},,:file:{path.absolute()}"
-    opened = partial(av.open, source, "r", options=allowed, metadata_errors="ignore")
+    opened = partial(av.open, source, "r", options=allowed)
     try:
         with opened() as container:
             stream = next(iter(container.streams.audio), None)
@@ -179,7 +179,7 @@ def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator
 
 
 def _decoded(
-    path: Path, packets: Iterator["av.Packet[Any]"], info: AudioInfo, seconds: float
+    path: Path, packets: Iterator[av.Packet[Any]], info: AudioInfo, seconds: float
 ) -> Iterator[Samples]:
     import av
 

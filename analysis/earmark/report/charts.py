@@ -50,7 +50,7 @@ def short(name: object, length: int = 28) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def forest(axes: "Axes", names: Sequence[str], table: pd.DataFrame, value: str) -> None:
+def forest(axes: Axes, names: Sequence[str], table: pd.DataFrame, value: str) -> None:
     """A dot a row from the top down, with its interval from `low` and `high`."""
     y = np.arange(len(names))
     axes.hlines(y, table["low"], table["high"], color=COLOURS[0])
@@ -62,12 +62,12 @@ def forest(axes: "Axes", names: Sequence[str], table: pd.DataFrame, value: str) 
     axes.grid(axis="x")
 
 
-def is_narrow(canvas: "matplotlib.figure.Figure") -> bool:
+def is_narrow(canvas: matplotlib.figure.Figure) -> bool:
     return canvas.get_figwidth() <= COLUMN_INCHES
 
 
 def panels(
-    canvas: "matplotlib.figure.Figure", count: int, wide: int = 3, narrow: int = 1, **options: Any
+    canvas: matplotlib.figure.Figure, count: int, wide: int = 3, narrow: int = 1, **options: Any
 ) -> list[Any]:
     """Axes in rows of `wide`. In one column's width they go in rows of `narrow`, and it grows."""
     columns = min(count, narrow if is_narrow(canvas) else wide)
@@ -80,7 +80,7 @@ def panels(
 
 
 def legend(
-    canvas: "matplotlib.figure.Figure", lines: Mapping[str, Any], title: str | None = None
+    canvas: matplotlib.figure.Figure, lines: Mapping[str, Any], title: str | None = None
 ) -> None:
     """Above the axes, in as many columns as fit."""
     inches = (0.42 if is_narrow(canvas) else 0.55) * (1 + 0.12 * max(map(len, lines), default=0))
@@ -106,7 +106,7 @@ def render(figure: Figure, notice: str = "", one_column: bool = False) -> dict[s
             return files | {f"{figure.name}-column.pdf": _saved(canvas, "pdf")}
 
 
-def _laid_out(draw: Draw, size: tuple[float, float], notice: str) -> "matplotlib.figure.Figure":
+def _laid_out(draw: Draw, size: tuple[float, float], notice: str) -> matplotlib.figure.Figure:
     import matplotlib.figure
     from matplotlib.backends.backend_svg import FigureCanvasSVG
     from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -123,7 +123,7 @@ def _laid_out(draw: Draw, size: tuple[float, float], notice: str) -> "matplotlib
     return canvas
 
 
-def _saved(canvas: "matplotlib.figure.Figure", kind: str) -> bytes:
+def _saved(canvas: matplotlib.figure.Figure, kind: str) -> bytes:
     undated = {"Date": None, "Creator": None} if kind == "svg" else {"CreationDate": None}
     canvas.savefig(file := io.BytesIO(), format=kind, metadata=undated)
     return file.getvalue()

@@ -38,10 +38,10 @@ def size_of_means(means: pd.DataFrame) -> tuple[float, float]:
     return 7, 0.2 + rows * (0.55 + 0.2 * len(means.drop_duplicates(["factor", "level"])))
 
 
-def draw_means(figure: "Figure", means: pd.DataFrame) -> None:
+def draw_means(figure: Figure, means: pd.DataFrame) -> None:
     rows = means[["factor", "level"]].drop_duplicates()
     lengths = (14, 12) if is_narrow(figure) else (18, 16)
-    names = [": ".join(map(short, row, lengths)) for row in rows.to_numpy()]
+    names = [": ".join(map(short, row, lengths, strict=False)) for row in rows.to_numpy()]
     breaks = np.flatnonzero(~rows["factor"].duplicated())[1:] - 0.5
     drawn = means["outcome"].unique()
     for axes, outcome in zip(panels(figure, len(drawn), _columns(means), 2), drawn, strict=True):
@@ -60,7 +60,7 @@ def size_of_interaction(means: pd.DataFrame, term: list[str]) -> tuple[float, fl
     return 7, 0.4 + 2.2 * math.ceil(means[term[2]].nunique() / 3 if term[2:] else 1)
 
 
-def draw_interaction(figure: "Figure", means: pd.DataFrame, term: list[str], outcome: str) -> None:
+def draw_interaction(figure: Figure, means: pd.DataFrame, term: list[str], outcome: str) -> None:
     """The first factor along the axis, a line for each level of the second, a panel for a third."""
     across, tones = list(means[term[0]].unique()), list(means[term[1]].unique())
     groups = list(means.groupby(term[2], sort=False)) if term[2:] else [("", means)]

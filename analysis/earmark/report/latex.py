@@ -84,7 +84,7 @@ def _row(cells: list[list[str]], numeric: list[bool], anchor: str) -> str:
         stack = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
         return stack if len(lines) > 1 else text
 
-    return " & ".join(map(stacked, cells, numeric)) + r" \\"
+    return " & ".join(map(stacked, cells, numeric, strict=True)) + r" \\"
 
 
 def _escape(text: str) -> str:

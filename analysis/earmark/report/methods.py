@@ -100,7 +100,7 @@ def design(info: StudyInfo) -> list[str]:
     return [*sentences, *info.methods.get("Design", ())]
 
 
-def _span(values: "pd.Series[float]", digits: int = 0) -> str:
+def _span(values: pd.Series[float], digits: int = 0) -> str:
     ends = (f"{round(float(end), digits):,g}" for end in (values.min(), values.max()))
     return " to ".join(dict.fromkeys(ends))
 

@@ -31,7 +31,7 @@ class Study:
     data: Dataset
     seed: int = 0
     measures: Measures = field(default_factory=dict)
-    sections: dict[str, "Section"] = field(default_factory=dict)
+    sections: dict[str, Section] = field(default_factory=dict)
     """Those built so far, by id."""
     before_exclusions: Dataset | None = None
     """`data` has the plan's exclusions made."""

@@ -54,7 +54,7 @@ def oracle_curves(groups: Iterable[tuple[Any, pd.DataFrame]], moments: Floats) -
     return table[["interface", "target", "curve", "seconds", "median"]]
 
 
-def _share_axes(axes: "Axes", label: str) -> None:
+def _share_axes(axes: Axes, label: str) -> None:
     axes.axhline(searches.GOAL, color=MUTED, lw=0.7, ls=":")
     axes.set_yticks(np.linspace(0, 1, 6), [f"{percent}%" for percent in range(0, 101, 20)])
     axes.set(ylim=(0, 1.03), xlabel=label)
@@ -62,7 +62,7 @@ def _share_axes(axes: "Axes", label: str) -> None:
     axes.locator_params(axis="x", nbins=4)
 
 
-def draw_curves(figure: "Figure", curves: pd.DataFrame, levels: list[str]) -> None:
+def draw_curves(figure: Figure, curves: pd.DataFrame, levels: list[str]) -> None:
     groups, lines = list(curves.groupby("panel", sort=False)), {}
     grid = panels(figure, len(groups), COLUMNS, sharey=True)
     for axes, (title, panel) in zip(grid, groups, strict=True):
@@ -79,7 +79,7 @@ def draw_curves(figure: "Figure", curves: pd.DataFrame, levels: list[str]) -> No
     legend(figure, lines)
 
 
-def draw_ratings(figure: "Figure", rated: pd.DataFrame, levels: list[str]) -> None:
+def draw_ratings(figure: Figure, rated: pd.DataFrame, levels: list[str]) -> None:
     axes, lines = figure.subplots(), {}
     questions = list(rated.groupby("question", sort=False))
     for row, (_, answers) in enumerate(questions):
@@ -102,7 +102,7 @@ def draw_ratings(figure: "Figure", rated: pd.DataFrame, levels: list[str]) -> No
     legend(figure, lines)
 
 
-def draw_overhead(figure: "Figure", scores: pd.DataFrame, levels: list[str]) -> None:
+def draw_overhead(figure: Figure, scores: pd.DataFrame, levels: list[str]) -> None:
     axes, lines = figure.subplots(), {}
     for index, level in enumerate(levels):
         rows, marker = scores[scores["interface"] == level], MARKERS[index % len(MARKERS)]
@@ -115,7 +115,7 @@ def draw_overhead(figure: "Figure", scores: pd.DataFrame, levels: list[str]) -> 
     legend(figure, lines)
 
 
-def draw_oracle(figure: "Figure", curves: pd.DataFrame) -> None:
+def draw_oracle(figure: Figure, curves: pd.DataFrame) -> None:
     heard, timed = panels(figure, 2, sharey=True)
     lines = {}
     for index, ((interface, target), group) in enumerate(curves.groupby(["interface", "target"])):

@@ -66,7 +66,7 @@ def show(table: Table) -> Shown:
     return Shown(headings, numeric, list(zip(*columns, strict=True)))
 
 
-def _digits(name: str, values: "pd.Series[Any]") -> int:
+def _digits(name: str, values: pd.Series[Any]) -> int:
     sizes = np.abs(values.to_numpy(float, na_value=np.nan))
     sizes = sizes[np.isfinite(sizes)]
     score = name.startswith(("segment_", "event_", "intersection_")) or name in (

@@ -27,7 +27,7 @@ def interpretations(index: Index, example: Spectra) -> list[Spectra]:
     # How much of the recording's own background would fit under the example.
     room_gain = np.quantile((own_floor / index.reference)[FINE_BANDS:][live[FINE_BANDS:]], 0.2)
     floors = (np.split(floor, [FINE_BANDS]) for floor in (index.reference, own_floor / room_gain))
-    live &= ~np.concatenate(list(map(_filtered_out, *floors)))
+    live &= ~np.concatenate(list(map(_filtered_out, *floors, strict=True)))
 
     def less(floor: Floats) -> Spectra:
         floor = np.where(live, floor, np.inf)

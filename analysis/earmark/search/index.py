@@ -60,7 +60,7 @@ class Index:
             sizes = {name: (folder / name).stat().st_size for name in facts["bytes"]}
             if facts["version"] == VERSION and sizes == facts["bytes"]:
                 return cls(folder, facts["duration"])
-        except (OSError, ValueError, KeyError):
+        except OSError, ValueError, KeyError:
             pass
         raise EarmarkError(f"{folder} holds no usable search index. Index the recording again.")
 

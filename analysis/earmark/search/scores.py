@@ -40,7 +40,7 @@ class Scores:
             ids, patches = ids[~self._known[ids]], patches[~self._known[ids]]
             self._values[ids], self._known[ids] = model.score(patches), True
 
-    def copy(self) -> "Scores":
+    def copy(self) -> Scores:
         """Rounding depends on which patches are scored together, so a kept one must not change."""
         twin = copy.copy(self)
         twin._values, twin._known = self._values.copy(), self._known.copy()

@@ -87,7 +87,7 @@ class Search:
     def _span(self, times: Seconds, what: str) -> Span:
         try:
             start, end = map(float, times)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise EarmarkError(f"{what} must be (start, end) in seconds, not {times!r}.") from None
         if not (math.isfinite(start) and math.isfinite(end) and start < end):
             raise EarmarkError(f"{what}, {start:g} to {end:g} s, must end after it starts.")

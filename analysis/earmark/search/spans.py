@@ -22,10 +22,10 @@ class Span(NamedTuple):
     def middle(self) -> float:
         return (self.start + self.end) / 2
 
-    def overlap(self, other: "Span") -> float:
+    def overlap(self, other: Span) -> float:
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
-    def at_least(self, length: float, limits: "Span") -> "Span":
+    def at_least(self, length: float, limits: Span) -> Span:
         """The part within `limits`, widened evenly to `length` as far as they allow."""
         start, end = max(self.start, limits.start), min(self.end, limits.end)
         if end - start >= length:

@@ -36,7 +36,7 @@ class Spectra(NamedTuple):
     fine: Floats  # [frames, FINE_BANDS]
     quick: Floats  # [frames * QUICK_PER_FRAME, QUICK_BANDS]
 
-    def cut(self, first: int, last: int) -> "Spectra":
+    def cut(self, first: int, last: int) -> Spectra:
         quick = self.quick[first * QUICK_PER_FRAME : last * QUICK_PER_FRAME]
         return Spectra(self.fine[first:last], quick)
 

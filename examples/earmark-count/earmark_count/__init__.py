@@ -75,7 +75,7 @@ def _counted(events: list[Json]) -> Counter[str]:
     return Counter(event["label"] for event in events)
 
 
-def counts_by_label(study: "Study") -> "Section":
+def counts_by_label(study: Study) -> Section:
     # The web server imports this module too, and has no need of the report's libraries.
     from earmark.analysis.stats import need
     from earmark.report.parts import Section

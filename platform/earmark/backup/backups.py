@@ -133,7 +133,7 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> dict[str, str]:
                 archive.extract(member, folder)
                 progress(done, len(members))
             return {name: str(about[name]) for name in ("made_at", "key")}
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError:
         raise EarmarkError(f"{path} is damaged, or `earmark backup` did not make it.") from None
 
 

@@ -4,6 +4,7 @@ import io
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from django.db.models import JSONField, Model, TextField
 from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError
-from earmark.base.batches import batched
 from earmark.db.rows import column_fields, insert_statement
 
 

@@ -21,12 +21,12 @@ def terminal_user() -> str:
     """Who the audit log says acted."""
     try:
         name = getpass.getuser()
-    except (KeyError, OSError):
+    except KeyError, OSError:
         name = f"user {os.getuid()}"
     return f"{name} (command line)"
 
 
-def open_study(name: str) -> "Study":
+def open_study(name: str) -> Study:
     open_site()
     from earmark.collect import studies
 
@@ -37,10 +37,10 @@ def show_table(rows: Iterable[Sequence[object]]) -> None:
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo("  ".join(map(str.ljust, row, widths, strict=False)).rstrip())
 
 
-def ask(quote: "Quote", yes: bool) -> None:
+def ask(quote: Quote, yes: bool) -> None:
     """Show a quote, and return only if it is to go ahead."""
     show_table(
         (line.name, line.status, "" if line.score is None else f"{line.score:.2f}", line.amount)
@@ -62,7 +62,7 @@ def ask(quote: "Quote", yes: bool) -> None:
         click.confirm("Go ahead?", abort=True)
 
 
-def sync_now(study: "Study") -> None:
+def sync_now(study: Study) -> None:
     from earmark.recruit.sync import sync
 
     with progress_bar("Calling the service") as progress:

@@ -13,15 +13,12 @@ import time
 from collections.abc import Callable
 from functools import partial, wraps
 from queue import SimpleQueue
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, transaction
 
 from earmark.db.locks import is_locked, limit_wait
-
-Given = ParamSpec("Given")
-Result = TypeVar("Result")
 
 # A longer wait of SQLite's own backs off to 100 ms between tries, and loses to busier processes.
 RETRY_SECONDS = 0.003
@@ -43,7 +40,7 @@ _started = threading.Lock()
 _failed_at = float("-inf")
 
 
-def atomic(function: Callable[Given, Result]) -> Callable[Given, Result]:
+def atomic[**Given, Result](function: Callable[Given, Result]) -> Callable[Given, Result]:
     """As `transaction.atomic`, for a quick function that may run on another thread."""
 
     @wraps(function)
@@ -53,7 +50,7 @@ def atomic(function: Callable[Given, Result]) -> Callable[Given, Result]:
     return committed
 
 
-def run(work: Callable[[], Result]) -> Result:
+def run[Result](work: Callable[[], Result]) -> Result:
     if not transaction.get_autocommit():
         with transaction.atomic():
             return work()
@@ -68,7 +65,7 @@ def run(work: Callable[[], Result]) -> Result:
         return cast(Result, write.result)
 
 
-def _run_on_postgresql(work: Callable[[], Result]) -> Result:
+def _run_on_postgresql[Result](work: Callable[[], Result]) -> Result:
     global _failed_at
     try:
         with transaction.atomic():

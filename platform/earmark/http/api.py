@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from errno import EDQUOT, EFBIG, ENOSPC
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import pydantic
 from django.conf import settings
@@ -20,7 +20,6 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 Identifier = Annotated[str, pydantic.Field(min_length=1, max_length=64)]
 Seconds = Annotated[float, pydantic.Field(ge=0, le=1e8)]
-Model = TypeVar("Model", bound=pydantic.BaseModel)
 logger = logging.getLogger(__name__)
 
 
@@ -53,7 +52,7 @@ class ErrorBody(pydantic.BaseModel):
     detail: str
 
 
-def validated(model: type[Model], data: object) -> Model:
+def validated[Model: pydantic.BaseModel](model: type[Model], data: object) -> Model:
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as error:

@@ -5,14 +5,15 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 from django.http import HttpRequest, QueryDict
+from pydantic import BaseModel
 
 from earmark.base import EarmarkError
-from earmark.http.api import Model, validated
+from earmark.http.api import validated
 
 MOST_FILE_BYTES = 4 * 10**9
 
 
-def read(model: type[Model], fields: QueryDict, **more: Any) -> Model:
+def read[Model: BaseModel](model: type[Model], fields: QueryDict, **more: Any) -> Model:
     """A field left empty takes its default."""
     return validated(model, {name: value for name, value in fields.items() if value} | more)
 
@@ -34,7 +35,7 @@ def whole_number(text: str, what: str) -> int:
     return int(text)
 
 
-def uploaded(request: HttpRequest) -> list[tuple[str, "File[bytes]"]]:
+def uploaded(request: HttpRequest) -> list[tuple[str, File[bytes]]]:
     """The `files`, under `folder`. Browsers send only a file's name, so `paths` may say more."""
     given = request.FILES.getlist("files")
     paths = request.POST.getlist("paths") or [file.name or "" for file in given]

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from csp.middleware import CSPMiddleware
 from django.conf import settings
 from django.contrib.auth.middleware import AuthenticationMiddleware
 from django.contrib.messages.middleware import MessageMiddleware
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.middleware.csp import ContentSecurityPolicyMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
 from earmark.http import limits
@@ -25,7 +25,7 @@ class ForPages(MiddlewareMixin):
         return super().__call__(request)
 
 
-class ContentPolicy(ForPages, CSPMiddleware):
+class ContentPolicy(ForPages, ContentSecurityPolicyMiddleware):
     pass
 
 

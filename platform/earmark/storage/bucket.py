@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,6 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 from storages.backends.s3 import S3Storage  # type: ignore[import-untyped]
 
-from earmark.base.batches import batched
 from earmark.storage.disk import PARTIAL, delete_tree, files_below, written_whole
 
 KEEP_COPIES_SECONDS = 7 * 86_400
@@ -28,7 +28,7 @@ STALLED_SECONDS = 600
 class _Reader:
     """boto3 closes what it uploads, and the file is the caller's."""
 
-    def __init__(self, file: "File[bytes]") -> None:
+    def __init__(self, file: File[bytes]) -> None:
         self.read = file.read
 
 
@@ -80,7 +80,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             return (copy.st_size, copy.st_mtime) == (entry["Size"], _stamp(entry))
         return False
 
-    def _save(self, name: str, content: "File[bytes]") -> str:
+    def _save(self, name: str, content: File[bytes]) -> str:
         content.seek(0)
         with self._reaching():
             key = self._key(name)

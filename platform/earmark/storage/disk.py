@@ -65,7 +65,7 @@ class DiskStorage(FileSystemStorage):
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_overwrite=True, **options)
 
-    def _save(self, name: str, content: "File[bytes]") -> str:
+    def _save(self, name: str, content: File[bytes]) -> str:
         with written_whole(Path(self.path(name))) as file:
             file.writelines(content.chunks(1 << 20))
         return name

@@ -1,5 +1,6 @@
 """Uploaded files go with the last study that has them."""
 
+from itertools import batched
 from typing import Any
 
 from django.db import transaction
@@ -7,7 +8,6 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from earmark.authoring.models import Upload
-from earmark.base.batches import batched
 from earmark.collect.models import Study
 from earmark.storage import files
 

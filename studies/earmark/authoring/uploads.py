@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from itertools import batched
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipFile, ZipInfo
@@ -14,7 +15,6 @@ from pydantic import BaseModel
 from earmark.authoring import cleanup, drafts, study_jobs
 from earmark.authoring.models import Upload
 from earmark.base import EarmarkError, Progress
-from earmark.base.batches import batched
 from earmark.collect.models import Study
 from earmark.design.reading import MAX_TEXT_BYTES
 from earmark.design.study import STUDY_FILE

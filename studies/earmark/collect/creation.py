@@ -7,6 +7,7 @@ import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
+from itertools import batched
 from pathlib import Path
 from typing import Final
 
@@ -15,7 +16,6 @@ from django.db import transaction
 from earmark import soundscapes
 from earmark.audio import pictures
 from earmark.base import EarmarkError, Json, Progress
-from earmark.base.batches import batched
 from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out

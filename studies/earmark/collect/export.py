@@ -101,7 +101,7 @@ class _Tables:
         self.add_log(person.id, response["turn"], response.get("log", ()))
         who = {"participant": person.pseudonym}
         block = response["block"]
-        levels = person.plan["blocks"][block - 1]["levels"] if block else {}
+        levels = person.plan["blocks"][block - 1]["levels"] if block and person.plan else {}
         condition = {
             "block": block,
             **{factor_column(factor): level for factor, level in levels.items()},

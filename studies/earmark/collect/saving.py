@@ -1,12 +1,11 @@
 """Stores answers and drafts: each once, in order, and never over newer work."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from django.utils import timezone
 from pydantic import ConfigDict, Field, with_config
 from pydantic_core import to_json
-from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
 from earmark.base import Json
 from earmark.collect import allocation, browsers, statements

@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterator
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,6 @@ from django.conf import settings
 
 from earmark import soundscapes
 from earmark.base import Progress
-from earmark.base.batches import batched
 from earmark.base.task_types import load_task
 from earmark.collect.models import Stimulus
 from earmark.collect.stimulus_sets import read_stimuli

@@ -39,7 +39,7 @@ def _unsign(signed: str, purpose: str) -> tuple[Visit, list[int]] | None:
     try:
         revision, pseudonym, *numbers = _verified(signed, purpose).split(".")
         study = frozen_revision(revision)
-    except (signing.BadSignature, Study.DoesNotExist):
+    except signing.BadSignature, Study.DoesNotExist:
         return None
     person = statements.find(Participant, pseudonym=pseudonym)
     return (Visit(study, person), [int(number) for number in numbers]) if person else None

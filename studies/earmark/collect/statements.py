@@ -6,7 +6,7 @@ run while the database is locked.
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import DateTimeField, JSONField, Model
@@ -15,10 +15,8 @@ from pydantic_core import from_json, to_json
 from earmark.collect.models import Participant, Place
 from earmark.db.rows import column_fields, insert_statement
 
-Row = TypeVar("Row", bound=Model)
 
-
-def find(model: type[Row], **equal: str | int) -> Row | None:
+def find[Row: Model](model: type[Row], **equal: str | int) -> Row | None:
     """The one row whose columns have these values."""
     return _read(model, f"WHERE {_equalities(equal, ' AND ')}", list(equal.values()))
 
@@ -75,7 +73,7 @@ def _selecting(model: type[Model]) -> tuple[str, list[str], list[int]]:
     return f'SELECT "{columns}" FROM {model._meta.db_table}', names, of_json
 
 
-def _read(model: type[Row], clauses: str, values: list[Any]) -> Row | None:
+def _read[Row: Model](model: type[Row], clauses: str, values: list[Any]) -> Row | None:
     select, names, of_json = _selecting(model)
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(f"{select} {clauses}", values)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -24,8 +24,6 @@ YAML_ADVICE = {
     "```": "Remove the lines of ``` round the file.",
     "": "Check the indentation, and put quotes round text that holds a colon.",
 }
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -162,7 +160,7 @@ class Document:
             mapping[key.value] = self._convert(item, below)
         return mapping
 
-    def parse(self, model: type[Model], context: Mapping[str, Any]) -> Model:
+    def parse[Model: BaseModel](self, model: type[Model], context: Mapping[str, Any]) -> Model:
         try:
             return model.model_validate(self.value, context=context)
         except ValidationError as error:

@@ -227,7 +227,7 @@ class StudyFile(Section):
             context = {"sources": self._sources, "recordings": (rows, has_truth)}
             Document(STUDY_FILE, self.texts[STUDY_FILE]).parse(StudyFile, context)
 
-    def renamed(self, name: str) -> "StudyFile":
+    def renamed(self, name: str) -> StudyFile:
         return read_resolved(self.model_copy(update={"name": name}).resolved())
 
     def resolved(self) -> str:

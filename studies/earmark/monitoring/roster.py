@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import batched
 from typing import Any, Literal
 
 from django.db.models import (
@@ -25,7 +26,6 @@ from django.db.models.lookups import GreaterThan, In
 from pydantic import BaseModel, Field
 
 from earmark.analysis.flags import FLAG_NAMES, Flag, fast_below
-from earmark.base.batches import batched
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Participant, Place, Study, mode_of, status_of
 from earmark.http.api import Refusal
@@ -139,7 +139,7 @@ class Roster:
         limits = [When(current__cell=cell, then=float(fast_below(times[cell]))) for cell in times]
         is_fast = FINISHED & Q(current__seconds__lt=Case(*limits, default=0.0))
         speeding = Case(When(is_fast, then=Value(int(Flag.SPEEDING))), default=0)
-        return F("current__flags").bitor(speeding)  # type: ignore[arg-type]
+        return F("current__flags").bitor(speeding)
 
     def has_flag(self, flags: Flag) -> Q:
         return Q(GreaterThan(self.flags.bitand(int(flags)), 0))

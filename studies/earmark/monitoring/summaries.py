@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import batched
 from statistics import fmean
 from typing import Any
 
@@ -10,7 +11,6 @@ from django.db import transaction
 from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from earmark.analysis import flags
-from earmark.base.batches import batched
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Mode, Participant, Response, Study
@@ -83,7 +83,7 @@ def refresh(study: Frozen, people: QuerySet[Participant], most: int | None = Non
     return len(numbers) - len(numbers[:most])
 
 
-def _refresh(study: Frozen, numbers: list[int]) -> None:
+def _refresh(study: Frozen, numbers: Sequence[int]) -> None:
     batch = Participant.objects.filter(id__in=numbers)
     people = list(batch.defer("draft", "exits"))
     responses = defaultdict(list)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Max
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
 
@@ -103,7 +104,11 @@ def rows(study: Study, site: str = "") -> list[LinkRow]:
 
 
 def sheet(
-    study: Study, site: str = "", nonce: str = "", page: int = 1, size: int = MAX_LINKS
+    study: Study,
+    site: str = "",
+    request: HttpRequest | None = None,
+    page: int = 1,
+    size: int = MAX_LINKS,
 ) -> str:
     """A page to print, with a card for each personal link that is unused, or `size` of them."""
     cards = [row for row in rows(study, site) if row.status == UNUSED]
@@ -112,5 +117,5 @@ def sheet(
     if not cards[0].address.startswith("http"):
         raise EarmarkError("Set EARMARK_URL to this site's address, which the QR codes must hold.")
     shown = Paginator(cards, size).get_page(page)
-    context = {"study": study, "cards": shown, "nonce": nonce, "most": MAX_AT_ONCE}
-    return render_to_string("recruit/sheet.html", context)
+    context = {"study": study, "cards": shown, "most": MAX_AT_ONCE}
+    return render_to_string("recruit/sheet.html", context, request)

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
+from itertools import batched
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from earmark.base import EarmarkError, Progress
-from earmark.base.batches import batched
 from earmark.collect import allocation
 from earmark.collect.models import Study
 from earmark.recruit import audit, payees
@@ -160,7 +160,7 @@ def _batches(market: Market) -> list[list[int]]:
         else:
             bonuses[listing].append(number)
     size = market.bonuses_a_call
-    return reviews + [batch for ids in bonuses.values() for batch in batched(ids, size)]
+    return reviews + [list(batch) for ids in bonuses.values() for batch in batched(ids, size)]
 
 
 def send(market: Market, progress: Progress | None = None) -> None:

@@ -35,7 +35,7 @@ class ClipSources:
     root: Path | None
 
     @classmethod
-    def of(cls, study: "StudyFile") -> "ClipSources":
+    def of(cls, study: StudyFile) -> ClipSources:
         if study.soundscapes is None:
             raise EarmarkError("This needs a sound bank, and the study has `recordings` instead.")
         sounds = study.soundscapes.sounds
@@ -111,7 +111,7 @@ class Bank:
             self._clips[clip.label].append(clip)
 
 
-def open_bank(study: "StudyFile") -> Bank:
+def open_bank(study: StudyFile) -> Bank:
     """The study's bank. Its files are listed now, and decoded when their class is first used."""
     sources = ClipSources.of(study)
     assert study.soundscapes

@@ -58,7 +58,7 @@ class Folder:
         ]
 
 
-def rows_of(table: "pd.DataFrame") -> Iterator[tuple[dict[str, str], str]]:
+def rows_of(table: pd.DataFrame) -> Iterator[tuple[dict[str, str], str]]:
     """Each row of a `read_table` table, and where it stands."""
     for line, cells in zip(table.index, table.to_numpy(), strict=True):
         yield dict(zip(table.columns, cells, strict=True)), f"{table.attrs['path']}, line {line}"

@@ -24,7 +24,7 @@ class Target:
     lowest_gini: float = 0.0
     highest_gini: float = 1.0
 
-    def narrowed(self, by: float) -> "Target":
+    def narrowed(self, by: float) -> Target:
         """With each Gini limit, other than 0 and 1, moved inward."""
         low, high = self.lowest_gini, self.highest_gini
         by = min(by, (high - low) / 3)
@@ -137,12 +137,12 @@ class Placer:
         row, meeting = self.rng.permutation(row), self.rng.integers(len(row) - 1)
         spans = lengths[row] + 1
         spans[meeting] -= self.overlap + 1
-        slack = np.sort(self.rng.integers(max(1, total - spans.sum()), size=len(row)))
+        slack = np.sort(self.rng.integers(max(1, total - int(spans.sum())), size=len(row)))
         slack[meeting + 1] = slack[meeting]
         onsets = np.zeros_like(lengths)
         onsets[row] = slack + spans.cumsum() - spans
         # Where the row is too long for the scene, every event overlaps the next a little.
-        onsets = onsets * total // max(total, spans.sum())
+        onsets = onsets * total // max(total, int(spans.sum()))
         peak = onsets[row[meeting + 1]]
         onsets[over[::2]], onsets[over[1::2]] = peak + self.overlap - lengths[over[::2]], peak
         return onsets.clip(0, total - lengths)
@@ -209,7 +209,7 @@ class Placer:
         times = np.concatenate([[0], times, [total]])
         levels = np.concatenate([[0], levels, [0]])[: len(times) - 1]
         spans = times[1:] - times[:-1]
-        stacked = np.zeros((max(levels.max(), self.target.polyphony or 0) + 2, len(places)))
+        stacked = np.zeros((max(int(levels.max()), self.target.polyphony or 0) + 2, len(places)))
         for level in range(levels.max() + 1):
             # Where the event covers frames at this level, it adds them to the layer above.
             so_far = np.concatenate([[0], (spans * (levels == level)).cumsum()])

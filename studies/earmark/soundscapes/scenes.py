@@ -53,7 +53,7 @@ class Scene(TypedDict):
     """The recording, or a mixed scene's background."""
     file_time: NotRequired[float]
     file_lufs: NotRequired[float]
-    example: NotRequired["Scene"]
+    example: NotRequired[Scene]
     columns: NotRequired[dict[str, str]]
     """What else the recordings table says of it."""
 

@@ -5,12 +5,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
-from typing import TypeVar
 
 from earmark.base import EarmarkError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def default_workers() -> int:
@@ -18,12 +14,12 @@ def default_workers() -> int:
     return min(4, os.cpu_count() or 1)
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int,
     stopped: Event | None = None,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Results in order, with only a few items begun ahead of the reader.
 
     `stopped` is set when no more results are wanted, so that long work can give up.
@@ -46,7 +42,9 @@ def in_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def check_all(check: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:
+def check_all[Item, Result](
+    check: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> list[Result]:
     """`check` of each item. One error names every faulty file, so that one pass mends them all."""
 
     def outcome(item: Item) -> Result | EarmarkError:

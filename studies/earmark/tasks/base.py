@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -48,10 +48,6 @@ class Answer(AnswerPart):
     timed_out: bool = False
 
 
-Settings = TypeVar("Settings", bound=Task)
-Given = TypeVar("Given", bound=Answer)
-
-
 class Stimulus(Protocol):
     key: str
     role: str
@@ -69,7 +65,7 @@ class BuiltStudy(Protocol):
 
 
 @dataclass(slots=True)
-class Trial(Generic[Settings]):
+class Trial[Settings: Task]:
     """One stimulus, as one person meets it."""
 
     settings: Settings  # as this condition has them
@@ -88,7 +84,7 @@ class Trial(Generic[Settings]):
         return asked_truth(self.stimulus.events, self.labels)
 
 
-class TaskType(Generic[Settings, Given]):
+class TaskType[Settings: Task, Given: Answer]:
     """Everything that differs between tasks. No other code tests which task it has."""
 
     settings: type[Settings]
@@ -168,7 +164,7 @@ class TaskType(Generic[Settings, Given]):
         time = {"log_seconds": Outcome("time on task", is_time=True, needs_truth=False)}
         return {"score": Outcome("score"), **time} if self.has_score else time
 
-    def outcome_table(self, data: "Dataset", outcome: str) -> "pd.DataFrame":
+    def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
         """The main trials, with this column. A time is in log seconds, censored by `timed_out`."""
         return data.main_trials(self.settings.kind)
 

@@ -1,13 +1,13 @@
 """What the tasks whose answer is a list of regions share."""
 
 from earmark.analysis.segments import segment_f
-from earmark.tasks.base import Given, Json, Settings, TaskType, Trial
+from earmark.tasks.base import Answer, Json, Task, TaskType, Trial
 
 # A browser rounds times, and its idea of a duration differs a little from ours.
 END_SLACK = 0.05
 
 
-class RegionTask(TaskType[Settings, Given]):
+class RegionTask[Settings: Task, Given: Answer](TaskType[Settings, Given]):
     def score(self, trial: Trial[Settings], answer: Json) -> float | None:
         return segment_f(_spans(trial.truth), _spans(answer["regions"]))
 

@@ -178,7 +178,7 @@ def findings(
     return list(interactions.values())
 
 
-def _gap(outcome: str, pair: "pd.Series[Any]") -> str:
+def _gap(outcome: str, pair: pd.Series[Any]) -> str:
     a, b, gap, low, high = pair[["a", "b", "estimate", "low", "high"]]
     if gap < 0:
         a, b, gap, low, high = b, a, -gap, -high, -low

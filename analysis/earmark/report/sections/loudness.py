@@ -81,7 +81,7 @@ def _lines(section: Section, events: pd.DataFrame) -> dict[str, loudness.RobustL
 
 
 def _draw_quality(
-    figure: "Figure", events: pd.DataFrame, lines: dict[str, loudness.RobustLine]
+    figure: Figure, events: pd.DataFrame, lines: dict[str, loudness.RobustLine]
 ) -> None:
     for axes, measure in zip(panels(figure, 2), ("precision", "recall"), strict=True):
         known = events.dropna(subset=measure)
@@ -144,7 +144,7 @@ def _by_class(section: Section, events: pd.DataFrame) -> None:
     section.table("slope_pairs", pairs, "Differences between the classes’ slopes.", folded=True)
 
 
-def _draw_slopes(figure: "Figure", table: pd.DataFrame, clear: pd.DataFrame) -> None:
+def _draw_slopes(figure: Figure, table: pd.DataFrame, clear: pd.DataFrame) -> None:
     axes, order = figure.subplots(), list(table["label"])
     forest(axes, [short(name) for name in order], table, "slope")
     axes.axvline(0, color=MUTED, lw=0.8)

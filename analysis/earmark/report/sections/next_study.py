@@ -77,7 +77,7 @@ def _curve(section: Section, study: Study) -> None:
     )
 
 
-def _draw_curve(figure: "Figure", curve: pd.DataFrame) -> None:
+def _draw_curve(figure: Figure, curve: pd.DataFrame) -> None:
     axes, lines = figure.subplots(), {}
     for name, ink in zip(("precision", "recall", "f"), COLOURS, strict=False):
         width = 2 if name == "f" else 1

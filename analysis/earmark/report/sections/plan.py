@@ -156,7 +156,7 @@ def _verdict(row: dict[Any, Any], plan: AnalysisPlan, caveats: list[str]) -> str
     return sentence if differs else f"{sentence} An effect that matters is not ruled out ({test})."
 
 
-def _draw(figure: "Figure", table: pd.DataFrame, plan: AnalysisPlan) -> None:
+def _draw(figure: Figure, table: pd.DataFrame, plan: AnalysisPlan) -> None:
     axes, length = figure.subplots(), 16 if charts.is_narrow(figure) else 32
     names = [
         charts.short(c.name or f"Contrast {n}", length) for n, c in enumerate(plan.contrasts, 1)

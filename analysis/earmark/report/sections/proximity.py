@@ -104,7 +104,7 @@ def _prediction(section: Section, model: proximity.ProximityModel, study: Study)
     )
 
 
-def _draw_losses(figure: "Figure", losses: pd.DataFrame, names: list[str]) -> None:
+def _draw_losses(figure: Figure, losses: pd.DataFrame, names: list[str]) -> None:
     axes = figure.subplots()
     axes.barh(range(len(names)), losses["loss"], 0.6, xerr=losses["loss_sd"], color=COLOURS[0])
     axes.set_yticks(range(len(names)), map(short, names))
@@ -113,7 +113,7 @@ def _draw_losses(figure: "Figure", losses: pd.DataFrame, names: list[str]) -> No
     axes.grid(axis="x")
 
 
-def _draw_curves(figure: "Figure", table: pd.DataFrame, level: str) -> None:
+def _draw_curves(figure: Figure, table: pd.DataFrame, level: str) -> None:
     axes, lines = figure.subplots(), {}
     edges = np.linspace(table["eslr_f"].min(), table["eslr_f"].max(), 9)
     for index, label in enumerate(sorted(table["label"].value_counts().index[:MAX_DRAWN_CLASSES])):

@@ -109,7 +109,7 @@ def _by_class(section: Section, scoring: Scoring) -> None:
     section.file("confusion", rows, "The confusion matrix")
 
 
-def _draw_confusion(figure: "Figure", matrix: pd.DataFrame) -> None:
+def _draw_confusion(figure: Figure, matrix: pd.DataFrame) -> None:
     axes, counts = figure.subplots(), matrix.to_numpy()
     shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
     edges = np.arange(len(counts) + 1) - 0.5
@@ -146,7 +146,7 @@ def _by_person(section: Section, scoring: Scoring) -> None:
 
 
 def _draw_people(
-    figure: "Figure", people: pd.DataFrame, positions: pd.DataFrame, ordered: bool
+    figure: Figure, people: pd.DataFrame, positions: pd.DataFrame, ordered: bool
 ) -> None:
     left, *right = panels(figure, 1 + ordered)
     counts, edges = np.histogram(people["segment_f"].dropna(), np.linspace(0, 1, 41))

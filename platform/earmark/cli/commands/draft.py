@@ -1,10 +1,10 @@
 from contextlib import ExitStack
+from itertools import batched
 from pathlib import Path
 
 import click
 
 from earmark.base import EarmarkError
-from earmark.base.batches import batched
 from earmark.cli.commands import progress_bar
 from earmark.cli.terminal import open_study, show_table
 

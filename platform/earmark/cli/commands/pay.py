@@ -139,7 +139,7 @@ def budget(name: str, cap: str | None, fee_percent: str | None) -> None:
     _show_budget(change(study, terminal_user(), cap, fee_percent))
 
 
-def _show_budget(position: "Position") -> None:
+def _show_budget(position: Position) -> None:
     cap = "none" if position.cap is None else f"{position.cap:,.2f} {position.currency}"
     left = "" if position.left is None else f", {position.left:,.2f} left"
     click.echo(

@@ -114,6 +114,6 @@ def command(
         )
 
 
-def _show(curve: "pd.DataFrame", column: str) -> None:
+def _show(curve: pd.DataFrame, column: str) -> None:
     table = curve.pivot_table(column, "factor", "per_cell", sort=False)
     click.echo(table.rename_axis(index=None, columns=None).to_string(float_format="{:.2f}".format))

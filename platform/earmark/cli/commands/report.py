@@ -31,7 +31,7 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def open_source(
     source: str, rehearsal: bool, truth: Path | None, audio: Path | None = None, **reading: Any
-) -> "Dataset":
+) -> Dataset:
     path = Path(source).expanduser()
     # `earmark init` leaves a folder that often has the study's own name.
     is_study_folder = (path / "study.yaml").is_file() and not (path / "study.json").is_file()

@@ -71,7 +71,7 @@ def preregistration(file: Path) -> None:
     click.echo(text.encode(), nl=False)
 
 
-def _planned_stimuli(design: "StudyFile") -> dict[str, dict[str, str]]:
+def _planned_stimuli(design: StudyFile) -> dict[str, dict[str, str]]:
     """Each stimulus's levels, once the experimenter's own sounds have been found."""
     if not design.soundscapes:
         from earmark.soundscapes import plan
@@ -93,7 +93,7 @@ def _warn(*warnings: str | None) -> None:
         click.echo(f"Warning: {warning}", err=True)
 
 
-def _size(design: "StudyFile") -> str:
+def _size(design: StudyFile) -> str:
     cells = len(design.cells())
     places = f"{design.places} places" if design.places > 1 else "1 place"
     return places + (f" in {cells} cells" if cells > 1 else "")

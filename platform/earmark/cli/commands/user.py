@@ -15,14 +15,14 @@ def command() -> None:
     """Manage the console's accounts, and their API tokens."""
 
 
-def _find(name: str) -> "User":
+def _find(name: str) -> User:
     open_site()
     from earmark.accounts import users
 
     return users.find_user(name)
 
 
-def _show_link(user: "User") -> None:
+def _show_link(user: User) -> None:
     from django.conf import settings
 
     from earmark.accounts import links

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark.console.api.base import StudyAPIView
-from earmark.console.api.shared import REFUSALS, Handler, query_of, reply
+from earmark.console.api.shared import REFUSALS, query_of, reply
 from earmark.http import fields
 from earmark.http.api import Body, ErrorBody, validated
 from earmark.recruit import budget, groups, launch, links, listings, orders, overview, sending, sync
@@ -72,7 +72,7 @@ class BudgetAnswer(RootModel[budget.Position]): ...
 class LogPage(RootModel[overview.Log]): ...
 
 
-def documented(
+def documented[Handler: Callable[..., Any]](
     request: Any, answer: Any, status: int = 200, **more: Any
 ) -> Callable[[Handler], Handler]:
     responses = {status: answer, **REFUSALS}

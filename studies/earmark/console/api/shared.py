@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -9,7 +9,6 @@ from rest_framework.response import Response
 
 from earmark.http.api import ErrorBody
 
-Handler = TypeVar("Handler", bound=Callable[..., Any])
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), ErrorBody)
 FILE = {"type": "string", "format": "binary"}
 BYTES = OpenApiTypes.BINARY
@@ -17,7 +16,7 @@ REHEARSAL = OpenApiParameter("rehearsal", bool, description="The rehearsal, not 
 WORKER_IDS = OpenApiParameter("worker_ids", bool, description="Add worker ids. For owners only.")
 
 
-def documented(
+def documented[Handler: Callable[..., Any]](
     name: str, gives: Any, takes: Any = None, status: int = 200, query: list[Any] | None = None
 ) -> Callable[[Handler], Handler]:
     """Describe an operation for OpenAPI."""

@@ -51,9 +51,10 @@ def revoke(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_page(owners=True, needs_stimuli=True)
 @require_safe
 def sheet(request: ConsoleRequest, study: Study) -> HttpResponse:
-    nonce = str(request.csp_nonce)  # type: ignore[attr-defined]
     cards = fields.read(links.Cards, request.GET)
-    return HttpResponse(links.sheet(study, fields.site_of(request), nonce, cards.page, cards.size))
+    return HttpResponse(
+        links.sheet(study, fields.site_of(request), request, cards.page, cards.size)
+    )
 
 
 @study_page(owners=True)

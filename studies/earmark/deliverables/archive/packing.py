@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,6 @@ from django.db.models import JSONField, TextField
 from django.db.models.functions import Cast
 
 from earmark.base import EarmarkError, Progress
-from earmark.base.batches import batched
 from earmark.collect.export import snapshot
 from earmark.collect.models import Participant, Study
 from earmark.db.rows import column_fields

@@ -5,6 +5,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import batched
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -19,7 +20,6 @@ from pydantic import BaseModel
 from earmark.authoring import cleanup, drafts, members, new_studies
 from earmark.authoring.models import Draft, Member, Upload
 from earmark.base import EarmarkError, Progress
-from earmark.base.batches import batched
 from earmark.collect import erasure, studies
 from earmark.collect.models import LogBatch, Participant, Response, Study, new_revision
 from earmark.collect.studies import ARRIVING
@@ -69,7 +69,7 @@ def _manifest(archive: ZipFile, shown: str) -> Manifest:
     raise EarmarkError(f"{shown} is not an archive of an Earmark study.")
 
 
-def request(upload: "File[bytes]", name: str, owner: User) -> Job:
+def request(upload: File[bytes], name: str, owner: User) -> Job:
     """Keep an uploaded archive, and have a worker read it."""
     shown = Path(upload.name or "The archive").name
     with zips.opened(upload, shown) as archive:
@@ -222,7 +222,7 @@ class _Import:
 
     def _batches(self, table: Table) -> Iterator[list[Row]]:
         for batch in batched(self._rows(table), BATCH):
-            yield batch
+            yield list(batch)
             self._step(len(batch))
 
     def _load(self, table: Table, study: Study) -> None:

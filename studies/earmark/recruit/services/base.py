@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -22,7 +22,6 @@ from earmark.http.api import Refusal
 from earmark.recruit.models import Listing, Payment, Submission
 
 Params = Mapping[str, str]
-Result = TypeVar("Result")
 Status = Submission.Status
 RETRIES = 4
 
@@ -43,7 +42,7 @@ class Busy(Unavailable):
     """The service asks for fewer calls."""
 
 
-def patiently(action: Callable[[], Result]) -> Result:
+def patiently[Result](action: Callable[[], Result]) -> Result:
     """Repeat an action while the service is busy, a few times, and ever more slowly."""
     for attempt in range(RETRIES):
         with suppress(Busy):

@@ -50,7 +50,7 @@ def understood() -> Iterator[None]:
     """Around the reading of an answer."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, ArithmeticError):
+    except ValueError, LookupError, TypeError, ArithmeticError:
         raise ServiceError(
             "Prolific's answer was not in the form that its API describes."
         ) from None
@@ -64,7 +64,7 @@ def _error(response: urllib3.BaseHTTPResponse) -> ServiceError:
         answer = response.json()
         error = answer.get("error", answer)
         detail = _words(error.get("detail") or error.get("title") or error)
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         detail = "no reason was given"
     message = f"Prolific answered {status}: {detail.replace(settings.PROLIFIC_TOKEN, '…')[:500]}"
     if status == 429:

@@ -119,7 +119,10 @@ def _histogram(values: list[float], edges: Any, measure: str) -> dict[str, Any]:
     counts, _ = np.histogram(values, edges)
     digits = {"polyphony": 0, "gini": 2}.get(measure, 1)
     ends = [f"{end:.{digits}f}" for end in (min(values), max(values))] if values else []
-    return {"heights": counts / max(1, counts.max()), "range": " to ".join(dict.fromkeys(ends))}
+    return {
+        "heights": counts / max(1, int(counts.max())),
+        "range": " to ".join(dict.fromkeys(ends)),
+    }
 
 
 def _clock(seconds: float) -> str:

@@ -117,7 +117,7 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
     def outcomes(self) -> dict[str, Outcome]:
         return SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
 
-    def outcome_table(self, data: "Dataset", outcome: str) -> "pd.DataFrame":
+    def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
         from earmark.analysis.scores import Scoring
 
         return Scoring(data).trials if outcome in SCORES else data.analysed

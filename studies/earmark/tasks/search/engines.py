@@ -25,7 +25,7 @@ Example = Path | tuple[float, float]
 class _Kept:
     example: Example
     seconds: float
-    search: "Search | None" = None
+    search: Search | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -34,20 +34,20 @@ _keeping = threading.Lock()
 
 
 @lru_cache(maxsize=32)
-def index_in(folder: str) -> "Index":
+def index_in(folder: str) -> Index:
     from earmark.search import Index
 
     return Index.open(files.local_folder(f"{folder}/index"))
 
 
-def _new_engine(session: Session, example: Example) -> "Search":
+def _new_engine(session: Session, example: Example) -> Search:
     from earmark.search import Search
 
     return Search(index_in(session.folder), example, session.method)
 
 
 @contextmanager
-def borrow(session: Session, example: Example) -> Iterator["Search"]:
+def borrow(session: Session, example: Example) -> Iterator[Search]:
     """This session's engine, with no feedback in it, for one thread at a time."""
     with _keeping:
         kept = _kept.pop(session.id, None)

@@ -26,7 +26,7 @@ def suggestions_of(session: Session) -> list[StoredSuggestion]:
 
 
 @contextmanager
-def _taught(session: Session) -> Iterator[tuple["Search", list[tuple[float, float]]]]:
+def _taught(session: Session) -> Iterator[tuple[Search, list[tuple[float, float]]]]:
     """An engine that knows every label as it now stands, and the suggestions not yet answered."""
     if not session.method:
         raise Refusal("manual", "This search has no suggestions.")

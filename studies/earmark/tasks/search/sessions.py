@@ -35,7 +35,7 @@ def session_of(token: str, request: HttpRequest) -> Session:
     try:
         number, _, key = signing.Signer(salt=SIGNING_SALT).unsign(token).partition(".")
         session = Session.objects.get(id=number)
-    except (signing.BadSignature, Session.DoesNotExist):
+    except signing.BadSignature, Session.DoesNotExist:
         raise Http404("There is no search at this link.") from None
     if session.owner and key:
         if key != session.share_key or not session.owner.is_active:
@@ -81,7 +81,7 @@ def new_session(name: str, label: str, method: str) -> Session:
     return Session(name=name[-255:], label=label, method=method)
 
 
-def _suffix(upload: "File[bytes]") -> str:
+def _suffix(upload: File[bytes]) -> str:
     from earmark.audio.decode import SUFFIXES
 
     suffix = Path(upload.name or "").suffix.lower()
@@ -92,8 +92,8 @@ def _suffix(upload: "File[bytes]") -> str:
 
 def start_search(
     owner: Any,
-    recording: "File[bytes]",
-    example: "File[bytes] | None" = None,
+    recording: File[bytes],
+    example: File[bytes] | None = None,
     *,
     label: str = "",
     method: str = "earmark",

@@ -95,7 +95,7 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
     def outcomes(self) -> dict[str, Outcome]:
         return OUTCOMES | super().outcomes()
 
-    def outcome_table(self, data: "Dataset", outcome: str) -> "pd.DataFrame":
+    def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
         import numpy as np
 
         from earmark.analysis.searches import score_searches
