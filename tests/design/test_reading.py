@@ -58,7 +58,7 @@ def test_a_template_is_named_as_itself_and_never_overwrites(name, tmp_path):
         ("- consent", "- consnet", 7, "steps[1].consnet", "Allowed: consent, instructions"),
         ("Do you agree?", "consent.md", 7, "steps[1].consent", "no file 'consent.md'"),
         ("Do you agree?", "../secret.md", 7, "steps[1].consent", "inside the study's folder"),
-        ("proximity", "proximty", 9, "steps[2].annotate.proximty", "Allowed: order"),
+        ("proximity", "proximty", 9, "steps[2].annotate.proximty", "Allowed: when, order"),
         ("      proximity", "    proximity", 9, "steps[2].proximity", "indent this"),
         ("proximity: true", "order: latin", 9, "steps[2].annotate.order", "balanced-latin-square"),
         ("name: pilot", "name: my pilot", 1, "name", "part of the link"),
@@ -67,7 +67,6 @@ def test_a_template_is_named_as_itself_and_never_overwrites(name, tmp_path):
         ("  visualization", "\tvisualization", 4, "", "not tabs"),
         ("name: pilot", "name:\xa0pilot", 2, "", "no-break space"),
         ("name: pilot", "name: a\nstrings: {nope: x}", 2, "strings.nope", "earmark strings"),
-        ("proximity: true", "proximity: true\n  - annotate", 10, "steps[3]", "one `annotate`"),
     ],
 )
 def test_a_fault_is_named_with_its_line_field_and_what_is_allowed(old, new, line, field, says):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from earmark.base import EarmarkError
 from earmark.collect.flow import lay_out
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
 from earmark.design import load_study, parse_study
-from earmark.design.study import read_resolved
+from earmark.design.study import read_resolved, resolve_version_1
 from earmark.design.templating import template_folder
 from tests.collect.conftest import Person, build
 
@@ -65,7 +66,25 @@ def assert_holds(now, then):
 
 def test_a_version_1_file_keeps_its_defaults():
     """Studies that version 1 opened are resolved when a site upgrades, however late that is."""
-    assert_holds(json.loads(parse_study(EVERYTHING).resolved()), json.loads(VERSION_1.read_text()))
+    assert_holds(json.loads(resolve_version_1(EVERYTHING)), json.loads(VERSION_1.read_text()))
+
+
+def test_version_1_passed_over_settings_that_did_not_apply():
+    text = """
+name: old
+participants_per_cell: 1
+soundscapes: {}
+between: {interface: {slow: {aids: {speed: false}}, paper: ised}, prompt: [long, short]}
+within: {task: {a: {target: dog, proximity: true}}}
+steps: [instructions: {text: Hello there, when: {prompt: long}}, search]
+"""
+    with pytest.raises(EarmarkError, match="unknown `search` setting 'aids'"):
+        parse_study({"study.yaml": text})
+    assert read_resolved(resolve_version_1({"study.yaml": text})).factors == {
+        "interface": {"slow": {}, "paper": {"suggestions": "ised"}},
+        "prompt": {"long": "long", "short": "short"},
+        "task": {"a": {"target": "dog"}},
+    }
 
 
 def test_a_stored_cursor_keeps_its_screen():

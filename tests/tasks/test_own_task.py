@@ -24,8 +24,8 @@ def test_its_settings_are_checked_and_can_be_factors(db):
     assert {Person(study).screen["plays"] for _ in range(2)} == {1, 4}
     faults = {
         "steps: [count: {play: 2}]": "Did you mean 'plays'",
-        "steps: [count]\nwithin: {plays: [1, 400]}": "the level '400'",
-        "steps: [count]\nwithin: {visualization: [none]}": "no such setting",
+        "steps: [count]\nwithin: {plays: [1, 400]}": "less than or equal to 20",
+        "steps: [count]\nwithin: {visualization: [none]}": "unknown factor 'visualization'",
         "steps: [annotate]\nwithin: {plays: [1, 2]}": "unknown factor 'plays'",
     }
     for text, message in faults.items():

@@ -18,7 +18,6 @@ MOST = 99
 
 class CountSettings(Task):
     kind = "count"
-    factors = ("plays",)
 
     plays: int = Field(3, ge=1, le=20)
 

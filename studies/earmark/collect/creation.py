@@ -52,7 +52,8 @@ def create_study(
             shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
         with ThreadPoolExecutor(1) as meanwhile:
             particulars = meanwhile.submit(_particulars, design, stimuli, work, about["gain_db"])
-            load_task(design.task.kind).prepare(design, here, work)
+            for kind in design.task_kinds:
+                load_task(kind).prepare(design, here, work)
         about |= particulars.result()
         about["versions"]["earmark"] = version("earmark")
         files.publish(work, built.prefix)

@@ -39,7 +39,7 @@ def dataset_of(
         found = study.participants.filter(mode=mode_of(rehearsal))
         people = {person.id: person for person in found.order_by("id")}
         tables = _Tables(frozen, people, {s.key: s for s in study.stimuli.order_by("id")})
-        with_log = interactions or frozen.task.needs_log
+        with_log = interactions or any(task.needs_log for task in frozen.tasks.values())
         responses = Response.objects.filter(participant__in=found).order_by("participant", "turn")
         columns = (*OF_RESPONSE, "log") if with_log else OF_RESPONSE
         for response in responses.values(*columns).iterator():
@@ -109,7 +109,7 @@ class _Tables:
         match response["kind"]:
             case "consent":
                 self.consent[person.id] = answer["version"]
-            case self.study.design.task.kind:
+            case kind if kind in self.study.tasks:
                 self._add_trial(person, response, condition)
             case "questionnaire":
                 self.rows["answers"] += [
@@ -127,9 +127,12 @@ class _Tables:
                 ]
 
     def _add_trial(self, person: Participant, response: Json, condition: Json) -> None:
-        answer, seconds, task = response["answer"], response["seconds"], self.study.task
+        answer, seconds = response["answer"], response["seconds"]
         stimulus = self.stimuli[response["stimulus"]]
-        trial = self.study.trial(person, response["block"], stimulus, response["turn"])
+        trial = self.study.trial(
+            person, response["step"], response["block"], stimulus, response["turn"]
+        )
+        task = trial.task
         key: Json = {"participant": person.pseudonym}
         key |= {name: response[name] for name in ("stimulus", "position", "role", "attempt")}
         if trial.role != "main":
@@ -138,7 +141,7 @@ class _Tables:
         asks_all = trial.labels.keys() == set(self.study.labels)
         self.rows["trials"].append(
             key
-            | {"seconds": seconds, "task_type": response["kind"]}
+            | {"seconds": seconds, "task_type": response["kind"], "step": response["step"]}
             | {name: answer.get(name) for name in ("heard", "timed_out")}
             | {"labels": "" if asks_all else json.dumps(list(trial.labels), ensure_ascii=False)}
             | {"score": self.study.score(trial, answer)}

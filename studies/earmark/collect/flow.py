@@ -1,5 +1,6 @@
 """Lays a study's steps and one person's plan out as a sequence of screens."""
 
+import itertools
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,6 @@ from earmark.design import StudyFile
 from earmark.design.counterbalancing import Levels, Plan, block_of
 from earmark.design.steps import (
     Consent,
-    EachBlock,
     Instructions,
     OptionalStep,
     Practice,
@@ -51,48 +51,59 @@ def screens_before_place(design: StudyFile) -> int:
     return 0
 
 
-def _occurrences(design: StudyFile, plan: Plan) -> Iterator[tuple[Step, int | None]]:
-    for step in design.steps:
-        if isinstance(step, EachBlock | Task):
-            for block in range(1, len(plan["blocks"]) + 1):
-                yield from ((inner, block) for inner in getattr(step, "steps", [step]))
-        else:
-            yield step, None
+def _occurrences(design: StudyFile, plan: Plan) -> Iterator[tuple[list[Step], Levels, int | None]]:
+    """Each step that is for this person, with any tasks that follow it trial by trial."""
+    for steps, repeats in design.runs:
+        for block in range(1, len(plan["blocks"]) + 1) if repeats else [None]:
+            levels = plan["cell"] | block_of(plan, block)["levels"]
+            groups: list[list[Step]] = []
+            for step in steps:
+                if isinstance(step, OptionalStep) and not step.applies(levels):
+                    continue
+                if (
+                    groups
+                    and isinstance(groups[-1][0], Task)
+                    and getattr(step, "after_each", False)
+                ):
+                    groups[-1].append(step)
+                else:
+                    groups.append([step])
+            yield from ((group, levels, block) for group in groups)
 
 
 def lay_out(
     design: StudyFile, plan: Plan, seed: int, extras: Mapping[str, Sequence[str]]
 ) -> list[Screen]:
     """`extras` has the stimuli for `practice` and for `check` trials."""
-    names = design.step_names
     screens: list[Screen] = []
-    used = Counter[str]()
+    used, positions = Counter[str](), itertools.count(1)
 
-    def add_trial(first: Screen, role: str, stimulus: str, number: int, of: int) -> None:
+    def extra(role: str) -> str:
         used[role] += 1
-        stimulus = stimulus or extras[role][(used[role] - 1) % len(extras[role])]
-        position = used[role] if role == "main" else 0
-        trial = first._replace(kind=design.task.kind, role=role, stimulus=stimulus)
-        screens.append(trial._replace(position=position, number=number, of=of))
+        return extras[role][(used[role] - 1) % len(extras[role])]
 
-    for step, block in _occurrences(design, plan):
-        part = block_of(plan, block)
-        levels = plan["cell"] | part["levels"]
-        if isinstance(step, OptionalStep) and not step.when.items() <= levels.items():
-            continue
-        first = Screen(step.kind, step, names[id(step)], levels, block, len(screens))
+    for steps, levels, block in _occurrences(design, plan):
+        names = [design.step_names[id(step)] for step in steps]
+        step, start = steps[0], len(screens)
+        first = Screen(step.kind, step, names[0], levels, block, start)
         if isinstance(step, Practice):
+            task = design.task_at(first.step_name, levels)
             for number in range(1, step.trials + 1):
-                add_trial(first, "practice", "", number, step.trials)
-                if step.feedback and design.task.has_feedback:
+                trial = first._replace(kind=task.kind, role="practice", stimulus=extra("practice"))
+                screens.append(trial._replace(number=number, of=step.trials))
+                if step.feedback and task.has_feedback:
                     screens.append(screens[-1]._replace(kind="feedback"))
         elif isinstance(step, Task):
-            trials = [("main", stimulus) for stimulus in part["stimuli"]]
-            for check in range(step.checks):
+            trials = [("main", stimulus) for stimulus in block_of(plan, block)["stimuli"]]
+            for check in range(design.task_at(first.step_name, levels).checks):
                 at = random.Random(f"{seed} {block} {check}").randint(1, len(trials))
                 trials.insert(at, ("check", ""))
-            for number, (role, stimulus) in enumerate(trials, 1):
-                add_trial(first, role, stimulus, number, len(trials))
+            for number, (role, key) in enumerate(trials, 1):
+                stimulus = key or extra(role)
+                for own, name in zip(steps, names, strict=True):
+                    position = next(positions) if role == "main" else 0
+                    where = (role, stimulus, position, number, len(trials))
+                    screens.append(Screen(own.kind, own, name, levels, block, start, *where))
         else:
             screens.append(first)
     return screens
@@ -125,4 +136,6 @@ class Visit:
 
     def trial(self, screen: Screen) -> Trial[Any]:
         stimulus = self.study.stimulus(screen.stimulus)
-        return self.study.trial(self.person, screen.block, stimulus, self.person.turn)
+        return self.study.trial(
+            self.person, screen.step_name, screen.block, stimulus, self.person.turn
+        )

@@ -22,13 +22,12 @@ class Frozen:
     about: dict[str, Any]
 
     @cached_property
-    def task(self) -> TaskType[Any, Any]:
-        task: TaskType[Any, Any] = load_task(self.design.task.kind)
-        return task
+    def tasks(self) -> dict[str, TaskType[Any, Any]]:
+        return {kind: load_task(kind) for kind in self.design.task_kinds}
 
     @cached_property
     def is_scored(self) -> bool:
-        return bool(self.about["has_truth"]) and self.task.has_score
+        return self.about["has_truth"] and any(task.has_score for task in self.tasks.values())
 
     @cached_property
     def labels(self) -> list[str]:
@@ -54,30 +53,33 @@ class Frozen:
         return _stimulus(self, key)
 
     def trial(
-        self, person: Participant, block: int | None, stimulus: Stimulus, turn: int
+        self, person: Participant, step: str, block: int | None, stimulus: Stimulus, turn: int
     ) -> Trial[Any]:
+        """`step` is the name of its task or practice step."""
         plan = person.plan or self.sample_plan
         part = block_of(plan, block)
-        condition = _condition(self, (*plan["cell"].items(), *part["levels"].items()))
+        condition = _condition(self, step, (*plan["cell"].items(), *part["levels"].items()))
         return Trial(
             *condition, stimulus, stimulus.role, part["stimuli"], self, person.pseudonym, turn
         )
 
+    def has_score(self, trial: Trial[Any]) -> bool:
+        return self.about["has_truth"] and trial.task.has_score
+
     def score(self, trial: Trial[Any], answer: Json) -> float | None:
         """The score that was stored with an answer. Older searches have none stored."""
-        if "score" in answer or not self.is_scored:
+        if "score" in answer or not self.has_score(trial):
             return answer.get("score")
-        return self.task.score(trial, answer)
+        return trial.task.score(trial, answer)
 
 
 @lru_cache(maxsize=4096)
 def _condition(
-    study: Frozen, levels: tuple[tuple[str, str], ...]
-) -> tuple[Task, Json, dict[str, str]]:
-    factors = {factor: study.design.factors[factor][level] for factor, level in levels}
-    asked = study.task.asked_labels(factors, study.labels)
-    labels = {label: study.label_text(label) for label in asked}
-    return study.design.task_under(dict(levels)), factors, labels
+    study: Frozen, step: str, levels: tuple[tuple[str, str], ...]
+) -> tuple[Task, dict[str, str]]:
+    settings = study.design.task_at(step, dict(levels))
+    asked = settings.asked_labels(study.labels)
+    return settings, {label: study.label_text(label) for label in asked}
 
 
 @lru_cache(maxsize=4096)

@@ -63,7 +63,8 @@ def make_part(progress: Progress, texts: dict[str, str], plan: SetPlan, prefix: 
         stimuli = read_stimuli(design, out, Stimulus.Role.MAIN)
         for table in ("stimuli.csv", "events.csv", "set.json"):
             (out / table).unlink()
-        load_task(design.task.kind).prepare(design, stimuli, work)
+        for kind in design.task_kinds:
+            load_task(kind).prepare(design, stimuli, work)
         files.publish(work, prefix)
     rows = [{name: getattr(stimulus, name) for name in FIELDS} for stimulus in stimuli]
     return {"rendered": rendered, "stimuli": rows}

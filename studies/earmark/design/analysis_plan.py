@@ -11,10 +11,9 @@ from earmark.analysis.flags import FLAG_NAMES
 from earmark.analysis.plan import AnalysisPlan
 from earmark.base import EarmarkError
 from earmark.base.task_types import load_task
-from earmark.design.factors import Factors
 from earmark.design.questions import Question
 from earmark.design.section import Location, Section, Text, fault, fold, unknown
-from earmark.design.steps import Questionnaire, Step, Task
+from earmark.design.steps import Factors, Questionnaire, Step, Task
 from earmark.design.stimuli import Recordings
 
 MEASURED = ("duration", "polyphony", "gini")
@@ -40,6 +39,9 @@ class PlannedStudy(Protocol):
     def recordings(self) -> Recordings | None: ...
     @property
     def task(self) -> Task: ...
+    @property
+    def task_kinds(self) -> list[str]: ...
+    def variants(self) -> list[Any]: ...
     def placed_steps(self) -> Iterator[tuple[Location, Step]]: ...
 
 
@@ -154,9 +156,9 @@ class RuleSettings(Section):
         return self
 
     def check(self, study: PlannedStudy, at: Location) -> None:
-        if self.flag == "failed_check" and not study.task.checks:
+        if self.flag == "failed_check" and not any(task.checks for task in study.variants()):
             raise fault(f"the `{study.task.kind}` step has no `checks` to fail.", *at, "flag")
-        if self.score_below and not load_task(study.task.kind).has_score:
+        if self.score_below and not any(load_task(kind).has_score for kind in study.task_kinds):
             raise fault(f"the `{study.task.kind}` step has no score.", *at, "score_below")
         if self.question is None:
             return
@@ -198,9 +200,11 @@ class Analysis(Section):
     smallest_effect: float | None = Field(None, gt=0)
 
     def check(self, study: PlannedStudy) -> None:
-        outcomes = load_task(study.task.kind).outcomes()
+        outcomes = [name for kind in study.task_kinds for name in load_task(kind).outcomes()]
         if self.outcome not in outcomes:
-            raise fault(unknown("outcome", self.outcome, outcomes), "analysis", "outcome")
+            raise fault(
+                unknown("outcome", self.outcome, dict.fromkeys(outcomes)), "analysis", "outcome"
+            )
         if (self.smallest_effect or 0) >= 1:
             message = "give a share below 1: 0.05 is 0.05 of a score, or 5% of a time."
             raise fault(message, "analysis", "smallest_effect")
@@ -218,7 +222,7 @@ class Analysis(Section):
         self, study: PlannedStudy, rows: list[dict[str, Any]], has_truth: bool
     ) -> None:
         untrue = "this needs a truth, and the recordings have none."
-        if not has_truth and load_task(study.task.kind).outcomes()[self.outcome].needs_truth:
+        if not has_truth and load_task(self._task(study)).outcomes()[self.outcome].needs_truth:
             raise fault(untrue, "analysis", "outcome")
         for index, rule in enumerate(self.exclude):
             if not has_truth and rule.score_below:
@@ -227,15 +231,23 @@ class Analysis(Section):
             if covariate.column and (objection := covariate.objection_to(rows)):
                 raise fault(objection, "analysis", "covariates", index, "column")
 
+    def _task(self, study: PlannedStudy) -> str:
+        """The first that has the outcome."""
+        return next(kind for kind in study.task_kinds if self.outcome in load_task(kind).outcomes())
+
     def as_plan(self, study: PlannedStudy) -> AnalysisPlan:
         """As it travels with the data."""
-        given, outcome = self.model_dump(), load_task(study.task.kind).outcomes()[self.outcome]
+        given, outcome = self.model_dump(), load_task(self._task(study)).outcomes()[self.outcome]
         for contrast in given["contrasts"]:
             contrast |= {key: _by_column(contrast[key]) for key in ("compare", "at")}
         for covariate in given["covariates"]:
             if name := covariate["question"]:
                 covariate["categories"] |= _find(study, name, ())[0].type == "single"
-        about = {"task": study.task.kind, "outcome_text": outcome.text, "is_time": outcome.is_time}
+        about = {
+            "task": self._task(study),
+            "outcome_text": outcome.text,
+            "is_time": outcome.is_time,
+        }
         return AnalysisPlan.from_json(given | about)
 
 

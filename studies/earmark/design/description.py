@@ -1,7 +1,9 @@
 """What a study file says of its study: the facts for an export, and sentences for a paper."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
+from typing import Any
 
 from earmark.analysis.info import StudyInfo
 from earmark.base.task_types import load_task
@@ -70,7 +72,7 @@ def info_of(design: StudyFile) -> StudyInfo:
             "Procedure": _procedure(design),
             "Interface": [
                 "The study ran in a web browser.",
-                *load_task(design.task.kind).methods(design),
+                *(line for kind in design.task_kinds for line in load_task(kind).methods(design)),
             ],
         },
     )
@@ -153,24 +155,46 @@ def _procedure(design: StudyFile) -> list[str]:
         who = "In each block, they" if in_blocks else "Then they"
         if not sentences:
             who = "In each block, participants" if in_blocks else "In order, participants"
-        sentences.append(f"{who} {_in_turn(own, design.task)}.")
+        sentences.append(f"{who} {_in_turn(own, design)}.")
     if any(isinstance(step, steps.Screening) for _, step in design.placed_steps()):
         sentences.append("Anyone who ran out of tries was screened out.")
-    if design.task.time_limit:
-        sentences.append(f"A main trial was limited to {duration(design.task.time_limit)}.")
+    for kind in design.task_kinds:
+        sentences += by_condition(design, kind, partial(_time_limit, len(design.tasks) > 1))
     return sentences
 
 
-def _in_turn(given: Iterable[steps.Step], task: steps.Task) -> str:
+def _time_limit(is_named: bool, task: steps.Task) -> str:
+    trial = f"a main “{task.kind}” trial" if is_named else "a main trial"
+    return f"{trial} was limited to {duration(task.time_limit)}" if task.time_limit else ""
+
+
+def by_condition(design: StudyFile, kind: str, say: Callable[[Any], str]) -> list[str]:
+    """A sentence about a task's settings, or one for each level of a factor that changes it."""
+    sentences = []
+    for task in (task for task in design.tasks if task.kind == kind):
+        own = []
+        for factor, levels in design.factors.items():
+            named = [task.when[factor]] if factor in task.when else levels
+            said = {name: say(design.under(task, task.when | {factor: name})) for name in named}
+            if len(set(said.values())) > 1:
+                own += [f"With {factor} “{name}”, {text}." for name, text in said.items() if text]
+        first = {factor: next(iter(levels)) for factor, levels in design.factors.items()}
+        if not own and (text := say(design.under(task, first | task.when))):
+            own = [f"{text[0].upper()}{text[1:]}."]
+        sentences += own
+    return list(dict.fromkeys(sentences))
+
+
+def _in_turn(given: Iterable[steps.Step], design: StudyFile) -> str:
     phrases = []
     for step in given:
         when = getattr(step, "when", {})
         only = listed(f"{words(factor)} “{level}”" for factor, level in when.items())
-        phrases.append(_step(step, task) + (f" (with {only} only)" if when else ""))
+        phrases.append(_step(step, design) + (f" (with {only} only)" if when else ""))
     return listed(phrases)
 
 
-def _step(step: steps.Step, task: steps.Task) -> str:
+def _step(step: steps.Step, design: StudyFile) -> str:
     match step:
         case steps.Consent():
             return "gave consent"
@@ -190,7 +214,7 @@ def _step(step: steps.Step, task: steps.Task) -> str:
             return f"answered {count(len(step.questions), 'question')}"
         case steps.Practice():
             text = f"did {count(step.trials, 'practice trial')}"
-            if step.feedback and task.has_feedback:
+            if step.feedback and any(task.has_feedback for task in design.tasks):
                 text += " with feedback"
             if step.min_seconds:
                 text += f", for at least {duration(step.min_seconds)} a trial"
@@ -198,5 +222,10 @@ def _step(step: steps.Step, task: steps.Task) -> str:
                 tries = count(step.tries, "try", "tries")
                 text += f", and had to score {step.min_score:g} within {tries}"
             return text
-    hidden = f", with {count(task.checks, 'hidden check trial')} in a block" if task.checks else ""
-    return f"did the main trials{hidden}"
+    assert isinstance(step, steps.Task)
+    hidden = f", with {count(step.checks, 'hidden check trial')} in a block" if step.checks else ""
+    if len(design.tasks) == 1:
+        return f"did the main trials{hidden}"
+    if step.after_each and step is not design.task:
+        return f"followed each with a “{step.kind}” trial of the same stimulus"
+    return f"did the “{step.kind}” trials{hidden}"

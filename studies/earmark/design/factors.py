@@ -1,19 +1,25 @@
-"""Factors, and what each of their levels stands for."""
+"""Factors, and what each of their levels stands for.
 
+A level is a distribution that shapes stimuli, a set of changes to a task's settings, or a word.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import PydanticCustomError
 
-from earmark.design.section import Keyword, Section, Text, fault, fold, unknown
+from earmark.design.section import Text, fault, fold, unknown
+from earmark.design.steps import Changes, Factors, Task
 from earmark.design.stimuli import STIMULUS_FACTORS
 
 MAX_LEVELS = 100
-INTERFACES = {"manual": "none", "interactive": "earmark", "ised": "ised"}
-
-Factors = dict[str, dict[str, Any]]
-"""Factor name -> level name -> what the level stands for."""
+# Version 1 let these two factors hold these settings, and passed over any that did not apply.
+VERSION_1 = {
+    "interface": {"suggestions", "aids"},
+    "task": {"target", "prompt", "labels", "proximity"},
+}
 
 
 @dataclass(frozen=True)
@@ -22,84 +28,133 @@ class StimulusCell:
     values: dict[str, Any]
 
 
-Visualization = Annotated[Literal["waveform", "spectrogram", "none"], Keyword]
+def read_factors(
+    given: Mapping[str, Any], tasks: Sequence[Task], context: Mapping[str, Any] | None
+) -> Factors:
+    """With no `context` they are a resolved design's, where each change names its setting."""
+    settings = {name for task in tasks for name in task.settable()} if context else set()
+    is_version_1 = bool(context and context.get("version_1"))
+    if is_version_1:
+        settings &= {"visualization"}
+    factors = {}
+    for written, levels in given.items():
+        is_ours = fold(written) in {*STIMULUS_FACTORS, *VERSION_1, *settings}
+        factor = fold(written) if is_ours and context else written
+        named = _named(factor, levels)
+        if factor in STIMULUS_FACTORS:
+            meanings = _each(STIMULUS_FACTORS[factor], factor, named)
+        elif is_version_1 and factor in VERSION_1:
+            meanings = [_as_version_1(factor, value, tasks[0]) for _, _, value in named]
+        elif factor in settings and not _is_a_namesake(factor, named, tasks):
+            meanings = [_checked({factor: value}, tasks, (factor, at)) for at, _, value in named]
+        elif any(_changes(factor, value, tasks) is not None for _, _, value in named):
+            meanings = [_bundle(factor, at, value, tasks, context) for at, _, value in named]
+        else:
+            meanings = _each(TypeAdapter(Text), factor, named)
+        factors[factor] = _by_name(factor, named, meanings)
+    return factors
 
 
-class Aids(Section):
-    zoom: bool = True
-    speed: bool = True
-    loop: bool = True
-    region_playback: bool = True
-    undo: bool = True
+Named = list[tuple[int | str, str, Any]]
+"""Each level's place in the file, its name and its value."""
 
 
-class Interface(Section):
-    suggestions: Annotated[Literal["none", "earmark", "ised"], Keyword] = "earmark"
-    aids: Aids | None = None
-
-    @classmethod
-    def from_shorthand(cls, value: object) -> object:
-        if fold(value) not in INTERFACES:
-            raise fault(unknown("interface", value, INTERFACES))
-        return {"suggestions": INTERFACES[fold(value)]}
-
-
-class TaskLevel(Section):
-    target: Text | None = None
-    prompt: Text | None = None
-    labels: list[Text] | None = Field(None, min_length=1)
-    proximity: bool | None = None
-
-    @classmethod
-    def from_shorthand(cls, value: object) -> object:
-        return {"target": value}
-
-
-@cache
-def built_in_factors() -> dict[str, TypeAdapter[Any]]:
-    return {
-        "visualization": TypeAdapter(Visualization),
-        "interface": TypeAdapter(Interface),
-        "task": TypeAdapter(TaskLevel),
-        **STIMULUS_FACTORS,
-    }
-
-
-def _levels(factor: str, given: object) -> dict[str, Any]:
-    if isinstance(given, list):
-        places: list[Any] = list(range(len(given)))
-        names = ["-".join(map(str, v)) if isinstance(v, list) else str(v) for v in given]
-        values = given
-    elif isinstance(given, dict):
-        places, names, values = list(given), list(given), list(given.values())
+def _named(factor: str, given: object) -> Named:
+    if isinstance(given, dict):
+        named: Named = [(name, name, value) for name, value in given.items()]
+    elif isinstance(given, list):
+        named = [(at, _name_of(value), value) for at, value in enumerate(given)]
+        for at in (at for at, value in enumerate(given) if isinstance(value, dict)):
+            raise fault("name each level, as `name: {…}`, with no `-` before it.", factor, at)
     else:
         raise fault("list the levels, as `[a, b]` or `{low: 1, high: 3}`.", factor)
-    if not 1 <= len(names) <= MAX_LEVELS:
+    if not 1 <= len(named) <= MAX_LEVELS:
         raise fault(f"give from 1 to {MAX_LEVELS} levels.", factor)
-    adapter = built_in_factors().get(factor) or TypeAdapter(Text)
+    return named
+
+
+def _name_of(value: object) -> str:
+    return "-".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _by_name(factor: str, named: Named, meanings: list[Any]) -> dict[str, Any]:
     levels = {}
-    for place, name, value in zip(places, names, values, strict=True):
-        try:
-            parsed = adapter.validate_python(value)
-        except ValidationError as error:
-            first = error.errors()[0]
-            message = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
-            below = (*first["loc"], *first.get("ctx", {}).get("at", ()))
-            raise fault(message, factor, place, *below) from None
-        if isinstance(given, list) and isinstance(value, dict):
-            raise fault("name each level, as `name: {…}`, with no `-` before it.", factor, place)
-        name = parsed if factor == "visualization" and isinstance(given, list) else name
+    for (at, name, value), meaning in zip(named, meanings, strict=True):
+        if isinstance(at, int) and isinstance(meaning, dict) and factor in meaning:
+            # A setting's value names its level, as the setting spells it.
+            read = meaning[factor]
+            name = read if isinstance(read, str) else {None: "none"}.get(value) or name.lower()
         if name in levels or not 0 < len(name.strip()) <= 60:
-            raise fault("each level needs a name of its own, up to 60 characters.", factor, place)
-        levels[name] = parsed
+            raise fault("each level needs a name of its own, up to 60 characters.", factor, at)
+        levels[name] = meaning
     return levels
 
 
-def _factors(given: object) -> object:
-    if not isinstance(given, dict):
-        return {} if given is None else given
-    named = {fold(name) if fold(name) in built_in_factors() else name: name for name in given}
-    return {factor: _levels(factor, given[name]) for factor, name in named.items()}
+def _each(adapter: TypeAdapter[Any], factor: str, named: Named) -> list[Any]:
+    meanings = []
+    for at, _, value in named:
+        try:
+            meanings.append(adapter.validate_python(value))
+        except ValidationError as error:
+            raise relocated(error, factor, at) from None
+    return meanings
 
 
-FactorsField = Annotated[Factors, BeforeValidator(_factors)]
+def relocated(error: ValidationError, *at: str | int) -> PydanticCustomError:
+    first = error.errors()[0]
+    message = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return fault(message, *at, *first["loc"], *first.get("ctx", {}).get("at", ()))
+
+
+def _changes(factor: str, value: object, tasks: Sequence[Task]) -> Changes | None:
+    if isinstance(value, dict | None):
+        return {fold(name): setting for name, setting in (value or {}).items()}
+    return next(filter(None, (task.level_of(factor, value) for task in tasks)), None)
+
+
+def _bundle(
+    factor: str, at: int | str, value: object, tasks: Sequence[Task], context: object
+) -> Changes:
+    if (changes := _changes(factor, value, tasks)) is None:
+        raise fault(f"give this level's settings, as `{value}: {{…}}`.", factor, at)
+    return _checked(changes, tasks, (factor, at)) if context else changes
+
+
+def _checked(changes: Changes, tasks: Sequence[Task], at: tuple[str, int | str]) -> Changes:
+    """The changes, with keywords as the settings spell them. Each must apply to some task."""
+    factor, level = at
+    if isinstance(level, str):
+        tasks = [task for task in tasks if task.when.get(factor, level) == level] or tasks
+    allowed = sorted({name for task in tasks for name in task.settable()})
+    for name in changes.keys() - set(allowed):
+        kinds = " or ".join(dict.fromkeys(f"`{task.kind}`" for task in tasks))
+        raise fault(unknown(f"{kinds} setting", name, allowed), *at, name)
+    spelt = dict(changes)
+    for task in tasks:
+        try:
+            changed = task.changed(changes)
+        except ValidationError as error:
+            raise relocated(error, *at) from None
+        spelt |= {name: value for name, value in changed if name in changes and type(value) is str}
+    return spelt
+
+
+def _is_a_namesake(factor: str, named: Named, tasks: Sequence[Task]) -> bool:
+    """Whether words that no such setting takes stand for a column or a `when` of the same name."""
+    for at, _, value in named:
+        try:
+            _checked({factor: value}, tasks, (factor, at))
+        except PydanticCustomError:
+            if isinstance(value, str):
+                continue
+        return False
+    return factor != "visualization"
+
+
+def _as_version_1(factor: str, value: object, task: Task) -> Changes:
+    given = _changes(factor, value, [task]) or {}
+    names = given.keys() & VERSION_1[factor] & task.settable()
+    changes = {name: given[name] for name in sorted(names) if given[name] is not None}
+    # A level's aids stood in for the step's, and were not laid over them.
+    plain = type(task)().changed(changes).model_dump(mode="json")
+    return {name: plain[name] for name in changes}

@@ -1,6 +1,7 @@
 """The steps that a study file can list."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -16,13 +17,19 @@ from pydantic import (
 )
 
 from earmark.base.task_types import installed_tasks, load_task
-from earmark.design.factors import Factors
 from earmark.design.orders import Order
 from earmark.design.questions import Question, QuestionList
 from earmark.design.reading import Document, Sources
 from earmark.design.section import Keyword, Section, Text, fault, fold, unknown
 
 MAX_SECONDS = 86_400
+OF_STIMULI = ("order", "trials", "repeat_stimuli")
+"""The settings that choose a block's stimuli, which all of a study's task steps share."""
+
+Changes = dict[str, Any]
+"""New values for some of a task's settings."""
+Factors = dict[str, dict[str, Any]]
+"""Factor name -> level name -> what the level stands for."""
 
 
 def _read(name: str, info: ValidationInfo) -> str:
@@ -39,6 +46,9 @@ class OptionalStep(Step):
     """A step that can be kept for some conditions."""
 
     when: dict[Text, Text] = {}
+
+    def applies(self, levels: Mapping[str, str]) -> bool:
+        return self.when.items() <= levels.items()
 
 
 class TextStep(Step):
@@ -156,11 +166,11 @@ class Practice(OptionalStep):
     tries: int = Field(3, ge=1, le=10)
 
 
-class Task(Step):
-    """The step whose trials the study is about. Each task's own settings extend these."""
+class Task(OptionalStep):
+    """A step of trials. Each task's own settings extend these."""
 
-    # The settings that a factor of the same name sets.
-    factors: ClassVar[tuple[str, ...]] = ()
+    # Settings below that mean nothing for this task, and are refused.
+    unused: ClassVar[frozenset[str]] = frozenset()
     # Whether each level of the `task` factor has stimuli of its own.
     has_stimuli_by_task: ClassVar[bool] = False
     has_feedback: ClassVar[bool] = False
@@ -169,9 +179,47 @@ class Task(Step):
     order: Order = "balanced-latin-square"
     trials: int | None = Field(None, ge=1)
     repeat_stimuli: bool = False
+    # Whether each trial comes straight after the previous task step's trial of its stimulus.
+    after_each: bool = False
     time_limit: float | None = Field(None, ge=1, le=MAX_SECONDS)
     prompt: Text | None = None
     checks: int = Field(0, ge=0, le=20)
+    labels: list[Text] | None = Field(None, min_length=1)
+
+    @model_validator(mode="after")
+    def _all_apply(self) -> Self:
+        for name in sorted(self.unused):
+            if not self.is_default(name):
+                raise fault(f"this does not apply to a `{self.kind}` step.", name)
+        return self
+
+    def is_default(self, name: str) -> bool:
+        default = type(self).model_fields[name].get_default(call_default_factory=True)
+        return bool(getattr(self, name) == default)
+
+    @classmethod
+    def settable(cls) -> set[str]:
+        """The settings that a factor may set."""
+        return cls.model_fields.keys() - cls.unused - {"when", "after_each", *OF_STIMULI}
+
+    @classmethod
+    def level_of(cls, factor: str, word: object) -> Changes | None:
+        """What a bare word stands for as a level of this factor, if this task knows."""
+        return None
+
+    def changed(self, changes: Changes) -> Self:
+        """With those of the changes that apply to it. A part of a section leaves the rest as is."""
+        settings = dict(self)
+        for name in changes.keys() & self.settable():
+            old, new = settings[name], changes[name]
+            if isinstance(old, Section) and isinstance(new, dict):
+                new = dict(old) | {fold(key): value for key, value in new.items()}
+            settings[name] = new
+        return self.model_validate(settings)
+
+    def asked_labels(self, offered: list[str]) -> list[str]:
+        """Those that it asks about. The truth of the others is never used against an answer."""
+        return self.labels or offered
 
     def objection_to(self, factors: Factors) -> str | None:
         """Why this task cannot run with these factors, or None if it can."""

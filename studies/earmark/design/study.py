@@ -25,15 +25,17 @@ from earmark.analysis.columns import RESERVED
 from earmark.base import EarmarkError
 from earmark.base.task_types import installed_tasks
 from earmark.design.analysis_plan import Analysis
-from earmark.design.factors import Factors, FactorsField, StimulusCell, built_in_factors
+from earmark.design.factors import StimulusCell, read_factors, relocated
 from earmark.design.orders import Order
 from earmark.design.reading import Document, Sources
 from earmark.design.recruitment import Recruitment
 from earmark.design.section import Keyword, Location, Section, Text, fault, unknown
 from earmark.design.steps import (
+    OF_STIMULI,
     AnyStep,
     Consent,
     EachBlock,
+    Factors,
     OptionalStep,
     Practice,
     Questionnaire,
@@ -59,8 +61,10 @@ class StudyFile(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     participants_per_cell: int = Field(ge=1)
     lapse_minutes: float = Field(30, gt=0, le=43_200)
-    between: FactorsField = {}
-    within: FactorsField = {}
+    # Before the factors, whose levels are read as settings of these steps.
+    steps: list[AnyStep] = Field(min_length=1, max_length=100)
+    between: Factors = {}
+    within: Factors = {}
     within_design: Annotated[Literal["factorial", "crossed"], Keyword] = "factorial"
     within_order: Order = "balanced-latin-square"
     soundscapes: Soundscapes | None = None
@@ -68,7 +72,6 @@ class StudyFile(Section):
     labels: dict[Text, Text] = Field({}, max_length=200)
     strings: Rewording = {}
     recruitment: Recruitment = Field(default_factory=Recruitment)
-    steps: list[AnyStep] = Field(min_length=1, max_length=100)
     analysis: Analysis | None = None
 
     _sources: Sources = PrivateAttr(default_factory=Sources)
@@ -80,6 +83,14 @@ class StudyFile(Section):
         if not (plain.isascii() and plain.isalnum() and name[0].isalnum() and len(name) <= 50):
             raise ValueError("use up to 50 letters, digits and hyphens: it is part of the link.")
         return name
+
+    @field_validator("between", "within", mode="before")
+    @classmethod
+    def _factors(cls, given: object, info: ValidationInfo) -> object:
+        tasks = [step for _, step in _placed(info.data.get("steps", [])) if isinstance(step, Task)]
+        if given is None or not tasks:
+            return {}
+        return read_factors(given, tasks, info.context) if isinstance(given, dict) else given
 
     @field_validator("labels", mode="before")
     @classmethod
@@ -102,6 +113,7 @@ class StudyFile(Section):
         self._check_steps()
         self._check_factors()
         self._check_size()
+        self._check_conditions()
         if self.analysis:
             self.analysis.check(self)
             if info.context and "recordings" in info.context:
@@ -109,30 +121,41 @@ class StudyFile(Section):
         return self
 
     def _check_steps(self) -> None:
-        placed = list(self.placed_steps())
-        tasks = [at for at, step in placed if isinstance(step, Task)]
-        if len(tasks) != 1:
-            where = tasks[1] if tasks else ("steps",)
+        if not self.tasks:
             kinds = " or ".join(f"`{kind}`" for kind in installed_tasks())
-            raise fault(f"a study has one {kinds} step.", *where)
-        seen: dict[str, Questionnaire] = {}
-        for at, step in placed:
+            raise fault(f"a study needs a task step: {kinds}.", "steps")
+        asked = set()
+        for at, step in self.placed_steps():
             in_block = "each_block" in at[:-1]
             if in_block and isinstance(step, Consent | EachBlock):
                 raise fault(f"`{step.kind}` cannot stand inside `each_block`.", *at)
-            if isinstance(step, EachBlock) and tasks[0][: len(at)] != at:
-                raise fault(f"`each_block` must hold the `{self.task.kind}` step.", *at)
+            if isinstance(step, EachBlock) and not any(isinstance(s, Task) for s in step.steps):
+                raise fault("`each_block` must hold a task step.", *at)
+            if isinstance(step, Task):
+                self._check_task(step, at)
+                # Tasks with other steps between them cannot keep to a person's order of blocks.
+                in_block = sum(repeats for _, repeats in self.runs) == 1 or in_block
             if isinstance(step, OptionalStep):
                 self._check_when(step, at, in_block)
-            if isinstance(step, Practice) and step.min_score and not self.task.has_practice_score:
+            is_scored = any(task.has_practice_score for task in self.tasks)
+            if isinstance(step, Practice) and step.min_score and not is_scored:
                 message = f"a {self.task.kind}'s practice has no score; use `min_seconds`."
                 raise fault(message, *at)
             for question in step.questions if isinstance(step, Questionnaire) else ():
-                if question.id in seen:
+                if question.id in asked:
                     raise fault(f"the question id '{question.id}' is used twice.", *at)
-                seen[question.id] = step  # type: ignore[assignment]
-        if objection := self.task.objection_to(self.factors):
-            raise fault(objection, *tasks[0])
+                asked.add(question.id)
+
+    def _check_task(self, task: Task, at: Location) -> None:
+        if objection := task.objection_to(self.factors):
+            raise fault(objection, *at)
+        if task.has_stimuli_by_task and len(self.tasks) > 1:
+            raise fault(f"a `{task.kind}` step must be the study's only task.", *at)
+        for name in OF_STIMULI:
+            if not task.is_default(name) and getattr(task, name) != getattr(self.task, name):
+                raise fault(
+                    "all task steps play the same stimuli: set this in the first.", *at, name
+                )
 
     def _check_when(self, step: OptionalStep, at: Location, in_block: bool) -> None:
         usable = self.factors if in_block else self.between
@@ -149,22 +172,25 @@ class StudyFile(Section):
                 raise fault("a factor is either between or within, not both.", *at)
             if factor in RESERVED:
                 raise fault("the exported tables have a column of this name; use another.", *at)
-            if self.soundscapes and factor not in self._known_factors:
-                hint = "A factor of your own needs a step with `when`."
-                raise fault(f"{unknown('factor', factor, self._known_factors)} {hint}", *at)
-            if factor in self.task.factors:
-                self._check_setting(factor, at)
-            elif factor == "visualization":
-                raise fault(f"the `{self.task.kind}` step has no such setting.", *at)
+            if self._is_column(factor) and (self.soundscapes or factor == "visualization"):
+                known = [*STIMULUS_FACTORS, *sorted({n for t in self.tasks for n in t.settable()})]
+                if factor in known:
+                    raise fault("none of these levels is a value that this setting takes.", *at)
+                hint = "A factor of your own needs settings for its levels, or a step with `when`."
+                raise fault(f"{unknown('factor', factor, known)} {hint}", *at)
         if self.within_design == "crossed" and len(set(map(len, self.within.values()))) != 1:
             raise fault("crossed within factors need equal numbers of levels.", "within_design")
 
-    def _check_setting(self, factor: str, at: Location) -> None:
-        for level in self.factors[factor]:
-            try:
-                self.task_under({factor: level})
-            except ValidationError as error:
-                raise fault(f"the level '{level}': {error.errors()[0]['msg']}.", *at) from None
+    def _check_conditions(self) -> None:
+        for levels in self._task_conditions():
+            named = ", ".join(f"{factor}={level}" for factor, level in levels.items())
+            if not (tasks := [task for task in self.tasks if task.applies(levels)]):
+                raise fault(f"no task step is for {named}.", "steps")
+            for task in tasks:
+                try:
+                    self.under(task, levels)
+                except ValidationError as error:
+                    raise fault(f"with {named}: {relocated(error).message()}", "steps") from None
 
     def _check_size(self) -> None:
         for side, limit in (("between", MAX_CELLS), ("within", MAX_BLOCKS)):
@@ -177,11 +203,7 @@ class StudyFile(Section):
 
     def placed_steps(self) -> Iterator[tuple[Location, Step]]:
         """Every step, those in `each_block` too, with its place in the file."""
-        for index, step in enumerate(self.steps):
-            at: Location = ("steps", index, step.kind)
-            yield at, step
-            for position, inner in enumerate(step.steps if isinstance(step, EachBlock) else ()):
-                yield (*at, position, inner.kind), inner
+        return _placed(self.steps)
 
     @cached_property
     def step_names(self) -> dict[int, str]:
@@ -195,30 +217,76 @@ class StudyFile(Section):
         return names
 
     @cached_property
-    def task(self) -> Task:
-        return next(step for _, step in self.placed_steps() if isinstance(step, Task))
+    def runs(self) -> list[tuple[list[Step], bool]]:
+        """The steps in groups, each with whether it repeats for every block."""
+        runs: list[tuple[list[Step], bool]] = []
+        for is_task, steps in itertools.groupby(self.steps, lambda step: isinstance(step, Task)):
+            if is_task:
+                runs.append((list(steps), True))
+            else:
+                runs += [
+                    (s.steps, True) if isinstance(s, EachBlock) else ([s], False) for s in steps
+                ]
+        return runs
 
-    def task_under(self, levels: Mapping[str, str]) -> Task:
-        """The task's settings, with those that these levels of the factors change."""
-        settings = dict(self.task)
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return [step for _, step in self.placed_steps() if isinstance(step, Task)]
+
+    @property
+    def task(self) -> Task:
+        """The first task step, which chooses the stimuli for all."""
+        return self.tasks[0]
+
+    @property
+    def task_kinds(self) -> list[str]:
+        return list(dict.fromkeys(task.kind for task in self.tasks))
+
+    def under(self, task: Task, levels: Mapping[str, str]) -> Task:
+        """A task step's settings, with what these levels of the factors change."""
         for factor, level in levels.items():
-            meaning = self.factors[factor][level]
-            if factor in self.task.factors:
-                settings[factor] = meaning
-            elif isinstance(meaning, Section):
-                given = {name: value for name, value in meaning if value is not None}
-                settings |= {name: given[name] for name in given.keys() & settings.keys()}
-        return self.task.model_validate(settings)
+            if isinstance(changes := self.factors[factor][level], dict):
+                task = task.changed(changes)
+        return task
+
+    def task_at(self, step_name: str, levels: Mapping[str, str]) -> Task:
+        """The settings of a trial in this step. A practice is of the task that follows it."""
+        steps = [step for _, step in self.placed_steps() if id(step) in self.step_names]
+        at = list(self.step_names.values()).index(step_name)
+        nearest = (*steps[at:], *reversed(steps[:at]))
+        task = next(step for step in nearest if isinstance(step, Task) and step.applies(levels))
+        return self.under(task, levels)
+
+    def variants(self, kind: str | None = None) -> list[Any]:
+        """The settings that some condition gives a task step, or a step of this kind."""
+        found = {}
+        for levels in self._task_conditions():
+            for task in self.tasks:
+                if task.applies(levels) and kind in (None, task.kind):
+                    settings = self.under(task, levels)
+                    found[task.kind, settings.model_dump_json()] = settings
+        return list(found.values())
+
+    def _task_conditions(self) -> list[dict[str, str]]:
+        """Every combination of the levels that choose or change a task."""
+        names = {*self.setting_factors, *(name for task in self.tasks for name in task.when)}
+        return combinations({name: own for name, own in self.factors.items() if name in names})
+
+    @cached_property
+    def setting_factors(self) -> list[str]:
+        """Those whose levels change a task's settings."""
+        first_levels = {name: next(iter(own.values())) for name, own in self.factors.items()}
+        return [name for name, level in first_levels.items() if isinstance(level, dict)]
 
     def check_labels(self, found: list[str]) -> None:
         """`found` are those that the stimuli hold."""
         labels = [*found, *self.labels]
         if not labels:
             raise EarmarkError("These recordings have no truth, so list the `labels` to offer.")
-        for name, task in self.factors.get("task", {}).items():
-            for label in [*(task.labels or ()), *([task.target] if task.target else [])]:
+        for task in self.variants():
+            for label in task.asked_labels(labels):
                 if label not in labels:
-                    raise EarmarkError(f"The task {name}: {unknown('label', label, labels)}")
+                    raise EarmarkError(f"The `{task.kind}` step: {unknown('label', label, labels)}")
 
     def check_recordings(self, rows: list[dict[str, Any]], has_truth: bool) -> None:
         """`rows` has the `file` and the columns of each main recording."""
@@ -252,21 +320,17 @@ class StudyFile(Section):
     def places(self) -> int:
         return self.participants_per_cell * math.prod(map(len, self.between.values()))
 
-    @property
-    def _known_factors(self) -> list[str]:
-        """Any other factor is a column of the recordings table."""
+    def _is_column(self, factor: str) -> bool:
+        """Whether the factor can only be a column of the recordings table."""
         steps = (step for _, step in self.placed_steps() if isinstance(step, OptionalStep))
-        tested = (factor for step in steps for factor in step.when)
-        return list(dict.fromkeys([*built_in_factors(), *self.task.factors, *tested]))
+        tested = (name for step in steps for name in step.when)
+        return factor not in (*STIMULUS_FACTORS, *self.setting_factors, *tested)
 
     @property
     def stimulus_factors(self) -> list[str]:
-        def shapes_stimuli(factor: str) -> bool:
-            if factor == "task":
-                return self.task.has_stimuli_by_task
-            return factor in STIMULUS_FACTORS or factor not in self._known_factors
-
-        return list(filter(shapes_stimuli, self.factors))
+        by_task = ["task"] if self.task.has_stimuli_by_task else []
+        shaping = (*STIMULUS_FACTORS, *by_task)
+        return [name for name in self.factors if name in shaping or self._is_column(name)]
 
     def stimulus_cells(self) -> list[StimulusCell]:
         cells = combinations({name: self.factors[name] for name in self.stimulus_factors})
@@ -278,6 +342,14 @@ class StudyFile(Section):
     def cells(self) -> list[dict[str, str]]:
         """Every combination of the between factors' levels."""
         return combinations(self.between)
+
+
+def _placed(steps: list[Step]) -> Iterator[tuple[Location, Step]]:
+    for index, step in enumerate(steps):
+        at: Location = ("steps", index, step.kind)
+        yield at, step
+        for position, inner in enumerate(step.steps if isinstance(step, EachBlock) else ()):
+            yield (*at, position, inner.kind), inner
 
 
 def combinations(factors: Factors) -> list[dict[str, str]]:
@@ -295,6 +367,12 @@ def label_text(label: str) -> str:
 def parse_study(texts: dict[str, str], folder: Path | None = None) -> StudyFile:
     """Read `texts["study.yaml"]`. Files that it names come from `texts`, then from `folder`."""
     return _parse(STUDY_FILE, Sources(dict(texts), folder))
+
+
+def resolve_version_1(texts: dict[str, str]) -> str:
+    """The resolved design of a study that version 1 built, as that version read its file."""
+    context = {"sources": Sources(dict(texts)), "version_1": True}
+    return Document(STUDY_FILE, texts[STUDY_FILE]).parse(StudyFile, context).resolved()
 
 
 def read_resolved(text: str) -> StudyFile:

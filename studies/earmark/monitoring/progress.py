@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from earmark.analysis.flags import FLAG_NAMES
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, status_of
-from earmark.design.steps import EachBlock, Task
 from earmark.monitoring.roster import COMPLETED, Roster, has_status
 from earmark.monitoring.summaries import FINISHED, UNFINISHED
 
@@ -132,10 +131,9 @@ def standing_of(roster: Roster) -> StudyProgress:
 
 def _stages(study: Frozen) -> Iterator[tuple[str, int | None]]:
     names, blocks = study.design.step_names, len(study.sample_plan["blocks"])
-    for step in study.design.steps:
-        repeats = isinstance(step, EachBlock | Task) and blocks > 1
-        for block in range(1, blocks + 1) if repeats else [None]:
-            yield from ((names[id(inner)], block) for inner in getattr(step, "steps", [step]))
+    for steps, repeats in study.design.runs:
+        for block in range(1, blocks + 1) if repeats and blocks > 1 else [None]:
+            yield from ((names[id(step)], block) for step in steps)
 
 
 def _funnel(study: Frozen, groups: list[_Group]) -> Iterator[Stage]:

@@ -149,9 +149,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> PersonRec
         rehearsal=rehearsal,
         service=person.service,
         arrived_at=person.arrived_at,
-        trials=[
-            _trial(frozen, person, r) for r in responses if r["kind"] == frozen.design.task.kind
-        ],
+        trials=[_trial(frozen, person, r) for r in responses if r["kind"] in frozen.tasks],
         answers=[
             QuestionAnswer(
                 question=name, text=text, block=row["block"], value=row["answer"]["answers"][name]
@@ -180,10 +178,10 @@ def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTr
         heard=answer.get("heard"),
         timed_out=answer["timed_out"],
         score=study.score(trial, answer),
-        flags=FLAG_NAMES[study.task.flags(trial, answer, row["seconds"])],
+        flags=FLAG_NAMES[trial.task.flags(trial, answer, row["seconds"])],
         truth=trial.truth,
-        regions=study.task.regions(answer),
-        description=study.task.describe(trial, answer),
+        regions=trial.task.regions(answer),
+        description=trial.task.describe(trial, answer),
     )
 
 

@@ -19,7 +19,7 @@ from earmark.monitoring.models import Summary
 from earmark.tasks.base import Trial
 
 BATCH = 100
-OF_RESPONSE = ("turn", "kind", "role", "block", "stimulus", "seconds", "answer")
+OF_RESPONSE = ("turn", "kind", "step", "role", "block", "stimulus", "seconds", "answer")
 FINISHED = Q(progress=Participant.Progress.COMPLETED)
 # Not `~FINISHED`, which no index serves.
 UNFINISHED = Q(progress__in=sorted({*Participant.Progress} - {Participant.Progress.COMPLETED}))
@@ -34,15 +34,15 @@ def cell_numbers(study: Frozen) -> dict[frozenset[tuple[str, str]], int]:
 
 def trial_of(study: Frozen, person: Participant, response: Row) -> Trial[Any]:
     stimulus = study.stimulus(response["stimulus"])
-    return study.trial(person, response["block"], stimulus, response["turn"])
+    return study.trial(person, response["step"], response["block"], stimulus, response["turn"])
 
 
 def _summarise(study: Frozen, person: Participant, responses: Sequence[Row]) -> Summary:
     scores, raised = [], []
     for row in responses:
-        if row["kind"] == study.design.task.kind and row["role"] != "practice":
+        if row["kind"] in study.tasks and row["role"] != "practice":
             trial = trial_of(study, person, row)
-            raised.append(study.task.flags(trial, row["answer"], row["seconds"]))
+            raised.append(trial.task.flags(trial, row["answer"], row["seconds"]))
             if trial.role == "main":
                 scores.append(study.score(trial, row["answer"]))
     known = [score for score in scores if score is not None]

@@ -50,7 +50,9 @@ def timeline(
             bar = Bar(round(100 * region.onset / duration, 2), round(width, 2), region)
             getattr(lane, kind).append(bar)
     ordered = sorted(lanes.values(), key=lambda lane: lane.label)
-    has_spectrogram = "spectrogram" in study.task.pictures(study.design)
+    has_spectrogram = any(
+        "spectrogram" in task.pictures(study.design) for task in study.tasks.values()
+    )
     return Timeline(key, duration, has_spectrogram, ordered, _ticks(duration))
 
 

@@ -58,9 +58,9 @@ def _seconds(visit: Visit, screen: Screen) -> float:
             return SECONDS_AN_ITEM * (1 + int(step.count))
         case "calibration":
             return SECONDS_AN_ITEM * len(step.levels) * (len(step.labels) or 1)
-        case visit.study.design.task.kind:
+        case kind if kind in visit.study.tasks:
             trial = visit.trial(screen)
-            seconds = visit.study.task.expected_seconds(trial)
+            seconds = trial.task.expected_seconds(trial)
             if trial.role == "practice":
                 return max(seconds, float(step.min_seconds))
             return min(seconds, float(trial.settings.time_limit or seconds))

@@ -42,7 +42,7 @@ def main_cells(study: StudyFile) -> list[CellSettings]:
         values = {name: value for name, value in cell.values.items() if name in STIMULUS_FACTORS}
         if "event_count" in values and study.soundscapes.events_per_class:
             raise EarmarkError("The factor event_count and events_per_class exclude each other.")
-        target = cell.values["task"].target if "task" in cell.values else None
+        target = cell.values["task"]["target"] if "task" in cell.values else None
         cells.append(CellSettings(cell.levels, study.soundscapes.model_copy(update=values), target))
     return cells
 
@@ -80,8 +80,8 @@ def extra_cells(
 
 
 def _for_every_task(study: StudyFile) -> dict[str, object]:
-    """Settings under which a check holds a sound that each level of `task` asks for."""
-    asked = [level.labels for level in study.factors.get("task", {}).values() if level.labels]
+    """Settings under which a check holds a sound that each condition asks for."""
+    asked = [task.labels for task in study.variants() if task.labels]
     known = open_bank(study).labels if asked else []
     offers = [own for labels in asked if (own := [label for label in known if label in labels])]
     if not offers:

@@ -344,7 +344,8 @@ def _names(rows: list[_Row]) -> list[str]:
 def _spelt(text: str, name: str, level: Any) -> bool:
     """Whether a table's cell means this level, by its name or its value."""
     value = level[1] if isinstance(level, tuple) and level[0] == "const" else level
-    return _plain(text) in (_plain(name), _plain(str(getattr(value, "target", value))))
+    value = value.get("target") if isinstance(value, dict) else value
+    return _plain(text) in (_plain(name), _plain(str(value)))
 
 
 def _plain(text: str) -> float | str:

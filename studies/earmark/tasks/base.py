@@ -12,6 +12,7 @@ from earmark.analysis import flags
 from earmark.analysis.plan import Outcome
 from earmark.analysis.segments import asked_truth
 from earmark.base import Json
+from earmark.base.task_types import load_task
 from earmark.design import StudyFile
 from earmark.design.steps import Task
 from earmark.tasks.simulated import Reply, SimulatedPerson
@@ -69,7 +70,6 @@ class Trial[Settings: Task]:
     """One stimulus, as one person meets it."""
 
     settings: Settings  # as this condition has them
-    factors: Json  # what the person's level of each factor stands for
     labels: dict[str, str]  # those asked about, with the text shown for each
     stimulus: Stimulus
     role: str
@@ -77,6 +77,11 @@ class Trial[Settings: Task]:
     study: BuiltStudy
     participant: str
     turn: int
+
+    @property
+    def task(self) -> TaskType[Settings, Any]:
+        task: TaskType[Settings, Any] = load_task(self.settings.kind)
+        return task
 
     @property
     def truth(self) -> list[Json]:
@@ -109,11 +114,6 @@ class TaskType[Settings: Task, Given: Answer]:
 
         files = {stimulus.key: stimulus.duration for stimulus in stimuli}
         make_media(files, self.pictures(design), folder)
-
-    def asked_labels(self, factors: Json, offered: list[str]) -> list[str]:
-        """Those that a condition asks about. The truth of the others is never used against it."""
-        level = factors.get("task")
-        return (level and level.labels) or offered
 
     def media(self, trial: Trial[Settings]) -> list[str]:
         """The files that the browser needs, by their names in the study's folder."""

@@ -19,7 +19,7 @@ def make_media(durations: dict[str, float], shown: set[str], folder: Path) -> No
                 f"{key} lasts {duration:.0f} s, and this task takes up to "
                 f"{MAX_SCENE_SECONDS} s. Cut it shorter, or use a `search` step."
             )
-    (folder / "media").mkdir()
+    (folder / "media").mkdir(exist_ok=True)
 
     def make(key: str) -> None:
         samples, rate = decode.read(folder / "stimuli" / f"{key}.wav")

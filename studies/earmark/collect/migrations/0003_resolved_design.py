@@ -4,11 +4,11 @@ from django.db import migrations, models
 
 
 def resolve(apps: Any, schema_editor: Any) -> None:
-    from earmark.design import parse_study
+    from earmark.design.study import resolve_version_1
 
     studies = apps.get_model("collect", "Study").objects.using(schema_editor.connection.alias)
     for study in studies.exclude(state="draft"):
-        study.design = parse_study(study.texts).resolved()
+        study.design = resolve_version_1(study.texts)
         study.save(update_fields=["design"])
 
 

@@ -1,4 +1,4 @@
-"""A trial of the study's task, and the feedback after a practice trial."""
+"""A trial of a task, and the feedback after a practice trial."""
 
 from statistics import fmean
 from typing import Any
@@ -29,14 +29,14 @@ def _check_clock(limits: Json, seconds: float, timed_out: bool) -> None:
 
 
 def _with_score(visit: Visit, trial: Trial[Any], answer: Json) -> Json:
-    if not visit.study.is_scored:
+    if not visit.study.has_score(trial):
         return answer
-    return answer | {"score": visit.study.task.score(trial, answer)}
+    return answer | {"score": trial.task.score(trial, answer)}
 
 
 def _practice_verdict(visit: Visit, screen: Screen, answer: Json) -> Verdict:
     """After a practice's last screen: go on, try again, or stop."""
-    step, task = screen.step, visit.study.design.task
+    step, task = screen.step, visit.trial(screen).settings
     feedback_follows = step.feedback and task.has_feedback and screen.kind == task.kind
     if screen.number < screen.of or feedback_follows or not step.min_score:
         return Verdict(answer)
@@ -52,10 +52,12 @@ def _practice_verdict(visit: Visit, screen: Screen, answer: Json) -> Verdict:
 
 class TrialScreen(ScreenKind):
     def media(self, visit: Visit, screen: Screen, attempt: int) -> list[str]:
-        return visit.study.task.media(visit.trial(screen))
+        trial = visit.trial(screen)
+        return trial.task.media(trial)
 
     def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
-        task, trial = visit.study.task, visit.trial(screen)
+        trial = visit.trial(screen)
+        task = trial.task
         return {
             "practice": screen.role == "practice",
             "number": screen.number,
@@ -67,10 +69,11 @@ class TrialScreen(ScreenKind):
         }
 
     def shows_own_work(self, visit: Visit) -> bool:
-        return visit.study.task.saves_as_it_goes
+        return any(task.saves_as_it_goes for task in visit.study.tasks.values())
 
     def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
-        task, trial = visit.study.task, visit.trial(screen)
+        trial = visit.trial(screen)
+        task = trial.task
         given = validated(task.answer, answer)
         _check_clock(_time_limits(trial, screen), seconds, given.timed_out)
         common = {"heard": given.heard, "timed_out": given.timed_out}
@@ -82,8 +85,10 @@ class TrialScreen(ScreenKind):
     def complete(self, visit: Visit, response: Response) -> Json:
         answer = super().complete(visit, response)
         stimulus = visit.study.stimulus(response.stimulus)
-        trial = visit.study.trial(visit.person, response.block, stimulus, response.turn)
-        saved = visit.study.task.collect_saved_work(trial)
+        trial = visit.study.trial(
+            visit.person, response.step, response.block, stimulus, response.turn
+        )
+        saved = trial.task.collect_saved_work(trial)
         return _with_score(visit, trial, answer | saved) if saved else answer
 
     def hints(self, visit: Visit, screen: Screen) -> Json:
@@ -92,11 +97,14 @@ class TrialScreen(ScreenKind):
 
 class FeedbackScreen(ScreenKind):
     def media(self, visit: Visit, screen: Screen, attempt: int) -> list[str]:
-        return visit.study.task.media(visit.trial(screen))
+        trial = visit.trial(screen)
+        return trial.task.media(trial)
 
     def show(self, visit: Visit, screen: Screen, urls: list[str]) -> Json:
         answer = visit.person.responses.get(turn=visit.person.turn - 1).answer
-        return visit.study.task.feedback(visit.trial(screen), answer, urls) | {
+        trial = visit.trial(screen)
+        return trial.task.feedback(trial, answer, urls) | {
+            "task": trial.settings.kind,
             "score": answer.get("score"),
             "again": _practice_verdict(visit, screen, {}).again,
         }

@@ -4,7 +4,7 @@ A new column with a default needs nothing.
 """
 
 from earmark.deliverables.archive.rows import Row
-from earmark.design import parse_study
+from earmark.design.study import resolve_version_1
 
 VERSION = 2
 # Version 1's names -> today's. Columns are listed under version 1's name for their table.
@@ -25,7 +25,7 @@ def row_today(table: str, row: Row, version: int) -> Row:
     if version > 1:
         return row
     if table == "collect.study":
-        row["design"] = parse_study(row["texts"]).resolved()
+        row["design"] = resolve_version_1(row["texts"])
     if table in COLUMNS:
         row = {COLUMNS[table].get(column, column): value for column, value in row.items()}
     return row

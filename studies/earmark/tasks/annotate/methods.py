@@ -1,10 +1,9 @@
 """The annotator, as a paper's methods describe it."""
 
-from collections.abc import Callable
-from typing import Any
-
 from earmark.design import StudyFile
+from earmark.design.description import by_condition
 from earmark.report.wording import listed
+from earmark.tasks.annotate.settings import AnnotateSettings
 
 _PICTURES = {
     "waveform": "showed the waveform",
@@ -25,39 +24,32 @@ def interface(design: StudyFile) -> list[str]:
         "Participants played each scene as often as they liked, marked each sound event’s start "
         "and end on a timeline, and chose its label from a list."
     ]
-    sentences += _under(design, "visualization", _picture)
-    sentences += _under(design, "interface", _aids)
-    sentences += _under(design, "task", _asked)
-    if dict(design.task)["must_listen"]:
-        sentences.append("They had to play the whole scene before they could submit.")
+    for say in (_picture, _aids, _asked, _listening):
+        sentences += by_condition(design, "annotate", say)
     return sentences
 
 
-def _under(design: StudyFile, factor: str, say: Callable[[Any, Any], str]) -> list[str]:
-    """One sentence, or one for each level of the factor where that changes it."""
-    levels = design.factors.get(factor, {})
-    said = {name: say(design.task_under({factor: name}), level) for name, level in levels.items()}
-    if len(set(said.values())) > 1:
-        return [f"With {factor} “{name}”, {text}." for name, text in said.items() if text]
-    text = next(iter(said.values())) if said else say(design.task, None)
-    return [f"{text[0].upper()}{text[1:]}."] if text else []
+def _listening(settings: AnnotateSettings) -> str:
+    return (
+        "they had to play the whole scene before they could submit" if settings.must_listen else ""
+    )
 
 
-def _picture(settings: Any, level: Any) -> str:
+def _picture(settings: AnnotateSettings) -> str:
     return f"the timeline {_PICTURES[settings.visualization]}"
 
 
-def _aids(settings: Any, level: Any) -> str:
+def _aids(settings: AnnotateSettings) -> str:
     aids = [text for name, text in _AIDS.items() if getattr(settings.aids, name)]
     return (
         f"they could {listed(aids)}" if aids else f"they could not {listed(_AIDS.values(), 'or')}"
     )
 
 
-def _asked(settings: Any, level: Any) -> str:
+def _asked(settings: AnnotateSettings) -> str:
     parts = [f"the prompt was “{settings.prompt}”"] if settings.prompt else []
-    if level and level.labels:
-        parts.append(f"the only labels offered were {listed(level.labels)}")
+    if settings.labels:
+        parts.append(f"the only labels offered were {listed(settings.labels)}")
     if settings.proximity:
         parts.append("they rated each event as near, far or not sure")
     return listed(parts)

@@ -8,10 +8,10 @@ from pydantic import Field
 from earmark.analysis.plan import Outcome
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
-from earmark.design.factors import Aids, Visualization
 from earmark.tasks.annotate.methods import interface
+from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.annotate.simulation import annotate
-from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Task, Trial
+from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Trial
 from earmark.tasks.regions import END_SLACK, RegionTask
 
 if TYPE_CHECKING:
@@ -29,17 +29,6 @@ SCORES = {
     "event_f": Outcome("event F"),
     "intersection_f": Outcome("intersection-based F"),
 }
-
-
-class AnnotateSettings(Task):
-    kind = "annotate"
-    factors = ("visualization",)
-    has_feedback = True
-
-    visualization: Visualization = "spectrogram"
-    proximity: bool = False
-    must_listen: bool = False
-    aids: Aids = Field(default_factory=Aids)
 
 
 class MarkedRegion(AnswerPart):
@@ -61,8 +50,7 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
     answer = AnnotateAnswer
 
     def pictures(self, design: StudyFile) -> set[str]:
-        levels = design.factors.get("visualization", {}).values()
-        return set(levels) or {dict(design.task)["visualization"]}
+        return {settings.visualization for settings in design.variants("annotate")}
 
     def media(self, trial: AnnotateTrial) -> list[str]:
         endings = [".flac", *PICTURE_FILES[trial.settings.visualization]]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
-from earmark.design.factors import Interface
 from earmark.search import Index, Search, Span, build_index, listener
 from earmark.tasks.base import Stimulus
 
@@ -16,15 +15,14 @@ LONGEST_LISTENING = 3600
 
 def prepare_tracks(design: StudyFile, stimuli: Sequence[Stimulus], work: Path) -> None:
     """Each target of a main track gains `oracle_METHOD`: the seconds heard when it was found."""
-    interfaces = design.factors.get("interface", {}).values() or [Interface()]
-    methods = sorted({interface.suggestions for interface in interfaces} - {"none"})
+    methods = sorted({settings.suggestions for settings in design.variants()} - {"none"})
 
     def prepare(stimulus: Stimulus) -> None:
         track = work / "stimuli" / f"{stimulus.key}.wav"
         try:
             index = build_index(track, work / "search" / stimulus.key / "index")
             if stimulus.role == "main":
-                target = design.factors["task"][stimulus.columns["task"]].target
+                target = design.factors["task"][stimulus.columns["task"]]["target"]
                 for method in methods:
                     example = track.with_name(f"{stimulus.key}_example.wav")
                     _add_oracle(stimulus, target, index, example, method)

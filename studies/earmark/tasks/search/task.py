@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from earmark.analysis.plan import Outcome
 from earmark.design import StudyFile
-from earmark.design.factors import Factors, Interface
-from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Stimulus, Task, Trial
+from earmark.design.description import by_condition
+from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Stimulus, Trial
 from earmark.tasks.regions import RegionTask
+from earmark.tasks.search.settings import SearchSettings
 from earmark.tasks.search.simulation import Searcher
 
 if TYPE_CHECKING:
@@ -29,24 +30,11 @@ _HELP = {
 }
 
 
-class SearchSettings(Task):
-    kind = "search"
-    has_stimuli_by_task = True
-    has_practice_score = False
-
-    def objection_to(self, factors: Factors) -> str | None:
-        targets = [level.target for level in factors.get("task", {}).values()]
-        if not (targets and all(targets)):
-            return "a search needs a `task` factor: `task: [knock]`, say."
-        return "a search has no `checks`." if self.checks else None
-
-
 SearchTrial = Trial[SearchSettings]
 
 
 def _condition(trial: SearchTrial) -> dict[str, str]:
-    interface = trial.factors.get("interface") or Interface()
-    return {"target": trial.factors["task"].target, "suggestions": interface.suggestions}
+    return {"target": trial.settings.target, "suggestions": trial.settings.suggestions}
 
 
 class SearchTask(RegionTask[SearchSettings, Answer]):
@@ -60,9 +48,6 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
         from earmark.tasks.search.study_tracks import prepare_tracks
 
         prepare_tracks(design, stimuli, folder)
-
-    def asked_labels(self, factors: Json, offered: list[str]) -> list[str]:
-        return [factors["task"].target]
 
     def media(self, trial: SearchTrial) -> list[str]:
         return []
@@ -109,16 +94,10 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
         return trials.assign(time_to_80=np.log(seconds.clip(lower=1)), timed_out=short)
 
     def methods(self, design: StudyFile) -> list[str]:
-        levels = design.factors.get("interface") or {"": Interface()}
         return [
             "Given one example of a target sound, participants marked every instance that they "
             "could find in a recording, on a map of the whole and a zoomed track.",
-            *(
-                f"With interface “{name}”, {_HELP[level.suggestions]}."
-                if name
-                else f"{_HELP[level.suggestions]}."
-                for name, level in levels.items()
-            ),
+            *by_condition(design, "search", lambda settings: _HELP[settings.suggestions]),
         ]
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
