@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
+lazy import krippendorff
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import judgements
@@ -88,8 +89,6 @@ def proximity_agreement(data: Dataset) -> pd.DataFrame:
 
 def _nominal_alphas(counts: Floats, cell: Ints) -> list[float]:
     """From [unit, value] counts. Alpha is undefined where every answer is the same."""
-    import krippendorff
-
     return [
         krippendorff.alpha(value_counts=own.to_numpy(), level_of_measurement="nominal")
         if own.any().all()

@@ -18,6 +18,8 @@ from earmark.analysis.schema import conform
 from earmark.analysis.stats import positions
 from earmark.base import EarmarkError
 from earmark.formats.regions import MAX_SECONDS
+lazy from earmark.analysis.importers import load
+lazy from earmark.formats.reading import Reading
 
 TRIAL_KEY = ["participant", "stimulus", "position", "role", "attempt"]
 
@@ -95,9 +97,6 @@ class Dataset:
         For an import, `truth` is a table or a folder of label files, and `audio` a folder. Without
         `interactions`, an export's log, by far its largest table, is read only if it has searches.
         """
-        from earmark.analysis.importers import load
-        from earmark.formats.reading import Reading
-
         reading = Reading(min_confidence=min_confidence, tiers=tiers)
         truth, audio = (Path(given) if given else None for given in (truth, audio))
         return cls(**load(Path(path), truth, audio, interactions, reading))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 from scipy.special import stdtrit
+lazy from statsmodels.robust.robust_linear_model import RLM
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.matching import matched_regions, sole_events
@@ -124,8 +125,6 @@ class RobustLine:
     """
 
     def __init__(self, events: pd.DataFrame, measure: str = "recall") -> None:
-        from statsmodels.robust.robust_linear_model import RLM
-
         events = events.dropna(subset=measure)
         scene, self.scenes = pd.factorize(events["stimulus"])
         enough = len(events) >= MIN_EVENTS and len(self.scenes) > 2

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 import scipy
 from scipy import special
+lazy from statsmodels.discrete.discrete_model import Logit
+lazy from statsmodels.genmod.families import Binomial
+lazy from statsmodels.genmod.generalized_estimating_equations import GEE
 
 from earmark.analysis.agreement import interval_alpha
 from earmark.analysis.comparisons import models
@@ -98,8 +101,6 @@ class ProximityModel:
         A level is set against its variable's commonest class or first level. Classes that were
         always or never called near have no finite ratio, and are left out.
         """
-        from statsmodels.discrete.discrete_model import Logit
-
         table = self.table
         table = table[table.groupby("label")["near"].transform("nunique") == 2]
         clusters = [pd.factorize(table[key])[0] for key in ("participant", "stimulus")]
@@ -200,9 +201,6 @@ def factor_tests(data: Dataset) -> pd.DataFrame:
 
 def _gee(table: pd.DataFrame, factor: str) -> dict[str, Any]:
     """Wald's test of one factor in a logistic GEE with working independence."""
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_estimating_equations import GEE
-
     levels = table.groupby(factor).agg(share=("near", "mean"), people=("participant", "nunique"))
     if (levels["share"] % 1 == 0).any() or levels["people"].min() < 2:
         return {"converged": True, "p_by_person": np.nan}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+lazy from scipy.optimize import linear_sum_assignment
 
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.overhead import overhead_of
@@ -26,8 +27,6 @@ def times_found(truth: ArrayLike, regions: ArrayLike, at: ArrayLike) -> Floats:
     A region finds a target if its onset and its offset are each within `TOLERANCE` of the
     target's. They pair off one to one, so that at every moment the most targets count as found.
     """
-    from scipy.optimize import linear_sum_assignment
-
     events, marked = (np.asarray(spans, float).reshape(-1, 2) for spans in (truth, regions))
     times = np.asarray(at, float)
     fits = np.ones((len(events), len(marked)), bool)

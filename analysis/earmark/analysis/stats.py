@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+lazy from statsmodels.stats.multitest import multipletests
 
 from earmark.base import EarmarkError
 
@@ -50,8 +51,6 @@ def sums(codes: Ints, values: NDArray[Any], size: SupportsIndex) -> Floats:
 
 def holm(p: ArrayLike) -> Floats:
     """Holm's adjusted p-values. An undefined test stays so and is not counted."""
-    from statsmodels.stats.multitest import multipletests
-
     values = np.array(p, dtype=float)
     if (defined := ~np.isnan(values)).any():
         # statsmodels collects all garbage here, which for a whole report would take seconds.

@@ -7,19 +7,17 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import soundfile
 import soxr
 from numpy.typing import NDArray
+lazy import av
 
 from earmark.audio.tags import end_of_sound
 from earmark.audio.wav_header import mended_wav
 from earmark.base import EarmarkError
-
-if TYPE_CHECKING:
-    import av
 
 Samples = NDArray[np.float32]
 
@@ -154,8 +152,6 @@ def _open_sndfile(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Itera
 
 @contextmanager
 def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samples]]]:
-    import av
-
     # Naming the formats stops a playlist under an audio name from opening other files.
     allowed = {"format_whitelist": "mp3,mov,aac,wav,ogg,flac,matroska"}
     # FFmpeg takes a large trailing tag, such as cover art, for more sound.
@@ -181,8 +177,6 @@ def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator
 def _decoded(
     path: Path, packets: Iterator[av.Packet[Any]], info: AudioInfo, seconds: float
 ) -> Iterator[Samples]:
-    import av
-
     def frames() -> Iterator[Any]:
         # Padding may follow the sound. Bad data within it would shift all later times.
         ended = False

@@ -15,6 +15,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy from bs4.dammit import UnicodeDammit
 
 from earmark.base import EarmarkError
 
@@ -42,8 +43,6 @@ class NoColumn(EarmarkError):
 
 
 def read_text(path: Path | str) -> str:
-    from bs4.dammit import UnicodeDammit
-
     path = Path(path)
     if not path.is_file():
         raise EarmarkError(f"{path}: there is no such file.")

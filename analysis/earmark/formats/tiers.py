@@ -6,6 +6,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 import pandas as pd
+lazy from praatio.utilities.errors import PraatioException
+lazy from praatio.utilities.textgrid_io import parseTextgridStr
 
 from earmark.base import EarmarkError
 from earmark.formats.names import folded, listed
@@ -21,9 +23,6 @@ class _Tier(NamedTuple):
 
 
 def read_textgrid(path: Path, wanted: Collection[str] = ()) -> LabelFile:
-    from praatio.utilities.errors import PraatioException
-    from praatio.utilities.textgrid_io import parseTextgridStr
-
     # praatio drops the last interval of a short TextGrid that ends without a line break.
     text = "\n".join([*read_text(path).strip().splitlines(), ""])
     try:

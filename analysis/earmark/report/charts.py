@@ -7,17 +7,17 @@ import re
 import threading
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import matplotlib.figure
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.backends.backend_svg import FigureCanvasSVG
+lazy from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from earmark.base.wording import words
 from earmark.report.parts import Draw, Figure
-
-if TYPE_CHECKING:
-    import matplotlib.figure
-    from matplotlib.axes import Axes
 
 COLOURS = [
     "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255",
@@ -107,10 +107,6 @@ def render(figure: Figure, notice: str = "", one_column: bool = False) -> dict[s
 
 
 def _laid_out(draw: Draw, size: tuple[float, float], notice: str) -> matplotlib.figure.Figure:
-    import matplotlib.figure
-    from matplotlib.backends.backend_svg import FigureCanvasSVG
-    from matplotlib.layout_engine import ConstrainedLayoutEngine
-
     canvas = matplotlib.figure.Figure(figsize=size, dpi=72)
     FigureCanvasSVG(canvas)
     draw(canvas)

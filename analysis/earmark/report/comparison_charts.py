@@ -1,17 +1,14 @@
 """The figures that compare conditions."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis.outcomes import LOG_TIMES
 from earmark.report.charts import MARKERS, RULE, colour, forest, is_narrow, legend, panels, short
 from earmark.report.measures import TIME, title_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 COLUMNS = 4
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy import matplotlib.figure
 
 from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
@@ -14,9 +15,6 @@ from earmark.analysis.scores import Scoring
 from earmark.analysis.stats import Floats, Unsupported
 from earmark.base.wording import words
 from earmark.report.wording import listed
-
-if TYPE_CHECKING:
-    import matplotlib.figure
 
 Draw = Callable[["matplotlib.figure.Figure"], object]
 """Another process may call it, so it must pickle: a `partial` of a module's function."""

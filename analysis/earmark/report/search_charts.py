@@ -3,18 +3,16 @@
 import math
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis import searches
 from earmark.analysis.stats import Floats
 from earmark.report.charts import INK, MARKERS, MUTED, colour, is_narrow, legend, panels, short
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 COLUMNS = 3
 

@@ -18,6 +18,7 @@ from earmark.search.embedding import Embedding, interest
 from earmark.search.index import FILTER_FILES, SILENCE, VERSION, Index, read_spectra
 from earmark.search.patches import FRAMES_PER_PATCH
 from earmark.search.spectra import RATE, Floats
+lazy from earmark.audio import decode
 
 SHORTEST_RECORDING = 1.0
 _CHUNK = 64 * noise_floor.FRAMES_PER_STEP
@@ -73,8 +74,6 @@ def _passing_index(recording: Path, _stamp: tuple[int, ...]) -> Index:
 
 @one_blas_thread()
 def _write_tables(recording: Path, folder: Path, progress: Progress) -> float:
-    from earmark.audio import decode
-
     total = max(math.ceil(decode.probe(recording).duration), 1)
 
     def stage(start: float, end: float) -> Share:
@@ -89,8 +88,6 @@ def _write_tables(recording: Path, folder: Path, progress: Progress) -> float:
 
 
 def _write_frames(recording: Path, folder: Path, seconds: float, report: Share) -> int:
-    from earmark.audio import decode
-
     samples, loudest, filters = 0, 0.0, spectra.mel_filters()
     for name, weights in zip(FILTER_FILES, filters, strict=True):
         weights.tofile(folder / name)

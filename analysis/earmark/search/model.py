@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.linalg import cho_factor, cho_solve
 
 from earmark.search.mixtures import Ids
 from earmark.search.spectra import Floats
@@ -19,8 +20,6 @@ class Model:
     """Kernel ridge regression with the kernel exp(-distance)."""
 
     def __init__(self, training: TrainingSet) -> None:
-        from scipy.linalg import cho_factor, cho_solve  # Slow to import.
-
         self._training = training
         known, sizes = np.concatenate(training), [len(part) for part in training]
         # With these two extra rows one product gives squared distances.

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+lazy from scipy.ndimage import grey_opening
 
 from earmark.search import spectra
 from earmark.search.spectra import FINE_BANDS, QUICK_BANDS, QUICK_PER_FRAME, Codes, Floats, Spectra
@@ -24,8 +25,6 @@ def levels(sound: Spectra, frames: int = _FRAMES_PER_LEVEL) -> Codes:
 
 def follow(levels: Codes) -> tuple[Codes, Floats]:
     """The floor at each step, and the recording's reference level in each band."""
-    from scipy.ndimage import grey_opening  # Only indexing needs it, and it is slow to import.
-
     windows = sliding_window_view(np.pad(levels, ((4, 4), (0, 0)), "reflect"), 9, axis=0)[::2]
     chunks = np.array_split(windows, len(windows) // 4096 + 1)
     quartile = np.concatenate([_third_lowest(chunk) for chunk in chunks])

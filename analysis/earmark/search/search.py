@@ -16,6 +16,7 @@ from earmark.search.outlook import Outlook, outlook
 from earmark.search.ranker import Ranker
 from earmark.search.spans import Answer, Span, Suggestion
 from earmark.search.spectra import FRAME_SECONDS, RATE, Filters, Floats, Frames, Spectra, frames_of
+lazy from earmark.audio import decode
 
 METHODS = ("earmark", "ised")
 SHORTEST_EXAMPLE = 0.02
@@ -106,8 +107,6 @@ class Search:
 
 
 def _read_example(path: Path, filters: Filters) -> tuple[Frames, float]:
-    from earmark.audio import decode
-
     name = f"The example {path.name}"
     _check_example(name, decode.probe(path).duration, 1)
     samples = decode.read(path, RATE)[0]

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+lazy import librosa
+lazy from scipy.fft import dct, rfft
 
 Floats = NDArray[np.float32]
 Codes = NDArray[np.uint8]
@@ -57,8 +59,6 @@ class Filters(NamedTuple):
 
 @cache
 def mel_filters() -> Filters:
-    import librosa
-
     def bank(bands: int, size: int, rate: float, htk: bool) -> Floats:
         # Asking librosa for this norm would set off seconds of compiling.
         weights = librosa.filters.mel(sr=rate, n_fft=size, n_mels=bands, htk=htk)
@@ -131,15 +131,11 @@ def _frames(padded: Floats, filters: Filters) -> Frames:
 
 def _mfcc(mel_power: Floats) -> Floats:
     """As `librosa.feature.mfcc`, whose first import compiles for many seconds."""
-    from scipy.fft import dct
-
     decibels = 10 * np.log10(mel_power + _POWER_OF_CODE[0])
     return np.asarray(dct(decibels, norm="ortho")[:, :MFCC_COUNT])
 
 
 def _power(windows: Floats, size: int) -> Floats:
-    from scipy.fft import rfft  # Only new audio needs it, and it is slow to import.
-
     taper = np.hanning(windows.shape[1] + 1)[:-1]
     # Scaled so that a full-scale tone stays within the range of `encode`.
     taper = (taper / np.linalg.norm(taper) / 8).astype(np.float32)

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from earmark.base import EarmarkError
 from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Task, TaskType, Trial
-
-if TYPE_CHECKING:
-    from earmark.report.parts import Section, Study
+lazy from earmark.analysis.stats import need
+lazy from earmark.report.parts import Section, Study
 
 MOST = 99
 
@@ -75,10 +74,6 @@ def _counted(events: list[Json]) -> Counter[str]:
 
 
 def counts_by_label(study: Study) -> Section:
-    # The web server imports this module too, and has no need of the report's libraries.
-    from earmark.analysis.stats import need
-    from earmark.report.parts import Section
-
     section = Section("counts", "Counts")
     with section.part():
         trials = study.data.main_trials("count")[["participant", "position", "role"]]

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 import click
+lazy from django.core.management import execute_from_command_line
 
 from earmark.base import EarmarkError
 from earmark.cli import commands
@@ -57,8 +58,6 @@ def main() -> None:
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)
     if sys.argv[1:] and sys.argv[1] in DJANGO_COMMANDS:
-        from django.core.management import execute_from_command_line
-
         execute_from_command_line()
     else:
         earmark(prog_name="earmark")

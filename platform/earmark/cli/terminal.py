@@ -3,16 +3,15 @@
 import getpass
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from earmark.base import EarmarkError
 from earmark.cli.commands import open_site, progress_bar
-
-if TYPE_CHECKING:
-    from earmark.collect.models import Study
-    from earmark.recruit.quotes import Quote
+lazy from earmark.collect import studies
+lazy from earmark.collect.models import Study
+lazy from earmark.recruit.quotes import Quote
+lazy from earmark.recruit.sync import sync
 
 yes_option = click.option("--yes", is_flag=True, help="Show the total, and go on without asking.")
 
@@ -28,7 +27,6 @@ def terminal_user() -> str:
 
 def open_study(name: str) -> Study:
     open_site()
-    from earmark.collect import studies
 
     return studies.find(name)
 
@@ -63,7 +61,5 @@ def ask(quote: Quote, yes: bool) -> None:
 
 
 def sync_now(study: Study) -> None:
-    from earmark.recruit.sync import sync
-
     with progress_bar("Calling the service") as progress:
         sync(study, progress)

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
+lazy from rest_framework.views import exception_handler
 
 from earmark.base import EarmarkError
 from earmark.http.api import as_refusal, read_json
@@ -38,9 +39,6 @@ class AnyAccept(DefaultContentNegotiation):
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    # DRF's views import this module through the settings.
-    from rest_framework.views import exception_handler
-
     if refusal := as_refusal(error):
         return Response(refusal.body, refusal.status, headers=refusal.headers | NO_STORE)
     if isinstance(error, EarmarkError):

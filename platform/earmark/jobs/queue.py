@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import transaction
 
 from earmark.jobs.models import Job
+lazy from earmark.jobs import redis_queue
 
 
 def enqueue(function: str, key: str, **arguments: object) -> Job:
@@ -18,8 +19,6 @@ def enqueue(function: str, key: str, **arguments: object) -> Job:
         defaults={"function": function, "arguments": arguments},
     )
     if is_new and settings.REDIS_URL:
-        from earmark.jobs import redis_queue
-
         transaction.on_commit(lambda: redis_queue.send([job.id]))
     return job
 

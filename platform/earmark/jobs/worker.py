@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 from earmark.jobs import names
 from earmark.jobs.running import OUTAGES, claim, reconnect_if_broken, run
 from earmark.storage import files, scratch
+lazy from earmark.jobs import redis_queue
 
 logger = logging.getLogger(__name__)
 
@@ -48,8 +49,6 @@ def start_chores() -> None:
     for function, seconds in settings.PERIODIC_JOBS.items():
         repeat(import_string(function), seconds)
     if settings.REDIS_URL:
-        from earmark.jobs import redis_queue
-
         repeat(redis_queue.send_again, 2)
     else:
         repeat(partial(run_waiting, Q(function__in=names.within(settings.URGENT_JOBS))), 0.5)
@@ -67,8 +66,6 @@ def work() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         if settings.REDIS_URL:
-            from earmark.jobs import redis_queue
-
             redis_queue.work()
         else:
             _for_ever(run_waiting, 0.1)

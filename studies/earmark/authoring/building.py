@@ -15,6 +15,7 @@ from earmark.collect.models import Study
 from earmark.design import StudyFileError, parse_study
 from earmark.jobs import queue
 from earmark.storage import files
+lazy from earmark.collect.creation import create_study
 
 LOOK_SECONDS = 0.5
 
@@ -52,8 +53,6 @@ def build(study_id: int, progress: Progress) -> None:
 
 
 def _build(study: Study, progress: Progress) -> None:
-    from earmark.collect.creation import create_study
-
     current, looked = _checked_draft(study), time.monotonic()
     draft = Draft.objects.filter(study=study)
     unchanged = draft.filter(version=current.version)

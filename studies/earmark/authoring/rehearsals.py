@@ -19,6 +19,7 @@ from earmark.http.api import Refusal
 from earmark.jobs import queue
 from earmark.monitoring.roster import built
 from earmark.recruit.services import recruiter_of
+lazy from earmark.simulation.crowd import Crowd
 
 SIMULATED_AT_ONCE = 2
 
@@ -57,8 +58,6 @@ def clear(study: Study) -> None:
 
 
 def simulate(study_id: int, participants: int, dropout: float, progress: Progress) -> Any:
-    from earmark.simulation.crowd import Crowd
-
     study = Study.objects.get(id=study_id)
     params = {admission.PASS: admission.make_pass(study, Mode.REHEARSAL, simulated=True)}
     with _own_server() as url:

@@ -11,6 +11,8 @@ from earmark.deliverables.archive.packing import pack
 from earmark.deliverables.models import Deliverable
 from earmark.storage import files, scratch, zips
 from earmark.storage.disk import files_below
+lazy from earmark.analysis.export import write_export
+lazy from earmark.report import build_report
 
 Kind = Deliverable.Kind
 
@@ -66,12 +68,8 @@ def _write(deliverable: Deliverable, folder: Path, progress: Progress) -> dict[s
         study, rehearsal=rehearsal, worker_ids=deliverable.worker_ids, interactions=not is_report
     )
     if is_report:
-        from earmark.report import build_report
-
         build_report(dataset, out, one_column=True, progress=progress)
     else:
-        from earmark.analysis.export import write_export
-
         write_export(dataset, out, deliverable.format, progress=progress)
     parts = {path.relative_to(out).as_posix(): path for path in sorted(files_below(out))}
     with zips.writing(bundle) as archive:

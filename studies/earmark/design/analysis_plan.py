@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Annotated, Any, Protocol, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
+lazy import pandas as pd
 
 from earmark.analysis.columns import factor_column
 from earmark.analysis.flags import FLAG_NAMES
@@ -15,6 +16,7 @@ from earmark.design.questions import Question
 from earmark.design.section import Location, Section, Text, fault, fold, unknown
 from earmark.design.steps import Factors, Questionnaire, Step, Task
 from earmark.design.stimuli import Recordings
+lazy from earmark.analysis.plan_model import column_values
 
 MEASURED = ("duration", "polyphony", "gini")
 """The columns that every set of stimuli has."""
@@ -107,10 +109,6 @@ class CovariateSettings(Section):
 
     def objection_to(self, stimuli: list[dict[str, Any]]) -> str | None:
         """Why the column will not do for these stimuli, each of which is its row."""
-        import pandas as pd
-
-        from earmark.analysis.plan_model import column_values
-
         if self.column not in stimuli[0]:
             return unknown("column", self.column, list(stimuli[0])[1:])
         rows = pd.DataFrame(stimuli).set_index("file").fillna("")

@@ -8,6 +8,7 @@ from django.db.models import Max
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
+lazy import segno
 
 from earmark.base import EarmarkError
 from earmark.collect import allocation
@@ -37,8 +38,6 @@ class LinkRow:
     @property
     def qr_code(self) -> str:
         """A picture, as a data address."""
-        import segno
-
         # A fixed mask saves scoring all eight, which is most of the time that a sheet takes.
         code = segno.make_qr(self.address, error="m", mask=2)
         return str(code.svg_data_uri(omitsize=True, light="white"))

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import soxr
@@ -16,9 +15,9 @@ from earmark.base import EarmarkError
 from earmark.formats.names import composed, listed
 from earmark.soundscapes.layouts import Credit, read_bank
 from earmark.soundscapes.threads import check_all
-
-if TYPE_CHECKING:
-    from earmark.design import StudyFile
+lazy from earmark.design import StudyFile
+lazy from earmark.soundscapes import synth
+lazy from earmark.soundscapes.synth import RECIPES, TAKES
 
 BUILTIN = "builtin"
 FRAMES_A_SECOND = 100
@@ -44,7 +43,6 @@ class ClipSources:
     def read(self, file: str, rate: int | None = None) -> tuple[Samples, int]:
         if self.root:
             return decode.read(self.root / file, rate)
-        from earmark.soundscapes import synth
 
         take = synth.take(Path(file).parent.name, int(Path(file).stem[-2:]))
         samples: Samples = np.multiply(take, 2**-15, dtype=np.float32)
@@ -125,8 +123,6 @@ def open_bank(study: StudyFile) -> Bank:
         ):
             files.setdefault(label, []).append(file.as_posix())
     else:
-        from earmark.soundscapes.synth import RECIPES, TAKES
-
         for label in RECIPES:
             files[label] = [f"{label}/synthetic-{number:02}.wav" for number in range(TAKES)]
     chosen = Bank(sources, study.soundscapes.sample_rate, files, credits).known(

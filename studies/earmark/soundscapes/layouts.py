@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
+
+lazy import pandas as pd
 
 from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
 from earmark.formats.names import Recordings, composed, files_under, folded, listed
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from earmark.formats.tables import NoColumn, read_table, read_text
 
 FILE_HEADINGS = ["filename", "slice_file_name", "fname", "path", "recording", "clip", "audio"]
 CREDIT_COLUMNS = ["credit", "attribution", "author", "licence", "license", "source", "url"]
@@ -50,7 +50,6 @@ class Folder:
         files = [file for file in self.files if _CREDIT_FILE.fullmatch(file.name)]
         if not files:
             return []
-        from earmark.formats.tables import read_text
 
         return [
             Credit(file=file.as_posix(), credit=read_text(self.root / file).strip())
@@ -98,8 +97,6 @@ def _read_tables(folder: Folder) -> tuple[dict[Path, str], list[Credit], list[Ea
     for path in folder.files:
         if path.suffix.lower() not in TABLE_SUFFIXES or len(path.parts) > 2:
             continue
-        from earmark.formats.tables import NoColumn, read_table
-
         aliases = {"file": FILE_HEADINGS, "label": _LABEL_HEADINGS}
         try:
             table = read_table(folder.root / path, ["file"], ["label", *CREDIT_COLUMNS], aliases)

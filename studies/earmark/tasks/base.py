@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
+lazy import pandas as pd
 
 from earmark.analysis import flags
 from earmark.analysis.plan import Outcome
@@ -16,11 +17,8 @@ from earmark.base.task_types import load_task
 from earmark.design import StudyFile
 from earmark.design.steps import Task
 from earmark.tasks.simulated import Reply, SimulatedPerson
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from earmark.analysis import Dataset
+lazy from earmark.analysis import Dataset
+lazy from earmark.tasks.media import make_media
 
 __all__ = [
     "Answer",
@@ -110,8 +108,6 @@ class TaskType[Settings: Task, Given: Answer]:
 
     def prepare(self, design: StudyFile, stimuli: Sequence[Stimulus], folder: Path) -> None:
         """Write what `media` names, from each `stimuli/KEY.wav` in the study's folder."""
-        from earmark.tasks.media import make_media
-
         files = {stimulus.key: stimulus.duration for stimulus in stimuli}
         make_media(files, self.pictures(design), folder)
 

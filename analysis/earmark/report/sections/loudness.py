@@ -1,10 +1,10 @@
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis import loudness
 from earmark.analysis.stats import Unsupported
@@ -12,9 +12,6 @@ from earmark.base.wording import words
 from earmark.report.charts import COLOURS, MUTED, forest, panels, short
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, interval, number, p_value
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MAX_CLASSES = 30
 

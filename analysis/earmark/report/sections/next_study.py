@@ -1,16 +1,13 @@
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis import annotators, votes
 from earmark.analysis.stats import need
 from earmark.report.charts import COLOURS, legend
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, number
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MAX_LISTED = 100
 

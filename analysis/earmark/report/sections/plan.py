@@ -1,10 +1,11 @@
 """The confirmatory part of a report: what the study file planned, and how it came out."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis import outcomes
 from earmark.analysis.dataset import Dataset
@@ -17,9 +18,6 @@ from earmark.report import charts, plan_wording
 from earmark.report.parts import Section, Study
 from earmark.report.sections.factorial import CONFOUNDED
 from earmark.report.wording import count, interval, listed, number, p_value
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ON_SCALE = ["estimate", "low", "high", "low_90", "high_90"]
 

@@ -1,9 +1,9 @@
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis import proximity
 from earmark.analysis.matching import judgements
@@ -13,9 +13,6 @@ from earmark.base.wording import words
 from earmark.report.charts import COLOURS, MARKERS, colour, legend, short
 from earmark.report.parts import Section, Study
 from earmark.report.wording import interval, listed, number, percent
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _NAMES = {"eslr_f": "loudness", "label": "class"}
 MAX_DRAWN_CLASSES = 12

@@ -1,8 +1,8 @@
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from earmark.analysis.scores import RATES, Scoring
 from earmark.analysis.stats import need, ratio
@@ -10,9 +10,6 @@ from earmark.base.wording import words
 from earmark.report.charts import COLOURS, INK, is_narrow, panels, short
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, number
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MAX_DRAWN_CLASSES = 20
 MAX_MATRIX_CLASSES = 200

@@ -1,4 +1,4 @@
-"""One module a command, each exposing `command`. Heavy imports stay inside the functions."""
+"""One module a command, each exposing `command`. Their heavy imports are lazy."""
 
 import atexit
 import gc
@@ -7,7 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy import django
+lazy from django.db import connections
+lazy from tqdm import tqdm
+
 from earmark.base import Progress
+lazy from earmark.db.upgrade import migrate
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.server.settings")
 # Our matrices are small, and BLAS threads that spin on them take a core from other work.
@@ -16,12 +21,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 def open_site() -> None:
     """Start Django on the data folder, creating or upgrading its database."""
-    import django
-
     django.setup()
-    from django.db import connections
-
-    from earmark.db.upgrade import migrate
 
     # The last to close SQLite folds its log into the main file.
     atexit.register(connections.close_all)
@@ -35,8 +35,6 @@ def collect_garbage_rarely() -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    from tqdm import tqdm
-
     # A log file needs fewer lines than a terminal has frames.
     pause = 0.1 if sys.stderr.isatty() else 5
     with tqdm(desc=title, unit="", delay=0.3, mininterval=pause) as bar:

@@ -5,6 +5,11 @@ import click
 from earmark.base import EarmarkError
 from earmark.cli.commands import open_site, progress_bar
 from earmark.cli.terminal import open_study, terminal_user
+lazy from earmark.accounts import users
+lazy from earmark.deliverables.archive.packing import pack
+lazy from earmark.deliverables.archive.unpacking import unpack
+lazy from earmark.recruit import audit
+lazy from earmark.storage import scratch
 
 
 @click.group("archive")
@@ -21,10 +26,6 @@ def create(name: str, out: Path, worker_ids: bool) -> None:
     if out.exists():
         raise EarmarkError(f"{out} exists already. Choose another name.")
     study = open_study(name)
-    from earmark.deliverables.archive.packing import pack
-    from earmark.recruit import audit
-    from earmark.storage import scratch
-
     with scratch.beside(out) as folder, progress_bar("Packing") as progress:
         pack(study, folder / out.name, worker_ids, progress)
         if worker_ids:
@@ -40,9 +41,6 @@ def create(name: str, out: Path, worker_ids: bool) -> None:
 def import_(file: Path, name: str, owner: str | None) -> None:
     """Bring an archive in. A study that was open arrives paused."""
     open_site()
-    from earmark.accounts import users
-    from earmark.deliverables.archive.unpacking import unpack
-
     user = users.find_user(owner) if owner else None
     with progress_bar("Importing") as progress:
         study = unpack(file, name, user, terminal_user(), progress)

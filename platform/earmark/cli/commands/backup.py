@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from earmark.cli.commands import open_site, progress_bar
+lazy from earmark.backup.backups import back_up
 
 
 @click.command("backup")
@@ -14,7 +15,6 @@ def command(name: str) -> None:
     If FILE is a folder, or ends with /, the backup goes in that folder, named by the time.
     """
     open_site()
-    from earmark.backup.backups import back_up
 
     file = Path(name)
     if file.is_dir() or name.endswith("/"):

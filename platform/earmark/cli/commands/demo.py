@@ -4,6 +4,8 @@ from pathlib import Path
 import click
 
 from earmark.cli.commands import open_site
+lazy from earmark.server.demo.preparation import prepare
+lazy from earmark.server.serving import check_free, serve
 
 HOST = "127.0.0.1"
 
@@ -14,9 +16,6 @@ def command(port: int) -> None:
     """Serve the two example studies, with reports from simulated people."""
     _keep_apart()
     open_site()
-    from earmark.server.demo.preparation import prepare
-    from earmark.server.serving import check_free, serve
-
     check_free(HOST, port)
     click.echo("Preparing the example studies, from synthetic sounds…")
     prepare()

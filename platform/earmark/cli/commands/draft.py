@@ -3,10 +3,13 @@ from itertools import batched
 from pathlib import Path
 
 import click
+lazy from django.core.files import File
 
 from earmark.base import EarmarkError
 from earmark.cli.commands import progress_bar
 from earmark.cli.terminal import open_study, show_table
+lazy from earmark.authoring import building, drafts, uploads
+lazy from earmark.storage.disk import files_below
 
 FILES_AT_ONCE = 100
 
@@ -22,7 +25,6 @@ def command() -> None:
 def get(name: str, folder: Path) -> None:
     """Write the study's texts into DIR, to edit and `put` back."""
     study = open_study(name)
-    from earmark.authoring import drafts
 
     texts = {
         folder / drafts.clean_path(n): text for n, text in drafts.StudyTexts(study).texts.items()
@@ -41,10 +43,6 @@ def get(name: str, folder: Path) -> None:
 def put(name: str, paths: tuple[Path, ...]) -> None:
     """Upload texts, sounds, folders or zip files, each under its own name."""
     study = open_study(name)
-    from django.core.files import File
-
-    from earmark.authoring import drafts, uploads
-    from earmark.storage.disk import files_below
 
     found = [
         (file.relative_to(path.parent).as_posix(), file)
@@ -66,7 +64,6 @@ def put(name: str, paths: tuple[Path, ...]) -> None:
 def files_(name: str, folder: str) -> None:
     """List the uploads, or those in one FOLDER."""
     study = open_study(name)
-    from earmark.authoring import uploads
 
     entries = uploads.listing(study, folder)
     show_table(
@@ -81,7 +78,6 @@ def files_(name: str, folder: str) -> None:
 def remove(name: str, path: str) -> None:
     """Remove a text, an uploaded file or a folder."""
     study = open_study(name)
-    from earmark.authoring import uploads
 
     uploads.remove(study, path)
     click.echo(f"Removed {path}.")
@@ -92,7 +88,6 @@ def remove(name: str, path: str) -> None:
 def discard(name: str) -> None:
     """Go back to the texts that the stimuli were made from."""
     study = open_study(name)
-    from earmark.authoring import drafts
 
     drafts.discard(study)
     click.echo(f"The texts of {name} are as they were last built.")
@@ -105,7 +100,6 @@ def discard(name: str) -> None:
 def build(name: str) -> None:
     """Make the stimuli and the places. This empties the rehearsal."""
     study = open_study(name)
-    from earmark.authoring import building
 
     with progress_bar("Making stimuli") as progress:
         building.build(study.id, progress)

@@ -4,6 +4,10 @@ import click
 
 from earmark.cli.commands import collect_garbage_rarely
 from earmark.cli.terminal import open_study, terminal_user
+lazy from earmark.analysis.export import write_export
+lazy from earmark.collect.export import dataset_of
+lazy from earmark.recruit import audit
+lazy from earmark.storage import scratch
 
 
 @click.command("export")
@@ -16,11 +20,6 @@ def command(name: str, out: Path, rehearsal: bool, format: str, worker_ids: bool
     """Write a study's tidy tables, with JAMS and audio."""
     collect_garbage_rarely()
     study = open_study(name)
-    from earmark.analysis.export import write_export
-    from earmark.collect.export import dataset_of
-    from earmark.recruit import audit
-    from earmark.storage import scratch
-
     dataset = dataset_of(study, rehearsal=rehearsal, worker_ids=worker_ids)
     if worker_ids:
         audit.note(study, terminal_user(), "worker ids exported", "in an export")

@@ -4,6 +4,8 @@ import click
 
 from earmark.base import EarmarkError
 from earmark.cli.commands import progress_bar
+lazy from earmark.design import load_study
+lazy from earmark.soundscapes import generate
 
 
 @click.command()
@@ -24,8 +26,6 @@ def command(
     workers: int | None,
 ) -> None:
     """Write a study's stimuli and a page to check them, with no database."""
-    from earmark.design import load_study
-
     study = load_study(file)
     if sounds and sounds.casefold() == "builtin":
         sounds = "builtin"
@@ -37,8 +37,6 @@ def command(
     soundscapes = study.soundscapes and study.soundscapes.model_copy(update=given)
     seed = study.seed if seed is None else seed
     study = study.model_copy(update={"seed": seed, "soundscapes": soundscapes})
-
-    from earmark.soundscapes import generate
 
     with progress_bar("Writing stimuli") as progress:
         plan = generate(study, out, stems=stems, workers=workers, progress=progress, sources=True)

@@ -1,12 +1,11 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from earmark.base import EarmarkError
 from earmark.cli.terminal import ask, open_study, show_table, sync_now, terminal_user, yes_option
-
-if TYPE_CHECKING:
-    from earmark.recruit.budget import Position
+lazy from earmark.http.api import validated
+lazy from earmark.recruit import orders, overview, payees, sending
+lazy from earmark.recruit.budget import Position, change
+lazy from earmark.recruit.services import recruiter_of
 
 
 @click.group("pay")
@@ -19,10 +18,6 @@ def command() -> None:
 
 def _order(name: str, yes: bool, people: tuple[str, ...], **fields: str) -> None:
     study = open_study(name)
-    from earmark.http.api import validated
-    from earmark.recruit import orders, overview, payees
-    from earmark.recruit.services import recruiter_of
-
     order = validated(orders.Order, {"people": list(people), **fields})
     by_hand = payees.is_by_hand(recruiter_of(study))
     if not by_hand:
@@ -101,7 +96,6 @@ def extra(name: str, people: tuple[str, ...], amount: str, message: str, yes: bo
 def resolve(name: str, person: str, outcome: str) -> None:
     """Say what became of a bonus in doubt, after looking on the service's own site."""
     study = open_study(name)
-    from earmark.recruit import sending
 
     click.echo(sending.resolve(study, person, outcome == "paid", terminal_user()))
 
@@ -112,7 +106,6 @@ def resolve(name: str, person: str, outcome: str) -> None:
 def list_(name: str, worker_ids: bool) -> None:
     """Show who is due what, and what has been paid."""
     study = open_study(name)
-    from earmark.recruit import overview
 
     view = overview.payments(study, size=None, asker=terminal_user() if worker_ids else None)
     rows = [("Person", "Id", "Code", "Here", "On the service", "Payments", "Note")]
@@ -134,7 +127,6 @@ def list_(name: str, worker_ids: bool) -> None:
 def budget(name: str, cap: str | None, fee_percent: str | None) -> None:
     """Show the budget, or change it."""
     study = open_study(name)
-    from earmark.recruit.budget import change
 
     _show_budget(change(study, terminal_user(), cap, fee_percent))
 

@@ -3,6 +3,12 @@ import json
 import click
 
 from earmark.cli.terminal import open_study, show_table, terminal_user
+lazy from earmark.base.wording import duration, score
+lazy from earmark.collect import erasure
+lazy from earmark.http.api import validated
+lazy from earmark.monitoring import review
+lazy from earmark.monitoring.roster import Roster
+lazy from earmark.recruit import audit
 
 worker_ids_option = click.option("--worker-ids", is_flag=True, help="Add recruiters' ids.")
 
@@ -24,11 +30,6 @@ def command() -> None:
 def list_(name: str, rehearsal: bool, worker_ids: bool, as_json: bool, **wanted: str) -> None:
     """Show each person's status, time, score and flags."""
     study = open_study(name)
-    from earmark.base.wording import duration, score
-    from earmark.http.api import validated
-    from earmark.monitoring import review
-    from earmark.monitoring.roster import Roster
-
     roster = Roster(study, rehearsal, most=None)
     chosen = review.select(roster, validated(review.Filter, wanted), as_owner=True)
     people = review.people_of(roster, chosen, terminal_user() if worker_ids else None)
@@ -58,7 +59,6 @@ def list_(name: str, rehearsal: bool, worker_ids: bool, as_json: bool, **wanted:
 def show(name: str, participant: str, worker_ids: bool) -> None:
     """Print a person's trials beside the truth, and their answers, as JSON."""
     study = open_study(name)
-    from earmark.monitoring import review
 
     work = review.work_of(study, participant, terminal_user() if worker_ids else None)
     click.echo(work.model_dump_json(indent=2))
@@ -71,7 +71,6 @@ def show(name: str, participant: str, worker_ids: bool) -> None:
 def exclude(name: str, participant: str, reason: str) -> None:
     """Leave a person out of the analysis, and reopen their place."""
     study = open_study(name)
-    from earmark.monitoring import review
 
     review.exclude(study, participant, reason, terminal_user())
     click.echo(f"{participant} is excluded.")
@@ -83,7 +82,6 @@ def exclude(name: str, participant: str, reason: str) -> None:
 def reinstate(name: str, participant: str) -> None:
     """Undo an exclusion. If the place has been taken since, the person is surplus."""
     study = open_study(name)
-    from earmark.monitoring import review
 
     click.echo(f"{participant} is now {review.reinstate(study, participant, terminal_user())}.")
 
@@ -95,10 +93,6 @@ def reinstate(name: str, participant: str) -> None:
 def withdraw(name: str, participant: str) -> None:
     """Erase the answers of a person who asks for it, as their own Withdraw button does."""
     study = open_study(name)
-    from earmark.collect import erasure
-    from earmark.monitoring import review
-    from earmark.recruit import audit
-
     erasure.withdraw(review.find_person(study, participant))
     audit.note(study, terminal_user(), "participant withdrawn", participant)
     click.echo(f"{participant} is withdrawn, and their answers are erased.")

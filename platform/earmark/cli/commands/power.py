@@ -1,14 +1,15 @@
 import json
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import pandas as pd
 
 from earmark.cli import commands
 from earmark.cli.commands.report import open_source, source_options
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from earmark.analysis import plan_model, power, scores
+lazy from earmark.report import plan_wording
+lazy from earmark.report.sections.plan import with_exclusions
 
 SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 CLEAR_GAIN = 0.02
@@ -53,10 +54,6 @@ def command(
     """Say from a pilot how many people a cell needs, and when more scenes help more."""
     commands.collect_garbage_rarely()
     everyone = open_source(**source)
-    from earmark.analysis import plan_model, power, scores
-    from earmark.report import plan_wording
-    from earmark.report.sections.plan import with_exclusions
-
     data = with_exclusions(everyone)
     # Any other outcome is exploratory, and gets the test that the report gives those.
     plan = data.info.plan if data.info.plan and outcome in (None, data.info.plan.outcome) else None

@@ -3,6 +3,9 @@ from pathlib import Path
 import click
 
 from earmark.cli.terminal import ask, open_study, show_table, sync_now, terminal_user, yes_option
+lazy from earmark.recruit import listings
+lazy from earmark.recruit.launch import checks
+lazy from earmark.recruit.overview import recruiting
 
 
 @click.group("recruit")
@@ -15,7 +18,6 @@ def command() -> None:
 def status(name: str) -> None:
     """Show the study's link, its completion codes, and what is on offer."""
     study = open_study(name)
-    from earmark.recruit.overview import recruiting
 
     view = recruiting(study)
     rows = [("Recruiter", view.recruiter), ("Link", view.link or "Personal links only")]
@@ -34,7 +36,6 @@ def status(name: str) -> None:
 def check(name: str) -> None:
     """Show the cost with fees, the hourly pay, and what stands in the way of a launch."""
     study = open_study(name)
-    from earmark.recruit.launch import checks
 
     show_table((item.level, item.title, item.value, item.note) for item in checks(study))
 
@@ -88,7 +89,6 @@ def sheet(name: str, out: Path) -> None:
 def create(name: str) -> None:
     """Make a draft on Prolific, to look over before publishing. This costs nothing."""
     study = open_study(name)
-    from earmark.recruit import listings
 
     listing = listings.create_draft(study, terminal_user())
     click.echo(f"Its id on Prolific is {listing}. Next: earmark recruit publish {name}")
@@ -101,7 +101,6 @@ def create(name: str) -> None:
 def publish(name: str, places: int | None, yes: bool) -> None:
     """Put places on offer, or add more. Shows the cost and asks first."""
     study = open_study(name)
-    from earmark.recruit import listings
 
     sync_now(study)
     quote = listings.quote(study, places)

@@ -1,15 +1,18 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from django.conf import settings
 
 from earmark.base import EarmarkError
 from earmark.cli import commands
-
-if TYPE_CHECKING:
-    from earmark.analysis import Dataset
+lazy from earmark.analysis import Dataset
+lazy from earmark.collect import export, studies
+lazy from earmark.report import build_report
+lazy from earmark.report.painter import start_painter
+lazy from earmark.storage import scratch
 
 
 def source_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -37,24 +40,18 @@ def open_source(
     is_study_folder = (path / "study.yaml").is_file() and not (path / "study.json").is_file()
     is_name = source == path.name and (is_study_folder or not (path.exists() or path.suffix))
     if not is_name and not rehearsal:
-        from earmark.analysis import Dataset
-
         return Dataset.load(path, truth=truth, audio=audio, interactions=False, **reading)
     if truth or audio:
         raise EarmarkError(f"--truth and --audio are for imports, and {source!r} is not a file.")
     commands.open_site()
-    from earmark.collect import export, studies
 
     return export.dataset_of(studies.find(source), rehearsal=rehearsal, interactions=False)
 
 
 def _swept(out: Path) -> AbstractContextManager[None]:
     """Only a report on a study has a site to clear up after it."""
-    from django.conf import settings
-
     if not settings.configured:
         return nullcontext()
-    from earmark.storage import scratch
 
     return scratch.also_in(out)
 
@@ -69,12 +66,9 @@ def _swept(out: Path) -> AbstractContextManager[None]:
 def command(out: Path, seed: int, one_column: bool, **source: Any) -> None:
     """Analyse a study, an export, JAMS files, a CSV or a Label Studio export."""
     commands.collect_garbage_rarely()
-    from earmark.report.painter import start_painter
 
     with start_painter() as painter:
         dataset = open_source(**source)
-        from earmark.report import build_report
-
         with _swept(out), commands.progress_bar("Building the report") as progress:
             results = build_report(
                 dataset, out, seed=seed, one_column=one_column, progress=progress, painter=painter

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from earmark.cli.commands import open_site, progress_bar
+lazy from earmark.backup.backups import restore
 
 
 @click.command("restore")
@@ -11,7 +12,6 @@ from earmark.cli.commands import open_site, progress_bar
 def command(file: Path, replace: bool) -> None:
     """Bring back the site that `earmark backup` saved to FILE."""
     open_site()
-    from earmark.backup.backups import restore
 
     with progress_bar("Restoring") as progress:
         restored = restore(file, replace, progress)

@@ -10,6 +10,8 @@ import click
 
 from earmark.base import EarmarkError
 from earmark.cli.commands import open_site, progress_bar
+lazy from earmark.server.serving import check_free, serve
+lazy from earmark.tasks.search.local import open_search
 
 HOST = "127.0.0.1"
 _TIME = r"(\d+(?::\d+){0,2}(?:\.\d+)?)"
@@ -64,9 +66,6 @@ def command(
     """Find every instance of a sound in a recording."""
     clip, span = _read_example(example)
     open_site()
-    from earmark.server.serving import check_free, serve
-    from earmark.tasks.search.local import open_search
-
     check_free(HOST, port)
     with progress_bar(f"Indexing {recording.name}") as progress:
         session = open_search(

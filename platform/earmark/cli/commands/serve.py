@@ -1,8 +1,12 @@
 import os
 
 import click
+lazy from django.conf import settings
+lazy from django.urls import reverse
 
 from earmark.cli.commands import open_site
+lazy from earmark.accounts import links
+lazy from earmark.server.serving import check_free, serve
 
 
 @click.command("serve")
@@ -13,12 +17,6 @@ from earmark.cli.commands import open_site
 def command(port: int, host: str, processes: int, worker: bool) -> None:
     """Serve the studies and the console."""
     open_site()
-    from django.conf import settings
-    from django.urls import reverse
-
-    from earmark.accounts import links
-    from earmark.server.serving import check_free, serve
-
     check_free(host, port)
     local = host if host in settings.ALLOWED_HOSTS else "localhost"
     site = settings.PUBLIC_URL or f"http://{local}:{port}"

@@ -3,6 +3,9 @@ import json
 import click
 
 from earmark.cli.commands import open_site, progress_bar
+lazy from earmark.collect import admission, studies
+lazy from earmark.collect.models import Mode, new_seed
+lazy from earmark.simulation.crowd import Crowd
 
 
 @click.command("simulate")
@@ -24,10 +27,6 @@ def command(
 ) -> None:
     """Fill a study's rehearsal with simulated people."""
     open_site()
-    from earmark.collect import admission, studies
-    from earmark.collect.models import Mode, new_seed
-    from earmark.simulation.crowd import Crowd
-
     study = studies.find(name)
     params = {admission.PASS: admission.make_pass(study, Mode.REHEARSAL, simulated=True)}
     crowd = Crowd(url, study.name, params, dropout, new_seed() if seed is None else seed)

@@ -1,13 +1,21 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+lazy from django.conf import settings
 
 from earmark.cli.commands import open_site, progress_bar
 from earmark.cli.terminal import open_study, show_table, terminal_user
-
-if TYPE_CHECKING:
-    from earmark.design import StudyFile
+lazy from earmark.accounts import users
+lazy from earmark.authoring import drafts, launching, members, new_studies, rehearsals, schemas
+lazy from earmark.base.wording import duration, score
+lazy from earmark.collect.creation import create_study
+lazy from earmark.collect.studies import find
+lazy from earmark.design import StudyFile, load_study
+lazy from earmark.design.counterbalancing import Counterbalance, count_hearings, describe
+lazy from earmark.monitoring import progress
+lazy from earmark.monitoring.roster import Roster, built
+lazy from earmark.soundscapes import plan
+lazy from earmark.soundscapes.bank import open_bank
 
 
 @click.group("study")
@@ -20,11 +28,8 @@ def command() -> None:
 @click.option("--replace", is_flag=True, help="Replace a study of this name that never opened.")
 def create(file: Path, replace: bool) -> None:
     """Make the stimuli and the places of the study in FILE."""
-    from earmark.design import load_study
-
     design = load_study(file)
     open_site()
-    from earmark.collect.creation import create_study
 
     with progress_bar("Making stimuli") as progress:
         study = create_study(design, replace=replace, progress=progress)
@@ -41,9 +46,6 @@ def create(file: Path, replace: bool) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 def check(file: Path) -> None:
     """Read FILE and its texts, look for its sounds, and create nothing."""
-    from earmark.design import load_study
-    from earmark.design.counterbalancing import Counterbalance, count_hearings, describe
-
     design = load_study(file)
     stimuli = _planned_stimuli(design)
     balance = Counterbalance(design, stimuli)
@@ -74,15 +76,11 @@ def preregistration(file: Path) -> None:
 def _planned_stimuli(design: StudyFile) -> dict[str, dict[str, str]]:
     """Each stimulus's levels, once the experimenter's own sounds have been found."""
     if not design.soundscapes:
-        from earmark.soundscapes import plan
-
         planned = plan(design)
         _warn(*planned["info"]["warnings"])
         design.check_labels(planned["info"]["labels"])
         return {scene["id"]: scene["levels"] for scene in planned["scenes"]}
     if design.soundscapes.sounds != "builtin":
-        from earmark.soundscapes.bank import open_bank
-
         open_bank(design)
     cells = design.stimulus_cells() * design.soundscapes.per_cell
     return {str(number): cell.levels for number, cell in enumerate(cells)}
@@ -105,7 +103,6 @@ def _address(link: str) -> str:
 
 def _move(name: str, state: str) -> None:
     study = open_study(name)
-    from earmark.authoring import launching, schemas
 
     at_service = launching.move(study, state, terminal_user(), wait=True)
     way_in = ""
@@ -141,9 +138,6 @@ def close(name: str) -> None:
 def list_() -> None:
     """Show each study's state, and how many places are completed."""
     open_site()
-    from earmark.authoring import schemas
-    from earmark.collect.studies import find
-
     lines = schemas.studies_of(None)
     show_table(
         (
@@ -165,7 +159,6 @@ def list_() -> None:
 def clear_rehearsal(name: str) -> None:
     """Erase the rehearsal's data and free its places."""
     study = open_study(name)
-    from earmark.authoring import rehearsals
 
     rehearsals.clear(study)
     click.echo(f"The rehearsal of {name} is empty.")
@@ -176,11 +169,6 @@ def clear_rehearsal(name: str) -> None:
 def preview(name: str) -> None:
     """Print the rehearsal's link, and a link that previews each cell."""
     study = open_study(name)
-    from django.conf import settings
-
-    from earmark.authoring import rehearsals
-    from earmark.design.counterbalancing import describe
-    from earmark.monitoring.roster import built
 
     if not settings.PUBLIC_URL:
         click.echo("Put the address of `earmark serve` before each path, or set EARMARK_URL.")
@@ -195,7 +183,6 @@ def preview(name: str) -> None:
 def checklist(name: str) -> None:
     """The check before launch: places, time, cost, hourly pay and address."""
     study = open_study(name)
-    from earmark.authoring import launching
 
     show_table((i.level, i.title, i.value, i.note) for i in launching.checklist(study))
 
@@ -207,10 +194,6 @@ def checklist(name: str) -> None:
 def status(name: str, rehearsal: bool, as_json: bool) -> None:
     """Show the cells, the funnel, and the median time and score."""
     study = open_study(name)
-    from earmark.base.wording import duration, score
-    from earmark.monitoring import progress
-    from earmark.monitoring.roster import Roster
-
     now = progress.standing_of(Roster(study, rehearsal, most=None))
     if as_json:
         return click.echo(now.model_dump_json())
@@ -235,9 +218,6 @@ def status(name: str, rehearsal: bool, as_json: bool) -> None:
 def copy(name: str, new_name: str, owner: str | None) -> None:
     """Make a draft with the same texts and uploads, and none of the data."""
     study = open_study(name)
-    from earmark.accounts import users
-    from earmark.authoring import drafts, new_studies
-
     made = new_studies.copy(study, new_name, users.find_user(owner) if owner else None)
     click.echo(f"{made} is a draft. Next: earmark draft build {made}")
     for problem in drafts.StudyTexts(made).problems:
@@ -250,7 +230,6 @@ def copy(name: str, new_name: str, owner: str | None) -> None:
 def delete(name: str) -> None:
     """Delete a study that has never opened."""
     study = open_study(name)
-    from earmark.authoring import new_studies
 
     new_studies.delete(study)
     click.echo(f"{name} is deleted.")
@@ -263,9 +242,6 @@ def delete(name: str) -> None:
 def share(name: str, user: str | None, role: str) -> None:
     """Give USER a role in the console, and show who has one."""
     study = open_study(name)
-    from earmark.accounts import users
-    from earmark.authoring import members
-
     if user and role == "none":
         members.revoke(study, users.find_user(user))
     elif user:

@@ -1,13 +1,13 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
+lazy from django.conf import settings
+lazy from django.contrib.auth.models import User
 
 from earmark.cli.commands import open_site
 from earmark.cli.terminal import show_table
-
-if TYPE_CHECKING:
-    from django.contrib.auth.models import User
+lazy from earmark.accounts import links, users
+lazy from earmark.accounts.tokens import new_token, revoke_token
 
 
 @click.group("user")
@@ -17,16 +17,11 @@ def command() -> None:
 
 def _find(name: str) -> User:
     open_site()
-    from earmark.accounts import users
 
     return users.find_user(name)
 
 
 def _show_link(user: User) -> None:
-    from django.conf import settings
-
-    from earmark.accounts import links
-
     link = (settings.PUBLIC_URL or "http://127.0.0.1:8000") + links.password_path(user)
     click.echo(f"{user} chooses a password on this link, once, within three days:\n{link}")
 
@@ -38,7 +33,6 @@ def _show_link(user: User) -> None:
 def add(name: str, admin: bool, password_stdin: bool) -> None:
     """Make an account, and print a link on which to choose its password."""
     open_site()
-    from earmark.accounts import users
 
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     user = users.create_user(name, password, admin)
@@ -59,7 +53,6 @@ def link(name: str) -> None:
 def password(name: str) -> None:
     """Ask for a new password, and set it."""
     user = _find(name)
-    from earmark.accounts import users
 
     users.set_password(user, click.prompt("Password", hide_input=True, confirmation_prompt=True))
     click.echo(f"The password of {user} is changed.")
@@ -69,7 +62,6 @@ def password(name: str) -> None:
 def list_() -> None:
     """Show every account."""
     open_site()
-    from django.contrib.auth.models import User
 
     show_table(
         (
@@ -83,7 +75,6 @@ def list_() -> None:
 
 def _set_active(name: str, active: bool) -> None:
     user = _find(name)
-    from earmark.accounts import users
 
     users.set_active(user, active)
     click.echo(f"{user} is {'enabled' if active else 'disabled'}.")
@@ -109,7 +100,6 @@ def enable(name: str) -> None:
 def token(name: str, purpose: str) -> None:
     """Print a new API token, which can do whatever the user can."""
     user = _find(name)
-    from earmark.accounts.tokens import new_token
 
     click.echo(new_token(user, purpose)[1])
 
@@ -120,7 +110,6 @@ def token(name: str, purpose: str) -> None:
 def tokens(name: str, revoke: int | None) -> None:
     """List a user's API tokens."""
     user = _find(name)
-    from earmark.accounts.tokens import revoke_token
 
     if revoke is not None:
         revoke_token(user, revoke)

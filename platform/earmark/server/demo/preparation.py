@@ -11,6 +11,8 @@ from earmark.design import load_study
 from earmark.design.templating import template_folder
 from earmark.jobs.queue import enqueue
 from earmark.server.demo import USER
+lazy from earmark.collect.creation import create_study
+lazy from earmark.deliverables import building
 
 # Enough for every section of each report, and few enough to be ready in seconds.
 SIMULATED_PEOPLE = {"seeing-sound": 90, "ised": 8}
@@ -30,14 +32,10 @@ def prepare() -> None:
 
 
 def _create(name: str) -> Study:
-    from earmark.collect.creation import create_study
-
     return studies.move(create_study(load_study(template_folder(name))), Study.State.OPEN)
 
 
 def rehearse(name: str, progress: Progress) -> None:
-    from earmark.deliverables import building
-
     study = studies.find(name)
     studies.clear_rehearsal(study)
     rehearsals.simulate(study.id, SIMULATED_PEOPLE[name], dropout=0, progress=progress)

@@ -12,6 +12,7 @@ from earmark.console.pages.shared import to_tab, wants_rehearsal
 from earmark.http import fields
 from earmark.monitoring import progress
 from earmark.monitoring.roster import COMPLETED, Roster, built
+lazy from earmark.design.preregistration import preregistration
 
 USUAL_SIMULATED_A_CELL = 4
 
@@ -86,8 +87,6 @@ def launch(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_page(owners=True, needs_stimuli=True)
 @require_safe
 def download_preregistration(request: ConsoleRequest, study: Study) -> HttpResponse:
-    from earmark.design.preregistration import preregistration
-
     saved_as = {"Content-Disposition": f'attachment; filename="{study.name}-preregistration.md"'}
     text = preregistration(built(study).design)
     return HttpResponse(text, "text/markdown; charset=utf-8", headers=saved_as)

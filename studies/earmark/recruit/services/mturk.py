@@ -12,6 +12,9 @@ from xml.sax.saxutils import escape
 
 from django.conf import settings
 from django.utils import timezone
+lazy import boto3
+lazy from botocore.config import Config
+lazy from botocore.exceptions import BotoCoreError, ClientError
 
 from earmark.collect import allocation
 from earmark.collect.admission import Arrival, identity_of
@@ -49,16 +52,12 @@ CREATING = threading.Lock()
 
 @cache
 def _session(key_id: str, secret_key: str) -> Any:
-    import boto3
-
     # The keys are given, so boto3 never looks for this machine's own.
     return boto3.Session(key_id, secret_key)
 
 
 @cache
 def _client(endpoint: str, key_id: str, secret_key: str, timeout: float) -> Any:
-    from botocore.config import Config
-
     config = Config(
         defaults_mode="standard",
         connect_timeout=timeout,
@@ -118,8 +117,6 @@ class MTurk(Market):
         return patiently(lambda: self._call_once(operation, arguments))
 
     def _call_once(self, operation: str, arguments: dict[str, object]) -> Any:
-        from botocore.exceptions import BotoCoreError, ClientError
-
         keys = (settings.MTURK_KEY_ID, settings.MTURK_SECRET_KEY)
         try:
             client = _client(settings.MTURK_ENDPOINT, *keys, settings.SERVICE_TIMEOUT_SECONDS)

@@ -1,9 +1,10 @@
 """The rules of the `annotate` step."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
+lazy import pandas as pd
 
 from earmark.analysis.plan import Outcome
 from earmark.base import EarmarkError
@@ -13,11 +14,9 @@ from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.annotate.simulation import annotate
 from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Trial
 from earmark.tasks.regions import END_SLACK, RegionTask
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from earmark.analysis import Dataset
+lazy from earmark.analysis import Dataset
+lazy from earmark.analysis.scores import Scoring
+lazy from earmark.report.sections import ANNOTATE
 
 MAX_REGIONS = 2000
 ENOUGH_HEARD = 0.95
@@ -106,16 +105,12 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
         return SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
 
     def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
-        from earmark.analysis.scores import Scoring
-
         return Scoring(data).trials if outcome in SCORES else data.analysed
 
     def methods(self, design: StudyFile) -> list[str]:
         return interface(design)
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
-        from earmark.report.sections import ANNOTATE
-
         return ANNOTATE
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:

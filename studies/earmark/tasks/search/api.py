@@ -22,6 +22,7 @@ from earmark.storage import files
 from earmark.tasks.search import engines, labelling, rounds, schemas, sessions, sound
 from earmark.tasks.search.models import Session
 from earmark.tasks.search.schemas import EXPORTS
+lazy from earmark.formats.writing import SUFFIXES, format_labels
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409, 413, 503), ErrorBody)
 SPAN = [OpenApiParameter(name, float, required=True) for name in ("start", "end")]
@@ -158,7 +159,6 @@ class ExportView(SearchAPI):
         session = self.session
         if session.participant or kind not in EXPORTS:
             raise Http404(f"A search of one's own is exported as one of: {', '.join(EXPORTS)}.")
-        from earmark.formats.writing import SUFFIXES, format_labels
 
         regions = [(r.onset, r.offset, session.label) for r in labelling.targets_of(session)]
         text = format_labels(regions, kind, duration=session.duration, recording=session.name)

@@ -6,14 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import UUID
 
 from earmark.storage import files
 from earmark.tasks.search.models import Session
-
-if TYPE_CHECKING:
-    from earmark.search import Index, Search
+lazy from earmark.search import Index, Search
 
 # An engine's memory grows with its recording, so both are limited.
 MAX_ENGINES, MAX_SECONDS = 64, 48 * 3600
@@ -35,14 +32,10 @@ _keeping = threading.Lock()
 
 @lru_cache(maxsize=32)
 def index_in(folder: str) -> Index:
-    from earmark.search import Index
-
     return Index.open(files.local_folder(f"{folder}/index"))
 
 
 def _new_engine(session: Session, example: Example) -> Search:
-    from earmark.search import Search
-
     return Search(index_in(session.folder), example, session.method)
 
 

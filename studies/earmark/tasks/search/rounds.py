@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from django.db import transaction
 
@@ -12,9 +11,7 @@ from earmark.tasks.search import engines
 from earmark.tasks.search.labelling import hold_open, regions_of
 from earmark.tasks.search.models import Round, Session
 from earmark.tasks.search.schemas import SearchOutlook, StoredSuggestion
-
-if TYPE_CHECKING:
-    from earmark.search import Search
+lazy from earmark.search import Search
 
 PER_ROUND = 5
 MAX_ROUNDS_AHEAD = 10

@@ -22,6 +22,9 @@ from earmark.storage import files
 from earmark.tasks.search import engines, sound
 from earmark.tasks.search.models import SIGNING_SALT, Session
 from earmark.tasks.search.schemas import Status
+lazy from earmark.audio.decode import SUFFIXES
+lazy from earmark.search import METHODS
+lazy from earmark.tasks.search import indexing
 
 DEFAULT_LABEL = "target"
 MAX_LABEL_CHARACTERS = 200
@@ -70,8 +73,6 @@ def _ask_for_index(session: Session) -> Job:
 
 
 def new_session(name: str, label: str, method: str) -> Session:
-    from earmark.search import METHODS
-
     if method not in ("", *METHODS):
         raise EarmarkError(f"There is no search method '{method}'. Use {' or '.join(METHODS)}.")
     name, label = (UNSTORABLE.sub(" ", text) for text in (name, label))
@@ -82,8 +83,6 @@ def new_session(name: str, label: str, method: str) -> Session:
 
 
 def _suffix(upload: File[bytes]) -> str:
-    from earmark.audio.decode import SUFFIXES
-
     suffix = Path(upload.name or "").suffix.lower()
     if suffix not in SUFFIXES:
         raise EarmarkError(f"{upload.name} is not audio. Use {', '.join(sorted(SUFFIXES))}.")
@@ -99,8 +98,6 @@ def start_search(
     method: str = "earmark",
 ) -> Session:
     """Keep an uploaded recording, and have a worker index it."""
-    from earmark.tasks.search import indexing
-
     session = new_session(Path(recording.name or "").name, label, method)
     home = _home(session)
     session.owner, session.folder = owner, f"{home}/made"

@@ -11,6 +11,8 @@ from earmark.base import EarmarkError
 from earmark.http.api import Refusal
 from earmark.storage import files
 from earmark.tasks.search.models import Session
+lazy from earmark.audio.decode import mixed_down, sound_file
+lazy from earmark.audio.encode import to_pcm16
 
 # Other formats cannot be entered at an exact sample, so they are first copied to FLAC.
 SEEKABLE = {".wav", ".flac", ".aif", ".aiff", ".aifc"}
@@ -48,8 +50,6 @@ class WavExcerpt:
     """The bytes of a mono 16-bit WAV file that is never written."""
 
     def __init__(self, path: Path, start: float, end: float) -> None:
-        from earmark.audio.decode import sound_file
-
         with sound_file(path) as file:
             self.path, rate, length = path, file.samplerate, file.frames
         self.first = round(start * rate)
@@ -63,9 +63,6 @@ class WavExcerpt:
         self.size = len(self.header) + data
 
     def read(self, start: int, stop: int) -> bytes:
-        from earmark.audio.decode import mixed_down, sound_file
-        from earmark.audio.encode import to_pcm16
-
         begin, end = (max(0, at - len(self.header)) for at in (start, stop))
         with sound_file(self.path) as file:
             file.seek(self.first + begin // 2)

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
+lazy import pandas as pd
 
 from earmark.analysis.plan import Outcome
 from earmark.design import StudyFile
@@ -11,11 +14,11 @@ from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Stimulus, T
 from earmark.tasks.regions import RegionTask
 from earmark.tasks.search.settings import SearchSettings
 from earmark.tasks.search.simulation import Searcher
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from earmark.analysis import Dataset
+lazy from earmark.analysis import Dataset
+lazy from earmark.analysis.searches import score_searches
+lazy from earmark.report.sections import SEARCH
+lazy from earmark.tasks.search.study_sessions import close, session_of
+lazy from earmark.tasks.search.study_tracks import prepare_tracks
 
 MOST_LOGGED = 2000
 OUTCOMES = {
@@ -45,16 +48,12 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
     saves_as_it_goes = True
 
     def prepare(self, design: StudyFile, stimuli: Sequence[Stimulus], folder: Path) -> None:
-        from earmark.tasks.search.study_tracks import prepare_tracks
-
         prepare_tracks(design, stimuli, folder)
 
     def media(self, trial: SearchTrial) -> list[str]:
         return []
 
     def show(self, trial: SearchTrial, urls: list[str]) -> Json:
-        from earmark.tasks.search.study_sessions import session_of
-
         (target,) = trial.labels.values()
         return {"target": target, "api": session_of(trial, **_condition(trial)).api}
 
@@ -62,8 +61,6 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
         return {**_condition(trial), "timed_out": answer.timed_out, "regions": []}
 
     def collect_saved_work(self, trial: SearchTrial) -> Json:
-        from earmark.tasks.search.study_sessions import close
-
         return {"regions": close(trial)}
 
     def flags(self, trial: SearchTrial, answer: Json, seconds: float) -> int:
@@ -81,10 +78,6 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
         return OUTCOMES | super().outcomes()
 
     def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
-        import numpy as np
-
-        from earmark.analysis.searches import score_searches
-
         trials = score_searches(data)
         if outcome != "time_to_80":
             return trials
@@ -101,8 +94,6 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
         ]
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
-        from earmark.report.sections import SEARCH
-
         return SEARCH
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
