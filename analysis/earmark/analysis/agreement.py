@@ -27,6 +27,11 @@ def interval_alpha(values: ArrayLike) -> float:
     return float(1 - ratio(within, np.nanvar(table, ddof=1)))
 
 
+def nominal_alpha(counts: Floats) -> float:
+    """From [unit, value] counts, however many values there are."""
+    return float(_alpha(_coincidences(counts).sum(axis=0)))
+
+
 def _coincidences(counts: Floats) -> Floats:
     """For each unit, the disagreeing pairs and then each value's total; 0 if it has one coder."""
     coders = counts.sum(axis=1)
@@ -116,7 +121,9 @@ def _by_cell(
     scene_of, cell_of = np.divmod(pairs, cells)
     without = _alpha(total[cell_of] - sums(pair, totals, len(pairs)))
     shifts, used = without - alphas[cell_of], np.bincount(cell_of)
-    spans = np.array([_interval(alphas[own], shifts[cell_of == own]) for own in range(cells)])
+    spans = np.array(
+        [jackknife_interval(alphas[own], shifts[cell_of == own]) for own in range(cells)]
+    )
     table = units[factors].iloc[np.unique(cell, return_index=True)[1]]
     table = table.assign(scenes=used, alpha=alphas, low=spans[:, 0], high=spans[:, 1])
     table = data.in_order(table.assign(raw_agreement=1 - total[:, 0] / total[:, 1:].sum(axis=1)))
@@ -124,7 +131,7 @@ def _by_cell(
         mean = table[["alpha", "raw_agreement"]].mean().to_dict()
         # A cell whose alpha needs this scene is taken not to move.
         of_mean = np.bincount(scene_of, np.nan_to_num(shifts)) / max(table["alpha"].count(), 1)
-        low, high = _interval(mean["alpha"], of_mean)
+        low, high = jackknife_interval(mean["alpha"], of_mean)
         if table["low"].isna().all():
             low = high = np.nan
         overall = dict.fromkeys(factors, "(all)") | {
@@ -136,7 +143,7 @@ def _by_cell(
     return table
 
 
-def _interval(alpha: float, shifts: Floats) -> tuple[float, float]:
+def jackknife_interval(alpha: float, shifts: Floats) -> tuple[float, float]:
     """The 95% interval, from how far alpha moves without each scene. Undefined if it never does."""
     error = np.sqrt((len(shifts) - 1) * shifts.var())
     half = stdtrit(len(shifts) - 1, 0.975) * error if error > 1e-12 else np.nan

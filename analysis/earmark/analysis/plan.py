@@ -14,6 +14,8 @@ class Outcome(NamedTuple):
     is_time: bool = False
     """A time is modelled as its logarithm, so its contrasts are ratios."""
     needs_truth: bool = True
+    has_own_unit: bool = False
+    """If not, its smallest effect is a share: of a score, or of a time."""
 
 
 @dataclass

@@ -86,6 +86,6 @@ export function icon(name: IconName): SVGElement {
 
 /** Whether a key press belongs to a field that is being typed in. */
 export function isTyping(event: KeyboardEvent): boolean {
-  const fields = "textarea, select, input:not([type=radio], [type=checkbox])";
+  const fields = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
   return event.target instanceof Element && event.target.matches(fields);
 }

@@ -1,13 +1,16 @@
-"""Questionnaire items, and what counts as an answer to each."""
+"""Questions, and what counts as an answer to each."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from earmark.base import EarmarkError, Json
 from earmark.design.section import Keyword, Section, Text, fault
 
 MAX_ANSWER_CHARACTERS = 10_000
+MAX_ORDERED_OPTIONS = 21
 
 
 class Question(Section):
@@ -16,6 +19,7 @@ class Question(Section):
     text: Text = Field(min_length=1)
     required: bool = True
     options: list[Text] = Field([], max_length=300)
+    ordered: bool = False
     low: Text | None = None
     high: Text | None = None
     points: int = Field(7, ge=2, le=11)
@@ -36,9 +40,22 @@ class Question(Section):
             raise fault("give two or more `options`, each once.", "options")
         if self.options and not has_choices:
             raise fault("only `single` and `multiple` questions have options.", "options")
+        if self.ordered and (self.type != "single" or len(self.options) > MAX_ORDERED_OPTIONS):
+            message = f"this is for a `single` question of up to {MAX_ORDERED_OPTIONS} options."
+            raise fault(message, "ordered")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise fault("`min` is above `max`.", "min")
         return self
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether one answer can be higher than another."""
+        return self.ordered or self.type in ("likert", "slider", "number")
+
+    @property
+    def scale(self) -> object:
+        """The same for two questions whose answers can be compared."""
+        return self.type, self.points, self.options if self.ordered else set(self.options)
 
     def objection_to(self, value: object) -> str | None:
         """What an answer should have been, or None if this one will do."""
@@ -70,3 +87,25 @@ class QuestionList(Section):
     @classmethod
     def from_shorthand(cls, value: object) -> object:
         return {"questions": value}
+
+
+def checked_answers(questions: Sequence[Question], given: Json, timed_out: bool = False) -> Json:
+    """The answers that are not blank. Once time is up, none is required."""
+    given = {name: value for name, value in given.items() if value not in (None, "", [])}
+    if stray := given.keys() - {question.id for question in questions}:
+        raise EarmarkError(f"There is no question '{min(stray)[:64]}' here.")
+    for question in questions:
+        if question.id not in given and question.required and not timed_out:
+            raise EarmarkError(f"Question '{question.id}' needs an answer.")
+        if question.id in given and (expected := question.objection_to(given[question.id])):
+            raise EarmarkError(f"Question '{question.id}' takes {expected}.")
+    return given
+
+
+def answer_rows(answers: Json) -> list[Json]:
+    """For an export: a row for each answer, or for each of several choices."""
+    return [
+        {"question": question, "value": str(choice)}
+        for question, value in sorted(answers.items())
+        for choice in (value if isinstance(value, list) else [value])
+    ]

@@ -40,8 +40,17 @@ _TERM_COLUMNS = [
 _PAIR_COLUMNS = ["factor", "a", "b", "people", "estimate", "low", "high", "d", "p", "p_holm"]
 
 
-def add(section: Section, data: Dataset, measures: list[Measure], orders: Collection[str]) -> None:
-    """`orders` names the factors that are confounded with the order of trials."""
+def add(
+    section: Section,
+    data: Dataset,
+    measures: list[Measure],
+    orders: Collection[str],
+    prefix: str = "",
+) -> None:
+    """`orders` names the factors that are confounded with the order of trials.
+
+    A second section that calls this needs a `prefix`, so that its files have names of their own.
+    """
     info = data.info
     fits = for_each(measures, partial(_fit, info), section)
     measures = [measure for measure in measures if measure.name in fits]
@@ -63,10 +72,12 @@ def add(section: Section, data: Dataset, measures: list[Measure], orders: Collec
     if names := dict.fromkeys(words(" × ".join(term)) for term in random):
         section.method(f"For {title_of(measures[0].name)}, the random terms were {listed(names)}.")
     _explain(section, measures, joined(terms))
+    is_timed = any(measure.name in outcomes.LOG_TIMES for measure in measures)
+    of_time = " Time is the geometric mean." if is_timed else ""
     section.figure(
-        "conditions",
-        "The model’s mean at each level, with its 95% interval over people and scenes. Time is "
-        "the geometric mean. Levels that share scenes can differ even where intervals overlap.",
+        f"{prefix}conditions",
+        f"The model’s mean at each level, with its 95% interval over people and scenes.{of_time} "
+        "Levels that share scenes can differ even where intervals overlap.",
         partial(comparison_charts.draw_means, means=joined(means)),
         comparison_charts.size_of_means(joined(means)),
     )
@@ -74,8 +85,8 @@ def add(section: Section, data: Dataset, measures: list[Measure], orders: Collec
     show_each(section, "factorial", terms, caption, _TERM_COLUMNS, **headings)
     caption = "differences between levels."
     show_each(section, "contrasts", pairs, caption, _PAIR_COLUMNS, estimate="A − B")
-    caption = "The means in the figure; time is in log seconds."
-    section.table("marginal_means", joined(means), caption, folded=True)
+    caption = f"The means in the figure{'; time is in log seconds' if is_timed else ''}."
+    section.table(f"{prefix}marginal_means", joined(means), caption, folded=True)
     for measure in measures:
         announced = findings(section, measure, terms[measure.name], pairs[measure.name], orders)
         for place, term in enumerate(announced, 1):

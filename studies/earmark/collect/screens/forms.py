@@ -1,10 +1,10 @@
 """Screens to read or fill in."""
 
-from earmark.base import EarmarkError, Json
+from earmark.base import Json
 from earmark.collect.flow import Screen, Visit
 from earmark.collect.markdown import render
 from earmark.collect.screens.base import ScreenKind, Verdict
-from earmark.design.questions import Question
+from earmark.design.questions import checked_answers
 from earmark.http.api import Body, validated
 
 
@@ -40,14 +40,5 @@ class QuestionnaireScreen(ScreenKind):
         return {"title": screen.step.title, "questions": questions}
 
     def judge(self, visit: Visit, screen: Screen, answer: Json, seconds: float) -> Verdict:
-        questions: dict[str, Question] = {q.id: q for q in screen.step.questions}
         given = validated(QuestionnaireAnswer, answer).answers
-        given = {name: value for name, value in given.items() if value not in (None, "", [])}
-        if stray := given.keys() - questions.keys():
-            raise EarmarkError(f"There is no question '{min(stray)[:64]}' here.")
-        for name, question in questions.items():
-            if name not in given and question.required:
-                raise EarmarkError(f"Question '{name}' needs an answer.")
-            if name in given and (expected := question.objection_to(given[name])):
-                raise EarmarkError(f"Question '{name}' takes {expected}.")
-        return Verdict({"answers": given})
+        return Verdict({"answers": checked_answers(screen.step.questions, given)})
