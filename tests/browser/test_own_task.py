@@ -1,6 +1,7 @@
 """A task from another package, from its study file to its report."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,8 @@ def count(person, dogs):
     expect(person.message).to_contain_text("play the sound first")
     screen.get_by_role("button", name="Play").click()
     screen.get_by_label("Dog").fill(str(dogs))
+    expect(screen.get_by_text(re.compile(r"Plays left: \d\.\d"))).to_be_visible()
+    screen.get_by_role("button", name="Pause").click()
     return screen
 
 
@@ -32,10 +35,10 @@ def test_the_example_package_takes_people_to_a_report(site, newcomer, tmp_path):
         person.go_on()
         screen = count(person, dogs)
         assert person.accessibility_faults() == [] and not person.overflows_sideways()
-        plays = screen.get_by_role("button", name="Play").inner_text()
+        plays = screen.get_by_text("Plays left").inner_text()
         person.page.reload()
         expect(person.at("count").get_by_label("Dog")).to_have_value(str(dogs))
-        expect(screen.get_by_role("button", name="Play")).to_have_text(plays)
+        expect(screen.get_by_text("Plays left")).to_have_text(plays)
         person.go_on()
         for _ in range(2):
             count(person, dogs)
@@ -45,8 +48,7 @@ def test_the_example_package_takes_people_to_a_report(site, newcomer, tmp_path):
 
     tables = site.export("counting")
     for row in tables["participants"]:
-        plays = int(row["plays"])
-        assert given[row["participant"]][1] == f"Play ({plays - 1} left)"
+        assert given[row["participant"]][1].endswith(f" of {row['plays']}.")
     dogs = [row for row in tables["counts"] if row["label"] == "dog"]
     assert [int(row["count"]) for row in dogs] == [given[row["participant"]][0] for row in dogs]
     assert len(dogs) == len(tables["trials"]) == 4

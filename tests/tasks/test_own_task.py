@@ -26,7 +26,7 @@ def test_its_settings_are_checked_and_can_be_factors(db):
         "steps: [count: {play: 2}]": "Did you mean 'plays'",
         "steps: [count]\nwithin: {plays: [1, 400]}": "less than or equal to 20",
         "steps: [count]\nwithin: {visualization: [none]}": "unknown factor 'visualization'",
-        "steps: [annotate]\nwithin: {plays: [1, 2]}": "unknown factor 'plays'",
+        "steps: [count: {proximity: true}]": "unknown key 'proximity'",
     }
     for text, message in faults.items():
         with pytest.raises(EarmarkError, match=message):

@@ -1,4 +1,4 @@
-"""Audio files to mono float32. libsndfile reads them all but the MPEG family, which PyAV reads."""
+"""Audio files to float32. libsndfile reads them all but the MPEG family, which PyAV reads."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import soundfile
@@ -15,11 +15,17 @@ import soxr
 from numpy.typing import NDArray
 lazy import av
 
+from earmark.audio.channels import folded, mean_cancels
 from earmark.audio.tags import end_of_sound
 from earmark.audio.wav_header import mended_wav
 from earmark.base import EarmarkError
 
 Samples = NDArray[np.float32]
+Mix = Literal["mean", "mono", "stereo"]
+"""`mean` is the quickest, and `mono` cancels nothing. Both give [frames].
+
+`stereo` gives [frames, channels], with one channel or two as they are, and more folded into two.
+"""
 
 _PYAV_SUFFIXES = {".mp3", ".m4a", ".mp4", ".aac"}
 SUFFIXES = {".wav", ".flac", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".aifc"} | _PYAV_SUFFIXES
@@ -41,17 +47,25 @@ def probe(path: Path | str) -> AudioInfo:
         return info
 
 
-def read(path: Path | str, rate: int | None = None) -> tuple[Samples, int]:
+def read(path: Path | str, rate: int | None = None, mix: Mix = "mean") -> tuple[Samples, int]:
     """The whole file, at `rate` or else its own."""
     with _open(Path(path), 30) as (info, pieces):
         rate = rate or info.rate
-        return np.concatenate(list(_resampled(pieces, info.rate, rate))), rate
+        return np.concatenate(list(_converted(pieces, info, rate, mix))), rate
 
 
-def blocks(path: Path | str, rate: int, seconds: float = 30) -> Iterator[Samples]:
+def blocks(
+    path: Path | str, rate: int, seconds: float = 30, mix: Mix = "mean"
+) -> Iterator[Samples]:
     """The file at `rate`, in blocks of exactly `seconds` and then the remainder."""
     with _open(Path(path), seconds) as (info, pieces):
-        yield from regrouped(_resampled(pieces, info.rate, rate), max(1, round(seconds * rate)))
+        yield from regrouped(_converted(pieces, info, rate, mix), max(1, round(seconds * rate)))
+
+
+def cancels(path: Path | str) -> bool:
+    """Whether the mean of the file's channels loses sound that they hold."""
+    with _open(Path(path), 30) as (info, pieces):
+        return info.channels > 1 and mean_cancels(pieces, info.rate)
 
 
 def ahead(pieces: Iterator[Samples]) -> Iterator[Samples]:
@@ -69,14 +83,28 @@ def mixed_down(frames: Samples) -> Samples:
     return frames[:, 0] if channels == 1 else frames @ np.full(channels, 1 / channels, "f4")
 
 
-def _resampled(pieces: Iterator[Samples], source: int, target: int) -> Iterator[Samples]:
+def _converted(
+    pieces: Iterator[Samples], info: AudioInfo, rate: int, mix: Mix
+) -> Iterator[Samples]:
+    count = min(2, info.channels) if mix == "stereo" else 1
+    if mix == "mean":
+        pieces = (mixed_down(piece)[:, None] for piece in pieces)
+    else:
+        pieces = folded(pieces, info.rate, info.channels, count)
+    pieces = _resampled(pieces, info.rate, rate, count)
+    return pieces if mix == "stereo" else (piece[:, 0] for piece in pieces)
+
+
+def _resampled(
+    pieces: Iterator[Samples], source: int, target: int, channels: int
+) -> Iterator[Samples]:
     if source == target:
         yield from pieces
         return
-    stream = soxr.ResampleStream(source, target, 1)
+    stream = soxr.ResampleStream(source, target, channels)
     for piece in pieces:
-        yield stream.resample_chunk(piece)
-    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+        yield stream.resample_chunk(np.ascontiguousarray(piece))
+    yield stream.resample_chunk(np.zeros((0, channels), np.float32), last=True)
 
 
 def regrouped(pieces: Iterator[Samples], size: int) -> Iterator[Samples]:
@@ -107,15 +135,14 @@ def _open(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator[Samp
     with opener(path, seconds) as (info, pieces):
         if info.duration <= 0:
             raise _broken(path, "it holds no sound")
-        yield info, _mono(path, pieces)
+        yield info, _checked(path, pieces)
 
 
-def _mono(path: Path, pieces: Iterator[Samples]) -> Iterator[Samples]:
+def _checked(path: Path, pieces: Iterator[Samples]) -> Iterator[Samples]:
     for piece in pieces:
-        mono = mixed_down(piece)
-        if not np.isfinite(mono).all():
+        if not np.isfinite(piece).all():
             raise _broken(path, "some of its samples are not numbers")
-        yield mono
+        yield piece
 
 
 @contextmanager

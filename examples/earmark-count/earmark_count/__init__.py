@@ -18,7 +18,7 @@ MOST = 99
 class CountSettings(Task):
     kind = "count"
 
-    plays: int = Field(3, ge=1, le=20)
+    plays: int | None = Field(3, ge=1, le=20)  # every task has this setting; here is a new default
 
 
 class CountAnswer(Answer):
@@ -34,7 +34,7 @@ class CountTask(TaskType[CountSettings, CountAnswer]):
     module = Path(__file__).with_name("count.js")
 
     def show(self, trial: CountTrial, urls: list[str]) -> Json:
-        return super().show(trial, urls) | {"plays": trial.settings.plays, "most": MOST}
+        return super().show(trial, urls) | {"most": MOST}
 
     def accept(self, trial: CountTrial, answer: CountAnswer) -> Json:
         if answer.counts.keys() != trial.labels.keys():

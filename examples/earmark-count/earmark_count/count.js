@@ -1,29 +1,24 @@
-// The `count` step in the browser: a Play button that runs out, and a number for each label.
+// The `count` step in the browser: a Play button, and a number for each label.
 export default function ({ root, screen, player, draft, save, text }) {
   const counts = draft.counts ?? Object.fromEntries(screen.labels.map(({ value }) => [value, 0]));
-  let played = draft.played ?? 0;
   let reached = draft.reached ?? 0;
-  const keep = () => save({ counts, played, reached });
+  const keep = () => save({ counts, reached });
 
+  // The player itself keeps to the study's `plays`, and the page shows how many are left.
   const play = document.createElement("button");
-  const showPlays = () => {
-    play.textContent = `${text("play")} (${screen.plays - played} left)`;
-    play.disabled = player.playing || played >= screen.plays;
+  const showPlay = () => {
+    const caption = text(player.playing ? "pause" : "play");
+    if (play.textContent !== caption) play.textContent = caption;
+    play.disabled = player.spent && !player.playing;
   };
   play.type = "button";
-  play.onclick = () => {
-    played += 1;
+  play.onclick = () => player.toggle();
+  player.on("change", showPlay);
+  player.on("heard", (_start, end) => {
+    reached = Math.max(reached, end);
     keep();
-    player.play(0);
-  };
-  const heardUpTo = () => Math.max(reached, player.position);
-  player.on("play", showPlays);
-  player.on("pause", () => {
-    reached = heardUpTo();
-    keep();
-    showPlays();
   });
-  showPlays();
+  showPlay();
 
   const fields = document.createElement("div");
   fields.style.cssText = "display: grid; gap: 1rem";
@@ -46,9 +41,9 @@ export default function ({ root, screen, player, draft, save, text }) {
 
   return {
     check() {
-      if (!played) return text("volume_unplayed");
+      if (!reached) return text("volume_unplayed");
       return root.querySelector(":invalid")?.validationMessage;
     },
-    answer: () => ({ counts, heard: Math.min(1, heardUpTo() / screen.duration) }),
+    answer: () => ({ counts, heard: Math.min(1, reached / screen.duration) }),
   };
 }

@@ -6,7 +6,8 @@ let sounding: HTMLAudioElement | undefined;
 export function startTimeline(figure: HTMLElement): void {
   const audio = figure.querySelector("audio") as HTMLAudioElement;
   const axis = figure.querySelector(".axis") as Element;
-  const duration = Number(figure.dataset.duration);
+  // That of the file, which may be a slowed copy.
+  const duration = Number(figure.dataset.duration) * Number(figure.dataset.slowdown);
   const name = audio.getAttribute("aria-label");
   const button = h("button", { type: "button", class: "play secondary small" });
 

@@ -1,4 +1,5 @@
 // What the participant's API sends.
+import type { Tally } from "../playback/plays";
 import type { Compared } from "../tasks/annotate/comparison";
 
 export interface Config {
@@ -50,6 +51,11 @@ export interface Trial {
   module?: string;
   audio?: string;
   duration?: number;
+  slowdown?: number;
+  /** How often each moment may be played. Null if plays are only counted; absent if they are not. */
+  plays?: number | null;
+  /** What each of the person's browsers has played. */
+  listened?: Tally[];
   /** What a search is for. */
   target?: string;
   wide?: boolean;

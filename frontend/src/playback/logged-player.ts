@@ -11,11 +11,25 @@ export function logListening(player: Playback, host: Host, details = (): object 
     const [start, end] = [toMillisecond(from), toMillisecond(to)];
     host.log("pause", { start, end, rate: player.rate, ...details() });
   });
+  player.on("limit", () => {
+    host.log("no_plays_left", { start: toMillisecond(player.position) });
+    host.say(host.text(player.spent ? "plays_spent" : "plays_spent_here"));
+  });
   player.on("error", () => host.say(host.text("audio_failed")));
 }
 
-export function loggedPlayer(url: string, host: Host, duration?: number): Player {
-  const player = new Player(url, host.signal, duration);
-  logListening(player, host);
+export interface Playable {
+  audio: string;
+  duration?: number;
+  /** How many times as long as the recording the file at `audio` is. */
+  slowdown?: number;
+}
+
+export function loggedPlayer({ audio, duration, slowdown }: Playable, host: Host): Player {
+  const player = new Player(audio, host.signal, duration, slowdown);
+  logListening(player, host, () => {
+    const [low_hz, high_hz] = player.heardBand ?? [];
+    return { low_hz, high_hz, slowdown };
+  });
   return player;
 }

@@ -1,8 +1,9 @@
 // Two ways to sound a span of audio. Both end it on the audio clock, never on a timer.
+import { type Band, speakersThrough } from "./band-pass";
 
 export interface Output {
   /** Resolves once sound is on its way; `onEnd` is called if the span plays out. */
-  start(from: number, to: number, rate: number, onEnd: () => void): Promise<void>;
+  start(from: number, to: number, rate: number, onEnd: () => void, band?: Band): Promise<void>;
   stop(): void;
   /** Seconds into the audio, while sounding. */
   position(): number;
@@ -27,11 +28,17 @@ export class BufferOutput implements Output {
 
   constructor(private readonly buffer: AudioBuffer) {}
 
-  async start(from: number, to: number, _rate: number, onEnd: () => void): Promise<void> {
+  async start(
+    from: number,
+    to: number,
+    _rate: number,
+    onEnd: () => void,
+    band?: Band,
+  ): Promise<void> {
     const context = audioContext();
     this.source = new AudioBufferSourceNode(context, { buffer: this.buffer });
     this.source.onended = onEnd;
-    this.source.connect(context.destination);
+    this.source.connect(speakersThrough(context, band));
     this.source.start(0, from, to - from);
     this.origin = context.currentTime - from;
   }
@@ -65,7 +72,7 @@ class StreamOutput implements Output {
     this.element.crossOrigin = "anonymous";
     this.element.preload = "metadata";
     const source = audioContext().createMediaElementSource(this.element);
-    source.connect(this.gate).connect(audioContext().destination);
+    source.connect(this.gate);
   }
 
   load(url: string): this {
@@ -74,7 +81,9 @@ class StreamOutput implements Output {
     return this;
   }
 
-  start(from: number, to: number, rate: number, onEnd: () => void): Promise<void> {
+  start(from: number, to: number, rate: number, onEnd: () => void, band?: Band): Promise<void> {
+    this.gate.disconnect();
+    this.gate.connect(speakersThrough(audioContext(), band));
     const { element } = this;
     const { gain } = this.gate;
     element.playbackRate = rate;

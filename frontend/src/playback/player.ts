@@ -1,12 +1,18 @@
 import { clamp } from "../shared/time";
+import type { Band } from "./band-pass";
 import { loadMedia, type Media, mediaAtHand } from "./media";
 import { audioContext, BufferOutput, type Output, releaseStream, streamOutput } from "./outputs";
+import type { Plays, Stretch } from "./plays";
 
 interface Events {
   /** Sound has started at `start`. */
   play: [start: number];
   /** Sound has stopped, after `start` to `end` was heard; `finished` if the span played out. */
   pause: [start: number, end: number, finished: boolean];
+  /** This span has been heard: here, or on another page that shares a count of plays. */
+  heard: [start: number, end: number];
+  /** Some of what was asked for had no plays left. */
+  limit: [];
   /** The position or `playing` changed. Comes on every frame while playing. */
   change: [];
   /** The audio could not be fetched, decoded or started. */
@@ -15,6 +21,8 @@ interface Events {
 
 /** What can be played, whether it is one file or a recording fetched in parts. */
 export abstract class Playback {
+  /** Where plays are counted. */
+  plays?: Plays;
   loop = false;
   rate = 1;
   abstract readonly duration: number;
@@ -30,6 +38,11 @@ export abstract class Playback {
   abstract pause(): void;
   abstract seek(seconds: number): void;
   abstract setRate(rate: number): void;
+
+  /** Whether no part has a play left. */
+  get spent(): boolean {
+    return this.plays?.left === 0;
+  }
 
   toggle(): void {
     if (this.playing) this.pause();
@@ -54,13 +67,19 @@ export function pauseAudio(): void {
   sounding?.pause();
 }
 
-/** Plays spans of one audio file. Only one player sounds at a time. */
+/**
+ * Plays spans of one audio file. Only one player sounds at a time. All seconds and hertz are the
+ * recording's own, even where the file is a slowed copy.
+ */
 export class Player extends Playback {
   /** Resolves once the audio can start without waiting; rejects if it cannot be loaded. */
   readonly ready: Promise<void>;
   playing = false;
   private cursor = 0;
   private span: [number, number] = [0, Number.POSITIVE_INFINITY];
+  /** Where the sound stops: at the span's end, or where its plays are used up. */
+  private until = 0;
+  private band?: Band;
   private output?: Output;
   private decoded?: BufferOutput;
   private media?: Media;
@@ -73,6 +92,7 @@ export class Player extends Playback {
     private readonly url: string,
     signal: AbortSignal,
     public duration = 0,
+    readonly slowdown = 1,
   ) {
     super(signal);
     this.ready = this.load();
@@ -82,14 +102,32 @@ export class Player extends Playback {
 
   get position(): number {
     if (!this.output) return this.cursor;
-    return clamp(this.output.position(), this.cursor, Math.min(this.span[1], this.duration));
+    return clamp(this.output.position() / this.slowdown, this.cursor, this.until);
   }
 
-  play(start?: number, end = Number.POSITIVE_INFINITY): void {
+  /** With a `band`, only those frequencies are heard. */
+  play(start?: number, end = Number.POSITIVE_INFINITY, band?: Band): void {
     this.halt(false);
     this.span = [start ?? 0, end];
-    this.cursor = start ?? (this.cursor >= this.duration - 0.01 ? 0 : this.cursor);
+    this.band = band;
+    const isAtEnd = this.cursor >= this.duration - 0.01 / this.slowdown || !this.openStretch();
+    this.cursor = start ?? (isAtEnd && !this.spent ? 0 : this.cursor);
     this.begin();
+  }
+
+  /** The band that is being played, if not all of the sound. */
+  get heardBand(): Band | undefined {
+    return this.band;
+  }
+
+  /** Call when `plays` has learnt of another page's listening. */
+  recount(): void {
+    this.emit("change");
+  }
+
+  /** Tell the task all that was heard, since what is used up elsewhere cannot be heard again. */
+  recall(): void {
+    for (const [start, end] of this.plays?.heard ?? []) this.emit("heard", start, end);
   }
 
   pause(): void {
@@ -101,6 +139,7 @@ export class Player extends Playback {
     this.halt(false);
     this.cursor = clamp(seconds, 0, this.duration);
     this.span = [0, Number.POSITIVE_INFINITY];
+    this.band = undefined;
     if (wasPlaying && this.cursor < this.duration) this.begin();
     this.emit("change");
   }
@@ -113,7 +152,7 @@ export class Player extends Playback {
   }
 
   private async load(): Promise<void> {
-    if (this.duration > LONGEST_DECODED_SECONDS) return;
+    if (this.duration * this.slowdown > LONGEST_DECODED_SECONDS) return;
     const loading = loadMedia(this.url);
     const context = audioContext();
     const media = mediaAtHand(this.url) ?? (await loading);
@@ -122,7 +161,7 @@ export class Player extends Playback {
     if (this.signal.aborted) return;
     this.media = media;
     this.decoded = new BufferOutput(buffer);
-    this.duration ||= buffer.duration;
+    this.duration ||= buffer.duration / this.slowdown;
   }
 
   private pickOutput(): Output {
@@ -132,8 +171,15 @@ export class Player extends Playback {
     return streamOutput(this.blobUrl ?? this.url);
   }
 
+  /** What may be played of the span, from the cursor on. */
+  private openStretch(): Stretch | undefined {
+    const end = clamp(this.span[1], this.cursor, this.duration);
+    return this.plays ? this.plays.firstOpen(this.cursor, end) : [this.cursor, end];
+  }
+
   private async begin(): Promise<void> {
     if (this.signal.aborted) return;
+    if (!this.openStretch()) return this.emit("limit");
     if (sounding !== this) sounding?.pause();
     sounding = this;
     const run = ++this.run;
@@ -143,9 +189,16 @@ export class Player extends Playback {
       // Safari unlocks audio only if this is asked for during the click itself.
       await Promise.all([audioContext().resume(), this.ready]);
       if (run !== this.run) return;
-      const end = clamp(this.span[1], this.cursor, this.duration);
+      // Another tab may have used it up meanwhile.
+      const open = this.openStretch();
+      if (!open) return this.halt(false);
+      [this.cursor, this.until] = open;
+      const { slowdown, band, rate } = this;
+      const [from, to] = [this.cursor * slowdown, this.until * slowdown];
+      const heardBand = band && ([band[0] / slowdown, band[1] / slowdown] as const);
       this.output = this.pickOutput();
-      const started = this.output.start(this.cursor, end, this.rate, () => this.finish());
+      const started = this.output.start(from, to, rate, () => this.finish(), heardBand);
+      this.plays?.start(this.cursor);
       this.emit("play", this.cursor);
       this.animate();
       await started;
@@ -159,9 +212,10 @@ export class Player extends Playback {
   private finish(): void {
     const end = Math.min(this.span[1], this.duration);
     // A stream also ends when the line drops, and then only part of the span was heard.
-    const finished = this.position > end - 0.25;
+    const finished = this.position > this.until - 0.25 / this.slowdown;
     this.halt(finished);
     if (!finished) this.emit("error");
+    else if (this.until < end) this.emit("limit");
     else if (this.loop && end > this.span[0]) {
       this.cursor = this.span[0];
       this.begin();
@@ -171,18 +225,23 @@ export class Player extends Playback {
   private halt(finished: boolean): void {
     if (!this.playing) return;
     const { output, cursor: start } = this;
-    this.cursor = finished ? Math.min(this.span[1], this.duration) : this.position;
+    this.cursor = finished ? this.until : this.position;
     this.run++;
     this.playing = false;
     this.output = undefined;
     cancelAnimationFrame(this.frame);
     output?.stop();
-    if (output) this.emit("pause", start, this.cursor, finished);
+    if (output) {
+      this.plays?.reach(this.cursor);
+      this.emit("heard", start, this.cursor);
+      this.emit("pause", start, this.cursor, finished);
+    }
     this.emit("change");
   }
 
   private animate(): void {
     this.frame = requestAnimationFrame(() => this.animate());
+    this.plays?.reach(this.position);
     this.emit("change");
   }
 

@@ -1,6 +1,6 @@
 // Playing, seeking and zooming a track: the buttons, their keys, and their lines in the log.
 import type { Playback } from "../playback/player";
-import { type Child, h, setText } from "../shared/dom";
+import { type Child, fill, h, setText } from "../shared/dom";
 import type { Host } from "../shared/host";
 import { formatTime, loggedSpan, toMillisecond } from "../shared/time";
 import { button, caption, enable, iconButton } from "./controls";
@@ -24,6 +24,7 @@ export class Toolbar {
   private readonly transport: NonNullable<ToolbarOptions["transport"]>;
   private readonly playButton = button("play", () => this.transport.toggle());
   private readonly clock = h("span");
+  private readonly usedUp = h("div", { class: "used-up" });
   private readonly loopButton: HTMLElement;
   private readonly rateButtons: HTMLElement[];
   private readonly zoomOut: HTMLElement;
@@ -49,6 +50,11 @@ export class Toolbar {
       if (player.playing && !track.held) track.view.follow(player.position);
       this.showPosition();
     });
+    if (player.plays?.allowed) {
+      track.sheet.append(this.usedUp);
+      track.onDraw(() => this.showUsedUp());
+      player.on("change", () => this.showUsedUp());
+    }
     track.view.onChange(() => this.showSettings());
     this.showPosition();
     this.showSettings();
@@ -108,6 +114,13 @@ export class Toolbar {
     this.track.showPosition(position, playing);
     const action = this.transport.playing ? "pause" : "play";
     caption(this.playButton, action, text(action), text("key_space"));
+  }
+
+  private showUsedUp(): void {
+    const { plays, playing, spent } = this.player;
+    const spans = (plays?.usedUp ?? []).map(([onset, offset]) => ({ onset, offset }));
+    fill(this.usedUp, ...spans.map((span) => this.track.place(h("span"), span)));
+    enable(this.playButton, playing || !spent);
   }
 
   private toggleLoop(): void {

@@ -31,6 +31,7 @@ def checklist(study: Study) -> list[Check]:
     return [
         *_readiness(study),
         *_truth(study),
+        *_sound(study),
         _places(study),
         _hearings(study),
         Check("Expected time", f"{max(1, round(time.seconds / 60))} min a person", time.source),
@@ -69,6 +70,11 @@ def _truth(study: Study) -> Iterator[Check]:
     known = study.about["has_truth"]
     if warnings := study.about.get("warnings", [] if known else [NO_TRUTH]):
         yield Check("Truth", "Given" if known else "None", " ".join(warnings), "warning")
+
+
+def _sound(study: Study) -> Iterator[Check]:
+    if warnings := study.about.get("sound_warnings"):
+        yield Check("Sound", "Not all as recorded", " ".join(warnings), "warning")
 
 
 def _places(study: Study) -> Check:

@@ -15,6 +15,7 @@ from earmark.analysis import Dataset, StudyInfo
 from earmark.analysis.columns import SCHEMA, factor_column
 from earmark.analysis.flags import FLAG_NAMES
 from earmark.base import EarmarkError, Json
+from earmark.collect import trial_playback
 from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import LogBatch, Participant, Response, Stimulus, Study, mode_of
@@ -146,6 +147,7 @@ class _Tables:
             | {"labels": "" if asks_all else json.dumps(list(trial.labels), ensure_ascii=False)}
             | {"score": self.study.score(trial, answer)}
             | {"flags": " ".join(FLAG_NAMES[task.flags(trial, answer, seconds)])}
+            | trial_playback.columns(self.study, trial, answer)
             | task.columns(answer)
             | condition
         )

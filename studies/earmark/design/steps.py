@@ -6,6 +6,7 @@ from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     PlainSerializer,
     PlainValidator,
@@ -23,6 +24,7 @@ from earmark.design.reading import Document, Sources
 from earmark.design.section import Keyword, Section, Text, fault, fold, unknown
 
 MAX_SECONDS = 86_400
+MOST_SLOWDOWN = 50
 OF_STIMULI = ("order", "trials", "repeat_stimuli")
 """The settings that choose a block's stimuli, which all of a study's task steps share."""
 
@@ -166,6 +168,14 @@ class Practice(OptionalStep):
     tries: int = Field(3, ge=1, le=10)
 
 
+def _slowdown(value: object) -> object:
+    if isinstance(value, str) and fold(value) == "auto":
+        return "auto"
+    if type(value) is not int or not 1 <= value <= MOST_SLOWDOWN:
+        raise fault(f"give `auto`, or a whole number from 1 (as recorded) to {MOST_SLOWDOWN}.")
+    return value
+
+
 class Task(OptionalStep):
     """A step of trials. Each task's own settings extend these."""
 
@@ -184,6 +194,9 @@ class Task(OptionalStep):
     time_limit: float | None = Field(None, ge=1, le=MAX_SECONDS)
     prompt: Text | None = None
     checks: int = Field(0, ge=0, le=20)
+    # How often each moment of a stimulus may be played.
+    plays: int | None = Field(None, ge=1, le=20)
+    slowdown: Annotated[Literal["auto"] | int, BeforeValidator(_slowdown)] = "auto"
     labels: list[Text] | None = Field(None, min_length=1)
 
     @model_validator(mode="after")
@@ -192,6 +205,11 @@ class Task(OptionalStep):
             if not self.is_default(name):
                 raise fault(f"this does not apply to a `{self.kind}` step.", name)
         return self
+
+    @property
+    def takes_any_sound(self) -> bool:
+        """A task that cannot slow a sound gets its stimuli in mono, at up to 96 kHz."""
+        return "slowdown" not in self.unused
 
     def is_default(self, name: str) -> bool:
         default = type(self).model_fields[name].get_default(call_default_factory=True)

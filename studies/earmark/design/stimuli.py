@@ -14,6 +14,7 @@ Distribution = tuple[Any, ...]
 NOISES = ("brown", "pink", "white")
 LONGEST_SECONDS = 20 * 3600
 MOST_EVENTS = 100_000
+HIGHEST_RATE = 500_000
 FORMS = {
     "const": "[const, VALUE]",
     "between": "[LOW, HIGH]",
@@ -130,7 +131,7 @@ class Soundscapes(Section):
     labels: tuple[Text, ...] | None = Field(None, min_length=1)
     per_cell: int = Field(10, ge=1, le=100_000)
     duration: float = Field(10, ge=1, le=LONGEST_SECONDS)
-    sample_rate: int = Field(44100, ge=8000, le=96000, multiple_of=10)
+    sample_rate: int = Field(44100, ge=8000, le=HIGHEST_RATE, multiple_of=10)
     background: Text = "brown"
     ref_db: float = Field(-36, ge=-55, le=-10)
     max_polyphony: MaxPolyphony | None = None

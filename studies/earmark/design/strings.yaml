@@ -85,6 +85,12 @@ time_left: "{time} left"
 time_up: Time is up. Your work is being sent.
 too_soon: Please keep working for {seconds} s more.
 listen_first: Please listen to the whole recording first. You have heard {percent}% of it.
+slowed: Slowed {times}×.
+slowed_help: This recording plays slower and lower than real life. Times and frequencies are the real ones.
+plays_left: "Plays left: {left} of {of}."
+plays_help: Pausing costs nothing. Playing a part uses up a play of that part only.
+plays_spent: You have no plays left.
+plays_spent_here: That part has no plays left. Other parts can still be played.
 label_missing: Sound {number} ({start} to {end}) needs a label.
 proximity_missing: Sound {number} ({start} to {end}) needs an answer to “near or far”.
 mark_unfinished: You have marked where a sound starts. Please mark its end too.

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from django.http import Http404, HttpRequest, HttpResponseBase
 
 from earmark.collect.frozen import Frozen
-from earmark.collect.models import Study
+from earmark.collect.models import Stimulus, Study
 from earmark.monitoring.review import ShownRegion
 from earmark.storage import files
+from earmark.tasks.playback import audio_name, auto_slowdown
+lazy from earmark.audio import playable
 
 TICK_SECONDS = (0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400)
 MOST_TICKS = 7
@@ -36,6 +38,7 @@ class Timeline:
     has_spectrogram: bool
     lanes: list[Lane]
     ticks: list[tuple[float, str]]
+    slowdown: int
 
 
 def timeline(
@@ -53,7 +56,8 @@ def timeline(
     has_spectrogram = any(
         "spectrogram" in task.pictures(study.design) for task in study.tasks.values()
     )
-    return Timeline(key, duration, has_spectrogram, ordered, _ticks(duration))
+    slowdown = auto_slowdown(study.stimulus(key))
+    return Timeline(key, duration, has_spectrogram, ordered, _ticks(duration), slowdown)
 
 
 def _ticks(duration: float) -> list[tuple[float, str]]:
@@ -63,9 +67,17 @@ def _ticks(duration: float) -> list[tuple[float, str]]:
     return [(round(100 * time / duration, 2), f"{time / unit:g} {name}") for time in times]
 
 
+def _audio_of(stimulus: Stimulus) -> str:
+    """Its own file, if a browser can play that and a person hear it."""
+    slowdown = auto_slowdown(stimulus)
+    if slowdown == 1 and stimulus.rate <= playable.HIGHEST_RATE:
+        return f"stimuli/{stimulus.key}.wav"
+    return audio_name(stimulus.key, slowdown)
+
+
 def send_media(request: HttpRequest, study: Study, key: str, picture: bool) -> HttpResponseBase:
     """The address outlasts a new generation, so browsers must ask again each time."""
-    if not study.stimuli.filter(key=key).exists():
+    if not (stimulus := study.stimuli.filter(key=key).first()):
         raise Http404("This study has no such stimulus.")
-    name = f"media/{key}.webp" if picture else f"stimuli/{key}.wav"
+    name = f"media/{key}.webp" if picture else _audio_of(stimulus)
     return files.send(request, f"{study.prefix}/{name}", cache="private, no-cache")

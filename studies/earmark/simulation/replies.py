@@ -23,11 +23,25 @@ def reply_to(screen: Json, hints: Json, person: SimulatedPerson) -> Reply:
             return Reply({"answers": answers}, seconds)
         case kind if kind in installed_tasks():
             reply: Reply = load_task(kind).simulate(person, screen, hints["truth"])
+            _wait_for_slowed_sound(reply, screen)
+            if "plays" in screen:
+                reply.answer.setdefault("plays_used", reply.answer.get("heard"))
             reply.seconds = max(reply.seconds, screen["min_seconds"])
             if reply.seconds > (screen["time_limit"] or math.inf):
                 reply.seconds, reply.answer["timed_out"] = screen["time_limit"], True
             return reply
     return Reply({}, seconds)
+
+
+def _wait_for_slowed_sound(reply: Reply, screen: Json) -> None:
+    """Tasks simulate one listening at the recording's own speed."""
+    if screen.get("slowdown", 1) == 1:
+        return
+    longer = (screen["slowdown"] - 1) * screen["duration"]
+    reply.seconds += longer
+    for event in reply.log:
+        if event["t"] >= screen["duration"] and event["type"] != "play":
+            event["t"] = min(event["t"] + longer, screen["time_limit"] or math.inf)
 
 
 def _opinion(rng: random.Random, question: Json) -> object:

@@ -14,7 +14,7 @@ from scipy.signal import sosfilt
 from earmark.audio import decode, loudness
 from earmark.audio.decode import Samples
 from earmark.design.stimuli import NOISES, Soundscapes
-from earmark.soundscapes.bank import SILENT_DB, frame_powers, silent
+from earmark.soundscapes.bank import SILENT_DB, frame_powers, mono_mix, silent
 from earmark.soundscapes.event_sounds import SETTLING
 from earmark.soundscapes.layouts import Credit, Folder
 from earmark.soundscapes.threads import check_all
@@ -59,9 +59,12 @@ class Backgrounds:
             files, credits = [file.as_posix() for file in folder.audio], folder.credit_texts()
         return dict(zip(files, check_all(self._duration, files, workers), strict=True)), credits
 
+    def mix(self, file: str) -> decode.Mix:
+        return "mean" if self.noise else mono_mix(self.root / file)
+
     def _duration(self, file: str) -> float:
         length, power = 0, 0.0
-        for block in decode.blocks(self.root / file, self.rate):
+        for block in decode.blocks(self.root / file, self.rate, mix=self.mix(file)):
             length, power = length + len(block), max(power, frame_powers(block, self.rate).max())
         if power < 10 ** (SILENT_DB / 10):
             raise silent(self.root / file)
@@ -78,7 +81,7 @@ class Backgrounds:
         elif self.length(file) > _HELD_SAMPLES:
             return None
         else:
-            samples, _ = decode.read(self.root / file, self.rate)
+            samples, _ = decode.read(self.root / file, self.rate, self.mix(file))
         # The filter first hears the end of the file, so that the weighted samples loop too.
         lead = samples.take(range(-int(SETTLING * self.rate), 0), mode="wrap")
         pieces = decode.regrouped(iter([samples]), 1 << 18)
@@ -99,7 +102,7 @@ class Backgrounds:
         """The file once through."""
         whole = self.whole(file)
         if whole is None:
-            return decode.blocks(self.root / file, self.rate, BLOCK_SECONDS)
+            return decode.blocks(self.root / file, self.rate, BLOCK_SECONDS, self.mix(file))
         return iter([whole[0]])
 
     def blocks(self, file: str, time: float, length: int) -> Iterator[Samples]:

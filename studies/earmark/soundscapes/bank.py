@@ -15,6 +15,7 @@ from earmark.base import EarmarkError
 from earmark.formats.names import composed, listed
 from earmark.soundscapes.layouts import Credit, read_bank
 from earmark.soundscapes.threads import check_all
+lazy from earmark.audio import ultrasound
 lazy from earmark.design import StudyFile
 lazy from earmark.soundscapes import synth
 lazy from earmark.soundscapes.synth import RECIPES, TAKES
@@ -42,7 +43,7 @@ class ClipSources:
 
     def read(self, file: str, rate: int | None = None) -> tuple[Samples, int]:
         if self.root:
-            return decode.read(self.root / file, rate)
+            return decode.read(self.root / file, rate, mono_mix(self.root / file))
 
         take = synth.take(Path(file).parent.name, int(Path(file).stem[-2:]))
         samples: Samples = np.multiply(take, 2**-15, dtype=np.float32)
@@ -60,6 +61,10 @@ class Clip:
     """Seconds into the file at which its sound begins."""
     audible: NDArray[np.bool_]
     """For each 10 ms from `start` to the end of the sound, whether there is any."""
+    slowdown: int = 1
+    """How far a scene must be slowed for this clip to be heard."""
+    is_cut_off: bool = False
+    """Whether much of it is too high for the scenes' sample rate."""
 
     @property
     def duration(self) -> float:
@@ -135,6 +140,16 @@ def open_bank(study: StudyFile) -> Bank:
     )
 
 
+def mono_mix(path: Path) -> decode.Mix:
+    """The plain mean, as Scaper takes it, unless this file's channels cancel in it."""
+    return "mono" if _cancels(path, path.stat().st_ctime_ns if path.exists() else 0) else "mean"
+
+
+@lru_cache(maxsize=50_000)
+def _cancels(path: Path, changed: int) -> bool:
+    return decode.cancels(path)
+
+
 def silent(path: Path | str) -> EarmarkError:
     return EarmarkError(f"{path} is silent: it never reaches {SILENT_DB} dB. Remove or replace it.")
 
@@ -165,11 +180,17 @@ def _inspected(sources: ClipSources, file: str, label: str, scene_rate: int, cha
     powers = frame_powers(samples, rate)
     if powers.max() < 10 ** (SILENT_DB / 10):
         raise silent(path)
+    call = ultrasound.call_in(samples[:, None], rate) if sources.root else 0
+    is_cut_off = call > scene_rate / 2
     if sources.root and rate > scene_rate:
         samples, rate, before = soxr.resample(samples, rate, scene_rate), scene_rate, powers.sum()
         powers = frame_powers(samples, rate)
-        if powers.sum() < before / 1000:
+        # All that is left of a call that was too high is the recorder's noise.
+        if powers.sum() < before / (10 if is_cut_off else 1000):
             raise EarmarkError(f"{path} has no sound below {rate // 2} Hz. Raise sample_rate.")
+        if is_cut_off:
+            call = ultrasound.call_in(samples[:, None], rate)
+        is_cut_off |= bool(powers.sum() < before / 2)
     floor = powers.max() / 10 ** (TRIM_DB / 10)
     first = int(np.argmax(powers > floor)) * rate // FRAMES_A_SECOND
     frame = samples[first : first + rate // FRAMES_A_SECOND + 1]
@@ -178,4 +199,6 @@ def _inspected(sources: ClipSources, file: str, label: str, scene_rate: int, cha
     first = max(0, first - int(_LEAD_SECONDS * rate))
     powers = frame_powers(samples[first:], rate)
     audible = powers >= min(floor, powers.max())
-    return Clip(sources, file, label, first / rate, audible[: np.flatnonzero(audible)[-1] + 1])
+    audible = audible[: np.flatnonzero(audible)[-1] + 1]
+    slowdown = ultrasound.slowdown_for(call)
+    return Clip(sources, file, label, first / rate, audible, slowdown, is_cut_off)

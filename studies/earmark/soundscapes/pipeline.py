@@ -14,7 +14,7 @@ from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.design import StudyFile
 from earmark.formats.tables import write_table
-from earmark.soundscapes.page import Picture, write_page
+from earmark.soundscapes.page import Picture, write_page, write_slowed
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
 from earmark.soundscapes.recordings import RecordingWriter
 from earmark.soundscapes.scene_files import SceneWriter
@@ -122,6 +122,9 @@ def finish(
         }
         for scene in planned["scenes"]
     )
+    slowdowns = [scene.get("slowdown", 1) for scene in planned["scenes"]]
+    if max(slowdowns) > 1:
+        stimuli["auto_slowdown"] = slowdowns
     columns = ["stimulus", "event", "onset", "offset", "label", "snr", "eslr_f", "eslr_l", "source"]
     events = pd.DataFrame(_event_rows(planned, rendered), columns=columns)
     write_table(stimuli, out / "stimuli.csv")
@@ -179,6 +182,7 @@ def _render(
         ratios = renderer.render(scene, out, stems, listen)
         if page:
             picture.save(out)
+            write_slowed(scene, out)
         return ratios
 
     rendered: dict[str, Rendered] = {}

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from earmark.audio import playable
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.stimuli import MOST_EVENTS, STIMULUS_FACTORS, Soundscapes
-from earmark.soundscapes import complexity
-from earmark.soundscapes.bank import FRAMES_A_SECOND, open_bank
+from earmark.soundscapes import complexity, sound_warnings
+from earmark.soundscapes.bank import FRAMES_A_SECOND, Clip, mono_mix, open_bank
 from earmark.soundscapes.cell_filling import CellFiller
 from earmark.soundscapes.clip_assignment import ClipAssigner, ClipPart
 from earmark.soundscapes.mixer import Mixer
@@ -117,11 +118,31 @@ class Planner:
         clips = {file for files in self.bank.files.values() for file in files}
         credits += [c for c in self.bank.credits if c["file"] in used or c["file"] not in clips]
         info = describe(self.bank.labels, self.bank.synthetic, True, credits, gain_db)
+        # All scenes are slowed alike, or the speed would tell which of them hold a call.
+        takes = [clip for label in self.bank.labels for clip in self.bank.clips(label)]
+        slowdown = max(clip.slowdown for clip in takes) if self.study.task.takes_any_sound else 1
+        for scene in scenes:
+            scene["slowdown"] = slowdown
+        info["sound_warnings"] = self._sound_warnings(takes, slowdown > 1)
         title = self.study.title or self.study.name
         return SetPlan(title=title, info=info, cells=[cell.levels for cell in cells], scenes=scenes)
 
+    def _sound_warnings(self, clips: list[Clip], is_slowed: bool) -> list[str]:
+        root, backgrounds = self.bank.sources.root, self.writer.backgrounds
+        cancelling = [clip.file for clip in clips if root and mono_mix(root / clip.file) != "mean"]
+        cancelling += [file for file in self.durations if backgrounds.mix(file) != "mean"]
+        return [
+            *sound_warnings.cut_off([c.file for c in clips if c.is_cut_off], self.bank.rate),
+            *sound_warnings.cancelling(cancelling),
+            *sound_warnings.slowed_scenes([c.file for c in clips if is_slowed and c.slowdown > 1]),
+        ]
+
     def _check(self, cells: list[CellSettings]) -> None:
-        settings = cells[0].settings
+        settings, task = cells[0].settings, self.study.task
+        if settings.sample_rate > playable.HIGHEST_RATE and not task.takes_any_sound:
+            raise EarmarkError(
+                f"A `{task.kind}` step takes a sample_rate of up to {playable.HIGHEST_RATE}."
+            )
         scenes = settings.per_cell * len(cells)
         per_class = (settings.events_per_class or 0) * len(self.bank.labels)
         counts = [cell.settings.event_count for cell in cells if cell.settings.event_count]

@@ -6,16 +6,16 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from earmark.analysis.columns import OF_TASK, RESERVED
-from earmark.audio import decode
+from earmark.audio import decode, playable, ultrasound
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.analysis_plan import MEASURED
-from earmark.design.stimuli import Distribution
+from earmark.design.stimuli import HIGHEST_RATE, Distribution
 from earmark.formats.file_names import MOST_BYTES
 from earmark.formats.jams import jams_annotation, jams_text
 from earmark.formats.names import composed, folded, listed, usual_spellings
@@ -23,7 +23,7 @@ from earmark.formats.reading import Reading
 from earmark.formats.regions import REGION
 from earmark.formats.tables import column_key, read_table
 from earmark.formats.truth import TruthReader, unused_note
-from earmark.soundscapes import complexity
+from earmark.soundscapes import complexity, sound_warnings
 from earmark.soundscapes.bank import SILENT_DB, frame_powers, silent
 from earmark.soundscapes.layouts import (
     CREDIT_COLUMNS,
@@ -62,11 +62,21 @@ class _Row:
         return folded(self.cells.get("role", "")) or "main"
 
 
+class _Survey(NamedTuple):
+    duration: float
+    peak: float
+    slowdown: int
+    rate: int
+    channels: int
+
+
 class RecordingWriter:
     def __init__(self, study: StudyFile) -> None:
         assert study.recordings
         self.study, self.settings = study, study.recordings
         self.root = self._path(self.settings.folder)
+        self.is_as_recorded = study.task.takes_any_sound
+        self.mix: decode.Mix = "stereo" if self.is_as_recorded else "mean"
 
     def _path(self, name: str) -> Path:
         return self.study.folder / Path(name).expanduser()
@@ -93,18 +103,19 @@ class RecordingWriter:
         }
         files = list(dict.fromkeys([*(row.file for row in rows), *examples.values()]))
         surveys = dict(zip(files, check_all(self._survey, files, workers), strict=True))
-        peak = max(peak for _, peak in surveys.values())
+        peak = max(survey.peak for survey in surveys.values())
         gain_db = float(min(most_gain_db, math.floor(-20 * math.log10(peak))))
 
         scenes = []
         names = _names(rows) if role == "main" else [f"{role}{n + 1:02}" for n in range(len(rows))]
         for row, name in zip(rows, names, strict=True):
             events = truth[row.file] if truth is not None else None
-            scene = _scene(name, row.file, surveys[row.file][0], events, gain_db)
+            scene = _scene(name, row.file, surveys[row.file].duration, events, gain_db)
+            scene["slowdown"] = surveys[row.file].slowdown
             scene["levels"] = self._levels(row, scene) if role == "main" else {}
             scene["columns"] = self._other_columns(row)
             if example := examples.get(row.file):
-                scene["example"] = _scene(name, example, surveys[example][0], None, gain_db)
+                scene["example"] = _scene(name, example, surveys[example].duration, None, gain_db)
             elif "task" in scene["levels"]:
                 raise EarmarkError(f"{row.where}: a search needs a file in the column `example`.")
             scenes.append(scene)
@@ -119,6 +130,7 @@ class RecordingWriter:
         ]
         info = describe(self._labels(scenes), False, truth is not None, credits, gain_db)
         info["warnings"] = [*_why_unscored(scenes), *warnings]
+        info["sound_warnings"] = _sound_warnings(surveys) if self.is_as_recorded else []
         cells = [cell.levels for cell in self.study.stimulus_cells()] if role == "main" else [{}]
         return SetPlan(
             title=self.study.title or self.study.name, info=info, cells=cells, scenes=scenes
@@ -204,23 +216,28 @@ class RecordingWriter:
     def _other_columns(self, row: _Row) -> dict[str, str]:
         """The table's own columns, under names that the export does not use for something else."""
         read = ("file", "role", *self.study.stimulus_factors)
-        taken = {column_key(name) for name in (*RESERVED, *OF_TASK, *self.study.factors)}
+        taken = {
+            column_key(name) for name in (*RESERVED, *OF_TASK, *self.study.factors, "auto_slowdown")
+        }
         return {
             f"{name}_given" if column_key(name) in taken else name: value
             for name, value in row.cells.items()
             if name not in read
         }
 
-    def _survey(self, file: Path) -> tuple[float, float]:
-        """(duration, peak)."""
-        path, length, peak, power = self.root / file, 0, 0.0, 0.0
-        rate = decode.probe(path).rate
-        for block in decode.blocks(path, rate):
+    def _survey(self, file: Path) -> _Survey:
+        path, length, peak, power, call = self.root / file, 0, 0.0, 0.0, 0.0
+        info = decode.probe(path)
+        for block in decode.blocks(path, info.rate, mix=self.mix):
+            frames = block.reshape(len(block), -1)
             length, peak = length + len(block), max(peak, float(np.abs(block).max()))
-            power = max(power, frame_powers(block, rate).max())
+            power = max(power, *(frame_powers(channel, info.rate).max() for channel in frames.T))
+            if self.is_as_recorded:
+                call = max(call, ultrasound.call_in(frames, info.rate))
         if power < 10 ** (SILENT_DB / 10):
             raise silent(path)
-        return length / rate, peak
+        slowdown = ultrasound.slowdown_for(call)
+        return _Survey(length / info.rate, peak, slowdown, info.rate, info.channels)
 
     def _levels(self, row: _Row, scene: Scene) -> dict[str, str]:
         measures = scene["polyphony"], scene["gini"], len(scene["events"])
@@ -279,13 +296,24 @@ class RecordingWriter:
 
     def _convert(self, scene: Scene, path: Path, listen: Listener) -> None:
         source = self.root / scene["file"]
-        # Browsers play no rate outside this range.
-        rate = min(96000, max(8000, decode.probe(source).rate))
-        with wav_writer(path, rate, int(scene["duration"] * rate)) as write:
-            for block in decode.blocks(source, rate):
+        info = decode.probe(source)
+        highest = HIGHEST_RATE if self.is_as_recorded else playable.HIGHEST_RATE
+        rate = min(highest, max(playable.LOWEST_RATE, info.rate))
+        channels = min(2, info.channels) if self.is_as_recorded else 1
+        with wav_writer(path, rate, int(scene["duration"] * rate), channels=channels) as write:
+            for block in decode.blocks(source, rate, mix=self.mix):
                 scaled = block * np.float32(10 ** (scene["gain_db"] / 20))
                 write(scaled)
                 listen(scaled, rate)
+
+
+def _sound_warnings(surveys: dict[Path, _Survey]) -> list[str]:
+    own = [(file.as_posix(), survey) for file, survey in surveys.items()]
+    return [
+        *sound_warnings.slowed([name for name, s in own if s.slowdown > 1], len(own)),
+        *sound_warnings.folded([name for name, s in own if s.channels > 2]),
+        *sound_warnings.too_fast([name for name, s in own if s.rate > HIGHEST_RATE], HIGHEST_RATE),
+    ]
 
 
 def _why_unscored(scenes: list[Scene]) -> list[str]:

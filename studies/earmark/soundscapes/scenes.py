@@ -53,6 +53,8 @@ class Scene(TypedDict):
     """The recording, or a mixed scene's background."""
     file_time: NotRequired[float]
     file_lufs: NotRequired[float]
+    slowdown: NotRequired[int]
+    """How far it must be slowed to be heard, if at all."""
     example: NotRequired[Scene]
     columns: NotRequired[dict[str, str]]
     """What else the recordings table says of it."""
@@ -67,6 +69,8 @@ class SetInfo(TypedDict):
     versions: dict[str, str]
     warnings: NotRequired[list[str]]
     """What was assumed or left unused in the experimenter's recordings and their truth."""
+    sound_warnings: NotRequired[list[str]]
+    """Where a sound is not played just as it was recorded."""
 
 
 class SetPlan(TypedDict):

@@ -24,19 +24,19 @@ _LARGEST_WAV = 2**32 - 2**16
 
 @contextmanager
 def wav_writer(
-    path: Path, rate: int, length: int, bits: int = 16
+    path: Path, rate: int, length: int, bits: int = 16, channels: int = 1
 ) -> Iterator[Callable[[Samples], None]]:
-    """A function that appends mono samples. Past 4 GB the file is RF64, WAV's large form."""
-    large = length * bits // 8 >= _LARGEST_WAV
+    """A function that appends samples. Past 4 GB the file is RF64, WAV's large form."""
+    large = length * channels * bits // 8 >= _LARGEST_WAV
     if bits == 16 and not large:
         # libsndfile waits for the disk as it closes a file, which takes longer than mixing it.
         with path.open("wb") as stream, wave.open(stream, "wb") as plain:
-            plain.setparams((1, 2, rate, length, "NONE", ""))
-            yield lambda samples: plain.writeframesraw(to_pcm16(samples).data)
+            plain.setparams((channels, 2, rate, length, "NONE", ""))
+            yield lambda samples: plain.writeframesraw(to_pcm16(samples).tobytes())
         return
     format = "RF64" if large else "WAV"
     try:
-        with soundfile.SoundFile(path, "w", rate, 1, f"PCM_{bits}", format=format) as file:
+        with soundfile.SoundFile(path, "w", rate, channels, f"PCM_{bits}", format=format) as file:
             yield lambda samples: file.write(to_pcm16(samples) if bits == 16 else samples)
     except soundfile.LibsndfileError as error:
         raise EarmarkError(f"{path} cannot be written. Is the disk full?") from error

@@ -16,6 +16,7 @@ from earmark.base import Json
 from earmark.base.task_types import load_task
 from earmark.design import StudyFile
 from earmark.design.steps import Task
+from earmark.tasks import playback
 from earmark.tasks.simulated import Reply, SimulatedPerson
 lazy from earmark.analysis import Dataset
 lazy from earmark.tasks.media import make_media
@@ -45,6 +46,8 @@ class Answer(AnswerPart):
 
     heard: float | None = Field(None, ge=0, le=1.001)
     timed_out: bool = False
+    # In lengths of the stimulus. The page adds it, in a study that limits plays.
+    plays_used: float | None = Field(None, ge=0, allow_inf_nan=False, exclude=True)
 
 
 class Stimulus(Protocol):
@@ -82,6 +85,21 @@ class Trial[Settings: Task]:
         return task
 
     @property
+    def slowdown(self) -> int:
+        """How many times slower than it was recorded the stimulus is played."""
+        return playback.slowdown_of(self.settings, self.stimulus)
+
+    @property
+    def audio(self) -> str:
+        """The file to play, by its name in the study's folder."""
+        return playback.audio_name(self.stimulus.key, self.slowdown)
+
+    @property
+    def listening_seconds(self) -> float:
+        """How long one play takes by the clock."""
+        return self.stimulus.duration * self.slowdown
+
+    @property
     def truth(self) -> list[Json]:
         """The stimulus's events, of the labels that were asked about."""
         return asked_truth(self.stimulus.events, self.labels)
@@ -110,10 +128,11 @@ class TaskType[Settings: Task, Given: Answer]:
         """Write what `media` names, from each `stimuli/KEY.wav` in the study's folder."""
         files = {stimulus.key: stimulus.duration for stimulus in stimuli}
         make_media(files, self.pictures(design), folder)
+        playback.make_audio(design, stimuli, folder)
 
     def media(self, trial: Trial[Settings]) -> list[str]:
         """The files that the browser needs, by their names in the study's folder."""
-        return [f"media/{trial.stimulus.key}.flac"]
+        return [trial.audio]
 
     def show(self, trial: Trial[Settings], urls: list[str]) -> Json:
         """What the browser is told. `urls` leads to each of `media`."""
@@ -141,7 +160,7 @@ class TaskType[Settings: Task, Given: Answer]:
 
     def flags(self, trial: Trial[Settings], answer: Json, seconds: float) -> int:
         """The signs of careless work in one trial."""
-        return flags.of_trial(trial.role, seconds, trial.stimulus.duration, answer)
+        return flags.of_trial(trial.role, seconds, trial.listening_seconds, answer)
 
     def columns(self, answer: Json) -> Json:
         """More columns for the trial's row in `trials.csv`."""
@@ -180,8 +199,8 @@ class TaskType[Settings: Task, Given: Answer]:
         return "; ".join(f"{name}: {value}" for name, value in _own_fields(answer).items())
 
     def expected_seconds(self, trial: Trial[Settings]) -> float:
-        stimulus = trial.stimulus
-        return LISTENINGS * stimulus.duration + SECONDS_AN_EVENT * len(stimulus.events)
+        listening = min(LISTENINGS, trial.settings.plays or LISTENINGS) * trial.listening_seconds
+        return listening + SECONDS_AN_EVENT * len(trial.stimulus.events)
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         """A made-up answer to what `show` gave, for rehearsals."""

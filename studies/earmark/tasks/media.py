@@ -1,10 +1,10 @@
-"""Makes the audio and the pictures that browsers get of each stimulus."""
+"""Makes the pictures that browsers get of each stimulus."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from earmark.audio import decode, encode, pictures
+from earmark.audio import decode, pictures
 from earmark.base import EarmarkError
 
 MAX_SCENE_SECONDS = 1800
@@ -23,7 +23,7 @@ def make_media(durations: dict[str, float], shown: set[str], folder: Path) -> No
 
     def make(key: str) -> None:
         samples, rate = decode.read(folder / "stimuli" / f"{key}.wav")
-        made = {".flac": encode.to_bytes(samples, rate)}
+        made = {}
         widen = min(8, max(1, round(durations[key] / 20)))
         if "waveform" in shown:
             peaks = pictures.peaks(samples, PEAKS * widen).astype(float)

@@ -15,6 +15,7 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
   const [select, audio, canvas] = ["scene", "sound", "regions"].map(byId);
   const [TRUTH, GAP, AXIS] = [14, 10, 20];
   let layout;
+  let slowdown = 1;
 
   function draw() {
     const scene = scenes[select.selectedIndex];
@@ -70,7 +71,7 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
   }
 
   function placePlayhead() {
-    byId("playhead").style.left = `${layout.x(audio.currentTime)}px`;
+    byId("playhead").style.left = `${layout.x(audio.currentTime / slowdown)}px`;
   }
 
   function follow() {
@@ -79,11 +80,12 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
   }
 
   function choose() {
-    const { src, why } = sounds[scenes[select.selectedIndex].name];
+    const { src, why, slowed = 1 } = sounds[scenes[select.selectedIndex].name];
+    slowdown = slowed;
     audio.pause();
     audio.hidden = byId("playhead").hidden = !src;
     if (src) audio.src = src;
-    byId("silent").textContent = why ?? "";
+    byId("silent").textContent = why ?? (slowed > 1 ? `Slowed ${slowed}×, since it holds sound too high to hear.` : "");
     draw();
   }
 
@@ -95,7 +97,7 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
   canvas.addEventListener("click", ({ offsetX }) => {
     const { left, width, duration } = layout;
     if (audio.hidden || offsetX < left) return;
-    audio.currentTime = (duration * (offsetX - left)) / (width - left);
+    audio.currentTime = (slowdown * duration * (offsetX - left)) / (width - left);
     audio.play();
   });
   canvas.addEventListener("pointermove", ({ offsetY }) => {

@@ -57,7 +57,7 @@ export class Annotator {
     this.track = track;
     if (screen.must_listen) track.sheet.append(this.heardStrip);
     track.onDraw(() => this.showHeard());
-    player.on("pause", (start, end) => this.onHeard(start, end));
+    player.on("heard", (start, end) => this.onHeard(start, end));
     const toolbar = new Toolbar(player, track, context, {
       rates: aids.speed ? RATES : undefined,
       loop: aids.loop,

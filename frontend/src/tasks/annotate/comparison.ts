@@ -21,7 +21,7 @@ const LONG_SECONDS = 30;
 /** Call `mount` once `element` is in the page. */
 export function comparison(compared: Compared, host: Host) {
   const { text, signal } = host;
-  const player = loggedPlayer(compared.audio, host, compared.duration);
+  const player = loggedPlayer(compared, host);
   const track = sceneTrack(compared, host);
   // Feedback offers no aid that a condition might have switched off for the task itself.
   const toolbar = new Toolbar(player, track, host, { zoom: compared.duration > LONG_SECONDS });

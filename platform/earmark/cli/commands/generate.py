@@ -45,6 +45,6 @@ def command(
     click.echo(f"Wrote {count} {'stimulus' if count == 1 else 'stimuli'}{kind} to {out}.")
     if info["gain_db"]:
         click.echo(f"All were lowered by {-info['gain_db']:g} dB, so that none clips.")
-    for warning in info.get("warnings", ()):
+    for warning in (*info.get("warnings", ()), *info.get("sound_warnings", ())):
         click.echo(f"Warning: {warning}", err=True)
     click.echo(f"Check them: {(out / 'index.html').absolute().as_uri()}")

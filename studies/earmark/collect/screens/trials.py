@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import Any
 
 from earmark.base import EarmarkError, Json
+from earmark.collect import trial_playback
 from earmark.collect.flow import Screen, Visit
 from earmark.collect.models import Response
 from earmark.collect.screens.base import ScreenKind, Verdict, another_try
@@ -65,6 +66,8 @@ class TrialScreen(ScreenKind):
             "prompt": trial.settings.prompt,
             **_time_limits(trial, screen),
             **({"module": f"/api/tasks/{screen.kind}.js"} if task.module else {}),
+            **trial_playback.slowing(trial),
+            **trial_playback.play_limit(visit, trial),
             **task.show(trial, urls),
         }
 
@@ -77,6 +80,8 @@ class TrialScreen(ScreenKind):
         given = validated(task.answer, answer)
         _check_clock(_time_limits(trial, screen), seconds, given.timed_out)
         common = {"heard": given.heard, "timed_out": given.timed_out}
+        if given.plays_used is not None:
+            common["plays_used"] = given.plays_used
         stored = _with_score(visit, trial, common | task.accept(trial, given))
         if screen.role == "practice":
             return _practice_verdict(visit, screen, stored)
@@ -104,6 +109,7 @@ class FeedbackScreen(ScreenKind):
         answer = visit.person.responses.get(turn=visit.person.turn - 1).answer
         trial = visit.trial(screen)
         return trial.task.feedback(trial, answer, urls) | {
+            **trial_playback.slowing(trial),
             "task": trial.settings.kind,
             "score": answer.get("score"),
             "again": _practice_verdict(visit, screen, {}).again,

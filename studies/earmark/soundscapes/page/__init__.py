@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 
-from earmark.audio import pictures
+from earmark.audio import pictures, playable
 from earmark.audio.decode import Samples
 from earmark.soundscapes.scenes import Event, Rendered, Scene, SetPlan, events_of
 
@@ -32,18 +32,28 @@ class Picture:
         self.name, self.duration = scene["id"], scene["duration"]
         self.width = 1600 if self.duration > LONG_SECONDS else 480
         self.powers = np.zeros((self.width, 96), np.float32)
-        self.seconds = 0.0
+        self.seconds, self.slowdown = 0.0, scene.get("slowdown", 1)
 
     def add(self, block: Samples, rate: int) -> None:
         first = min(self.width - 1, int(self.width * self.seconds / self.duration))
         self.seconds += len(block) / rate
         last = max(first + 1, round(self.width * self.seconds / self.duration))
         columns = self.powers[first:last]
-        np.maximum(columns, pictures.band_powers(block, rate, *columns.shape), out=columns)
+        # It shows what is heard, so a slowed scene's picture reaches into the ultrasound.
+        for channel in block.reshape(len(block), -1).T:
+            powers = pictures.band_powers(channel, rate // self.slowdown, *columns.shape)
+            np.maximum(columns, powers, out=columns)
 
     def save(self, out: Path) -> None:
         (out / FOLDER).mkdir(exist_ok=True)
         (out / FOLDER / f"{self.name}.jpg").write_bytes(pictures.paint(self.powers, "JPEG"))
+
+
+def write_slowed(scene: Scene, out: Path) -> None:
+    """The page plays a scene's own file, unless nothing of that could be heard."""
+    if (slowdown := scene.get("slowdown", 1)) > 1:
+        name = scene["id"]
+        playable.write_copy(out / f"{name}.wav", out / FOLDER / f"{name}.flac", slowdown)
 
 
 class Mark(NamedTuple):

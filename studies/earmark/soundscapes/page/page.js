@@ -6,7 +6,7 @@ let restingText = "";
 let stopAt = Infinity;
 
 function show() {
-  const time = audio.currentTime;
+  const time = audio.currentTime / scene.dataset.slowdown;
   if (time >= stopAt) audio.pause();
   playhead.style.left = `${(100 * time) / scene.dataset.duration}%`;
   scene.querySelector("button").setAttribute("aria-pressed", String(!audio.paused));
@@ -26,7 +26,7 @@ function play(chosen, start, end = Infinity) {
     scene.querySelector(".track").append(playhead);
     audio.src = scene.dataset.audio;
   }
-  if (start !== undefined) audio.currentTime = start;
+  if (start !== undefined) audio.currentTime = start * scene.dataset.slowdown;
   stopAt = end;
   audio.play().catch(show);
 }

@@ -52,8 +52,8 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
         return {settings.visualization for settings in design.variants("annotate")}
 
     def media(self, trial: AnnotateTrial) -> list[str]:
-        endings = [".flac", *PICTURE_FILES[trial.settings.visualization]]
-        return [f"media/{trial.stimulus.key}{ending}" for ending in endings]
+        endings = PICTURE_FILES[trial.settings.visualization]
+        return [trial.audio, *(f"media/{trial.stimulus.key}{ending}" for ending in endings)]
 
     def _scene(self, trial: AnnotateTrial, urls: list[str]) -> Json:
         picture = trial.settings.visualization
