@@ -23,7 +23,9 @@ def with_call(sound, rate, hz, level=0.4, seconds=0.05, at=0.5):
 
 
 def peak_hz(samples, rate):
-    return np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
+    """Above the rumble of a background."""
+    hz = np.fft.rfftfreq(len(samples), 1 / rate)
+    return hz[(np.abs(np.fft.rfft(samples)) * (hz > 100)).argmax()]
 
 
 def level_at(samples, hz, rate):

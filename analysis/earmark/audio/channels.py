@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.fft import irfft, rfft
 
 Frames = NDArray[np.float32]
 
@@ -39,8 +40,8 @@ def folded(pieces: Iterable[Frames], rate: int, channels: int, count: int) -> It
             continue
         halves = held[: hops * hop].reshape(hops, hop, channels)
         held = held[(hops - 1) * hop :]
-        spectra = np.fft.rfft(np.concatenate([halves[:-1], halves[1:]], axis=1) * window, axis=1)
-        frames = np.fft.irfft(_mixed(spectra, count), axis=1) * window
+        spectra = rfft(np.concatenate([halves[:-1], halves[1:]], axis=1) * window, axis=1)
+        frames = irfft(_mixed(spectra, count), axis=1) * window
         tails = np.concatenate([tail, frames[:, hop:]])
         mixed = (frames[:, :hop] + tails[:-1]).reshape(-1, count)[lead : lead + owed]
         tail, lead, owed = tails[-1:], 0, owed - len(mixed)

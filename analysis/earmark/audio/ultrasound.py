@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import rfft
+from scipy.ndimage import maximum_filter1d
 
 HEARING_HZ = 20_000
 _BAND_HZ = 2000
@@ -32,14 +33,18 @@ def call_in(block: NDArray[np.float32], rate: int) -> float:
     powers = _band_powers(block, rate) if rate >= 2 * (HEARING_HZ + _BAND_HZ) else np.zeros(0)
     if not len(powers):
         return 0
-    floor = np.median(powers, axis=0)
-    rises = np.where(powers > _OVER_FLOOR * floor, powers, 0)
+    floor: NDArray[np.float32] = np.median(powers, axis=0)
+    high = np.where(powers > _OVER_FLOOR * floor, powers, 0)[:, _FIRST_BAND:]
+    # A moment that holds only the edge of a slam is judged with its neighbours.
+    treble = np.where(powers > 2 * floor, powers, 0)[:, _TREBLE].max(axis=1)
+    treble = maximum_filter1d(treble, 3)
     # A steady tone is its own floor, so it counts only if it rivals all that can be heard.
-    steady = floor if floor[_FIRST_BAND:].max() > floor[:_FIRST_BAND].max() / 10 else 0 * floor
-    moments = np.vstack([rises, steady])
-    high = moments[:, _FIRST_BAND:]
-    least = np.maximum(_QUIETEST, _OVER_TREBLE * moments[:, _TREBLE].max(axis=1))
-    peaks = high[high.max(axis=1) > least].argmax(axis=1)
+    if floor[_FIRST_BAND:].max() > floor[:_FIRST_BAND].max() / 10:
+        high, treble = (
+            np.vstack([high, floor[_FIRST_BAND:]]),
+            np.append(treble, floor[_TREBLE].max()),
+        )
+    peaks = high[high.max(axis=1) > np.maximum(_QUIETEST, _OVER_TREBLE * treble)].argmax(axis=1)
     return float((_FIRST_BAND + peaks.max() + 0.5) * _BAND_HZ) if len(peaks) else 0
 
 
