@@ -81,7 +81,9 @@ def test_an_ambiguous_comma_is_not_guessed(tmp_path):
 )
 def test_label_files_as_their_programs_write_them(tmp_path, text):
     (tmp_path / "a.txt").write_text(text)
-    assert read_labels(tmp_path / "a.txt").iloc[:, -3:].to_numpy().tolist() == [[1.5, 2, "dog"]]
+    assert read_labels(tmp_path / "a.txt")[["onset", "offset", "label"]].to_numpy().tolist() == [
+        [1.5, 2, "dog"]
+    ]
 
 
 def test_an_exports_jams_give_the_same_scores_and_design(tmp_path):

@@ -10,7 +10,8 @@ from tests.formats.samples import eaf, raven, textgrid
 
 def read(folder, text, name="a.txt", encoding="utf-8", **options):
     (folder / name).write_bytes(text.encode(encoding))
-    return read_labels(folder / name, **options).to_numpy().tolist()
+    regions = read_labels(folder / name, **options)
+    return regions.drop(columns=["low_hz", "high_hz"], errors="ignore").to_numpy().tolist()
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ SCHEMA: dict[str, dict[str, tuple[str, Any]]] = {
     },
     "events": {
         "stimulus": KEY, "event": ("whole", -1), "onset": TIME, "offset": TIME, "label": KEY,
-        "snr": NUMBER, "eslr_f": NUMBER, "eslr_l": NUMBER,
+        "snr": NUMBER, "eslr_f": NUMBER, "eslr_l": NUMBER, "low_hz": NUMBER, "high_hz": NUMBER,
     },
     "participants": {
         "participant": KEY, "status": ("text", "completed"), "reason": TEXT, "step": TEXT,
@@ -33,7 +33,7 @@ SCHEMA: dict[str, dict[str, tuple[str, Any]]] = {
     "annotations": {
         "participant": KEY, "stimulus": KEY, "position": ("whole", -1), "role": ROLE,
         "attempt": ATTEMPT, "onset": TIME, "offset": TIME, "label": KEY, "proximity": TEXT,
-        "origin": ("text", "person"), "at": NUMBER,
+        "origin": ("text", "person"), "at": NUMBER, "low_hz": NUMBER, "high_hz": NUMBER,
     },
     "answers": {"participant": KEY, "question": KEY, "value": KEY, "block": NUMBER},
     "interactions": {

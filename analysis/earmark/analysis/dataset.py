@@ -261,3 +261,6 @@ class Dataset:
             refuse(name, table["offset"] < table["onset"], "the region ends before it starts")
             refuse(name, table["onset"] < 0, "the region starts before 0")
             refuse(name, table["offset"] > MAX_SECONDS, "times must be seconds, within a week")
+            low, high = table["low_hz"], table["high_hz"]
+            refuse(name, low.isna() != high.isna(), "give both low_hz and high_hz, or neither")
+            refuse(name, (low < 0) | (high <= low), "low_hz must be from 0 to below high_hz")

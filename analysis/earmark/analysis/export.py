@@ -18,7 +18,7 @@ from earmark.analysis.schema import kind_of
 from earmark.base import EarmarkError, Progress
 from earmark.formats.file_names import file_name
 from earmark.formats.jams import jams_annotation, jams_text
-from earmark.formats.regions import REGION
+from earmark.formats.regions import BAND, REGION
 from earmark.formats.tables import write_table
 from earmark.formats.writing import SUFFIXES
 
@@ -78,7 +78,8 @@ def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]
     answers: list[Any] = []
     for task_type in dataset.trials["task_type"].unique():
         trials = dataset.main_trials(task_type)
-        regions = _grouped(dataset.regions_of(trials)[["trial", *REGION, "proximity"]], "trial")
+        columns = ["trial", *REGION, "proximity", *BAND]
+        regions = _grouped(dataset.regions_of(trials)[columns], "trial")
         answers += [(trial, regions[i]) for i, trial in enumerate(_records(trials))]
     return answers
 
@@ -124,7 +125,8 @@ def _write_label_files(dataset: Dataset, folder: Path, format: str) -> None:
     for stimulus, name, rows in files:
         path = folder / file_name(stimulus) / f"{file_name(name)}{SUFFIXES[format]}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_labels(map(itemgetter(*REGION), rows), path, format, recording=f"{stimulus}.wav")
+        regions = map(itemgetter(*REGION, *BAND), rows)
+        write_labels(regions, path, format, recording=f"{stimulus}.wav")
 
 
 def _copy_audio(dataset: Dataset, folder: Path, progress: Progress | None) -> None:

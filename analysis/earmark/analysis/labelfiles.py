@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from earmark.formats.reading import Reading, read_label_file
-from earmark.formats.regions import REGION
+from earmark.formats.regions import BAND, REGION
 from earmark.formats.writing import Regions, format_labels
 
 
@@ -19,11 +19,12 @@ def read_labels(
 ) -> pd.DataFrame:
     """`onset`, `offset` and `label`, after `stimulus` if the file names recordings.
 
+    `low_hz` and `high_hz` follow if any region has a band.
     `default_label` is for a file that labels none of its regions.
     """
     reading = Reading([] if default_label is None else [default_label], min_confidence, tiers)
     regions = read_label_file(Path(path), reading).regions
-    return regions.filter(["stimulus", *REGION]).reset_index(drop=True)
+    return regions.filter(["stimulus", *REGION, *BAND]).reset_index(drop=True)
 
 
 def write_labels(

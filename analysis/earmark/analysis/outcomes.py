@@ -15,7 +15,7 @@ LOG_TIMES = {"log_seconds": "timed_out", "log_time_to_80": "missed_80"}
 """Each log time, with the column that says where it was cut short."""
 _NEEDS_TRUTH = {
     f"{kind}_{rate}": f"{kind}_true" for kind in ("segment", "event") for rate in ("f", "precision")
-} | {"intersection_f": "event_true"}
+} | dict.fromkeys(["intersection_f", "box_overlap", "box_f"], "event_true")
 
 
 def measured(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:

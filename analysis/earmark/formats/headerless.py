@@ -1,6 +1,7 @@
 """Label files with no header: Audacity's, and the layouts of DCASE.
 
 onset offset [label [confidence]]
+onset offset low high label
 file onset offset [label ...]
 file scene onset offset [label ...]
 """
@@ -16,15 +17,16 @@ from earmark.formats.names import recording_name
 from earmark.formats.tables import MISSING, TOP_LINES
 
 _TIME = re.compile(r"[+-]?(\d+:){0,2}(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
+_FREQUENCIES = re.compile(r"\\\s+(\S+)\s+(\S+)")
 _FRACTION = re.compile(r"[01][.,]\d+([eE][+-]?\d+)?|[01]|\d[eE]-\d+")
 
 
 def read_headerless(text: str, path: Path) -> pd.DataFrame | None:
     """The cells as `read_table` would give them, or None if the file has a header."""
-    # Audacity puts a label's frequencies on a line of their own, after a backslash.
+    every_line = dict(enumerate(re.split(r"\r\n?|\n", text), 1))
     lines = {
         number: line
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1)
+        for number, line in every_line.items()
         if line.strip("\t;, ") and not re.match(r"\\\s|#( |$)", line)
     }
     top = list(islice(lines.values(), TOP_LINES))
@@ -54,7 +56,21 @@ def read_headerless(text: str, path: Path) -> pd.DataFrame | None:
     cells = pd.DataFrame(
         [row + [""] * (width - len(row)) for row in rows], list(lines), dtype=object
     )
-    return _table(_named(cells, onset), path, separator)
+    return _table(_with_frequency_lines(_named(cells, onset), every_line), path, separator)
+
+
+def _with_frequency_lines(table: pd.DataFrame, lines: dict[int, str]) -> pd.DataFrame:
+    """Audacity puts a label's frequencies on the next line, after a backslash. -1 means none."""
+    bands, above = {}, 0
+    for number, line in lines.items():
+        if found := _FREQUENCIES.match(line):
+            bands[above] = ["" if cell.startswith("-") else cell for cell in found.groups()]
+        elif line.strip():
+            above = number
+    if not bands:
+        return table
+    low, high = zip(*(bands.get(number, ("", "")) for number in table.index), strict=True)
+    return table.assign(low_hz=low, high_hz=high)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -99,6 +115,8 @@ def _named(cells: pd.DataFrame, onset: int) -> pd.DataFrame:
     elif onset == 2 and not values:  # file, label, onset, offset
         label = 1
     names = {0: "stimulus", onset: "onset", onset + 1: "offset", label: "label"}
+    if onset == 0 and label == 4:
+        names |= {2: "low_hz", 3: "high_hz"}
     fractions = (
         n
         for n, seen in values.items()

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from earmark.base import EarmarkError
-from earmark.formats.regions import LOUDNESS, REGION, LabelFile, check_times
+from earmark.formats.regions import BAND, LOUDNESS, REGION, LabelFile, bad_band, check_times
 from earmark.formats.tables import read_json
 
-DETAILS = ["proximity", *LOUDNESS]
+DETAILS = ["proximity", *LOUDNESS, *BAND]
 _NAMESPACES = {
     "scaper",
     "sound_event",
@@ -32,7 +32,8 @@ def read_jams_labels(path: Path) -> LabelFile:
     rows = pd.DataFrame(jams_regions(chosen, path), columns=[*REGION, *DETAILS])
     guessed = len(found) > 1 and not is_reference(chosen)
     notes = ["No annotation is marked as the reference, so the first was read."] if guessed else []
-    return LabelFile(path, rows[REGION], notes)
+    banded = rows["low_hz"].notna().any()
+    return LabelFile(path, rows[[*REGION, *BAND] if banded else REGION], notes)
 
 
 def jams_annotations(document: Any, path: Path) -> list[dict[str, Any]]:
@@ -69,14 +70,22 @@ def jams_regions(annotation: Mapping[str, Any], path: Path) -> list[tuple[Any, .
             get = value.get
             limited = get("eslr_l", get("smm1r"))
             label = str(value["label"])
-            rows.append(
-                (onset, offset, label, get("proximity"), get("snr"), get("eslr_f"), limited)
-            )
+            levels = get("snr"), get("eslr_f"), limited
+            rows.append((onset, offset, label, get("proximity"), *levels, *_band(value, path)))
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         raise EarmarkError(
             f"{path}: each observation needs a time, a duration and a label ({error!r})."
         ) from error
     return rows
+
+
+def _band(value: Mapping[str, Any], path: Path) -> tuple[float, float]:
+    if any(value.get(name) is None for name in BAND):
+        return np.nan, np.nan
+    low, high = (float(value[name]) for name in BAND)
+    if not 0 <= low < high < np.inf:
+        raise EarmarkError(f"{path}: {bad_band(low, high)}")
+    return low, high
 
 
 def jams_annotation(
@@ -87,7 +96,9 @@ def jams_annotation(
 ) -> dict[str, Any]:
     """A `tag_open` annotation. Its values are labels, so other details go in the sandbox."""
     regions = sorted(regions, key=lambda region: region["onset"])
-    details = [{k: r[k] for k in DETAILS if r.get(k, "") != "" and r[k] == r[k]} for r in regions]
+    details = [
+        {k: r[k] for k in DETAILS if r.get(k) not in (None, "") and r[k] == r[k]} for r in regions
+    ]
     return {
         "namespace": "tag_open",
         "annotation_metadata": {

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from earmark.formats.bands import BAND_HEADINGS, with_bands
 from earmark.formats.headerless import read_headerless
 from earmark.formats.names import listed
-from earmark.formats.regions import LOUDNESS, MAX_SECONDS, LabelFile, bad_times
+from earmark.formats.regions import BAND, LOUDNESS, MAX_SECONDS, REGION, LabelFile, bad_times
 from earmark.formats.tables import (
     MISSING,
     NoColumn,
@@ -59,6 +60,7 @@ HEADINGS: dict[str, Sequence[str]] = {
     ],
     "confidence": ["confidence", "probability", "prob", "conf"],
     **{name: [name] for name in LOUDNESS},
+    **BAND_HEADINGS,
 }  # fmt: skip
 """Of several such columns, the first that holds anything is used."""
 
@@ -96,18 +98,25 @@ def read_label_table(path: Path, more: Mapping[str, Sequence[str]] | None = None
     from_raven = (
         column_key(headings.get("onset", "")) == "begintime" or {"selection", "view"} <= keys
     )
-    table = _with_columns(table, {**(more or {}), **HEADINGS, **(_RAVEN if from_raven else {})})
+    wanted = {**(more or {}), **HEADINGS, **(_RAVEN if from_raven else {})}
+    table, written = _with_columns(table, wanted)
+    if from_detector and "commonname" in keys:  # BirdNET gives every row the band that it analysed
+        table = table.drop(columns=BAND, errors="ignore")
     unused = [
         c for c in table.columns if _REMARK.fullmatch(c) or (from_raven and _OF_RAVEN.fullmatch(c))
     ]
     table = table.drop(columns=[column for column in unused if column not in _RAVEN])
     table = _with_labels(table, notes)
-    table = _with_times(table, notes)
+    table = with_bands(_with_times(table, notes), written, notes)
     if not from_raven:
         return LabelFile(path, table, notes, from_detector)
     # Raven lists a selection once for each view and channel.
-    same = ["selection", "stimulus", "onset", "offset", "label", *(more or ())]
-    table = table.drop_duplicates([column for column in same if column in table])
+    same = [c for c in ("selection", "stimulus", *REGION, *(more or ())) if c in table]
+    if "low_hz" in table and "selection" not in table:
+        same += BAND
+    elif "low_hz" in table:  # the waveform's row may lack the band
+        table = table.sort_values("low_hz", key=pd.isna, kind="stable")
+    table = table.drop_duplicates(same).sort_index(kind="stable")
     table = _within_each_file(table, bool(keys & {"beginfile", "beginpath"}))
     if "end file" in table and "stimulus" in table:
         ends = zip(table["stimulus"], table["end file"], strict=True)
@@ -118,7 +127,10 @@ def read_label_table(path: Path, more: Mapping[str, Sequence[str]] | None = None
     return LabelFile(path, table, notes, from_detector)
 
 
-def _with_columns(table: pd.DataFrame, headings: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def _with_columns(
+    table: pd.DataFrame, headings: Mapping[str, Sequence[str]]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table with our names for its columns, and the heading that each of those had."""
     free = {column_key(column): column for column in reversed(table.columns)}
     timed = (table["onset"] != "").to_numpy()
     names = {}
@@ -131,8 +143,8 @@ def _with_columns(table: pd.DataFrame, headings: Mapping[str, Sequence[str]]) ->
     if "stimulus" in table and (nameless := table["stimulus"] == "").any():
         if not nameless.all():
             raise fault(table, nameless.idxmax(), "the stimulus is empty.")
-        return table.drop(columns="stimulus")
-    return table
+        table = table.drop(columns="stimulus")
+    return table, {name: heading for heading, name in names.items()}
 
 
 def _with_labels(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

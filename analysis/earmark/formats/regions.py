@@ -10,6 +10,7 @@ from earmark.base import EarmarkError
 from earmark.formats.names import composed, listed
 
 REGION = ["onset", "offset", "label"]
+BAND = ["low_hz", "high_hz"]
 LOUDNESS = ["snr", "eslr_f", "eslr_l"]
 MAX_SECONDS = 7 * 24 * 3600
 
@@ -19,6 +20,8 @@ class LabelFile:
     path: Path
     rows: pd.DataFrame
     """`onset`, `offset`, `label`, and `stimulus` if the file names recordings.
+
+    If any region has a band, there are `low_hz` and `high_hz`, which are NaN for those without.
 
     A row without times names a recording in which nothing was marked. The labels are all empty or
     none is.
@@ -51,6 +54,10 @@ class LabelFile:
 
 def bad_times(onset: float, offset: float) -> str:
     return f"a region from {onset:g} to {offset:g}. Give seconds from 0, with the start first."
+
+
+def bad_band(low: float, high: float) -> str:
+    return f"a band from {low:g} to {high:g} Hz. Give hertz from 0, with the lower first."
 
 
 def check_times(onset: float, offset: float, where: object) -> None:

@@ -15,7 +15,7 @@ from earmark.base import EarmarkError
 from earmark.formats.label_tables import CROSSES_FILES
 from earmark.formats.names import Recordings, listed
 from earmark.formats.reading import LABEL_SUFFIXES, WORKBOOK_SUFFIXES, Reading, read_label_file
-from earmark.formats.regions import LOUDNESS, REGION, LabelFile
+from earmark.formats.regions import BAND, LOUDNESS, REGION, LabelFile
 from earmark.formats.tables import NoColumn, fault, numbers
 
 # What Raven, BirdNET, DAS and people put between a recording's name and the file's suffix.
@@ -33,7 +33,7 @@ _ABOUT_THE_FOLDER = re.compile(
 @dataclass
 class Truth:
     events: pd.DataFrame
-    """`stimulus`, `onset`, `offset`, `label`, and any levels of loudness."""
+    """`stimulus`, `onset`, `offset`, `label`, and any bands and levels of loudness."""
     covered: set[str]
     """The recordings that the files speak of, with or without events."""
     used: set[Path]
@@ -158,7 +158,7 @@ class TruthReader:
             ends = {name: self.duration(name) for name in set(rows["stimulus"])}
             end = rows["stimulus"].map(ends).astype(float)
             rows = rows.assign(offset=rows["offset"].clip(upper=end.where(end > rows["onset"])))
-        return rows.filter(["stimulus", *REGION, *LOUDNESS])
+        return rows.filter(["stimulus", *REGION, *BAND, *LOUDNESS])
 
     def _cut_between_files(self, rows: pd.DataFrame, where: Path) -> pd.DataFrame:
         """A Raven selection may begin in one file and end in the next."""

@@ -22,12 +22,14 @@ _TITLES = {
     "segment_recall": "Recall",
     "event_f": "Event F",
     "intersection_f": "Intersection F",
+    "box_overlap": "Box overlap",
+    "box_f": "Box F",
     "false_alarm_share": "False alarms",
     TIME: "Log time",
     "log_time_to_80": "Log time to 80%",
     "found_share": "Share found",
 }
-_MINOR = ("segment_precision", "segment_recall", "intersection_f", "false_alarm_share")
+_MINOR = ("segment_precision", "segment_recall", "intersection_f", "box_f", "false_alarm_share")
 
 
 def title_of(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 lazy import matplotlib.figure
 
+from earmark.analysis.box_scores import BoxScoring
 from earmark.analysis.crossed import CrossedModel
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.scores import Scoring
@@ -37,6 +38,10 @@ class Study:
     @cached_property
     def scoring(self) -> Scoring:
         return Scoring(self.data)
+
+    @cached_property
+    def box_scoring(self) -> BoxScoring:
+        return BoxScoring(self.scoring)
 
     @property
     def notice(self) -> str:

@@ -15,7 +15,7 @@ from earmark.base import EarmarkError
 from earmark.formats.file_names import file_name
 from earmark.formats.jams import DETAILS, is_reference, jams_annotations, jams_regions
 from earmark.formats.names import recording_name
-from earmark.formats.regions import REGION
+from earmark.formats.regions import BAND, REGION
 from earmark.formats.tables import read_json
 
 _IDENTITY = ("participant_id", "participant", "id", "worker_id", "name", "email")
@@ -57,14 +57,14 @@ def read_jams(files: list[Path]) -> Imported:
                 about = annotation.get("annotation_metadata") or {}
                 person = _identity(about.get("annotator") or {}, path)
                 annotators[person] = about["annotator"]
-                regions += [(len(trials), *row[:4]) for row in rows]
+                regions += [(len(trials), *row[:4], *row[-2:]) for row in rows]
                 fields = _fields(annotation.get("sandbox") or {}, about, found.info)
                 trials.append(fields | {"participant": person, "stimulus": stimulus})
         except (AttributeError, TypeError, ValueError) as error:
             raise EarmarkError(f"{path} is not laid out as JAMS ({error}).") from error
     _refuse_repeats(trials)
     found.trials = pd.DataFrame(trials)
-    found.regions = pd.DataFrame(regions, columns=["trial", *REGION, "proximity"])
+    found.regions = pd.DataFrame(regions, columns=["trial", *REGION, "proximity", *BAND])
     said = found.regions["proximity"].fillna("").astype(str)
     known = {value: proximity_of(value) for value in said.unique()}
     if strange := [value for value, meant in known.items() if meant is None]:

@@ -9,7 +9,7 @@ from earmark.analysis.importers.assemble import Imported, proximity_of
 from earmark.base import EarmarkError
 from earmark.formats.label_tables import CROSSES_FILES, HEADINGS, PARTICIPANT, read_label_table
 from earmark.formats.names import folded, listed, recording_name, usual_spellings
-from earmark.formats.regions import LOUDNESS, REGION
+from earmark.formats.regions import BAND, LOUDNESS, REGION
 from earmark.formats.tables import NoColumn, fault, numbers
 
 _HEADINGS = {
@@ -61,8 +61,8 @@ def read_sheet(path: Path) -> Imported:
     levels = {column: numbers(events, column) for column in LOUDNESS if column in events}
     return Imported(
         trials,
-        regions.filter(["trial", *REGION, "proximity"]),
-        events[["stimulus", *REGION]].assign(**levels),
+        regions.filter(["trial", *REGION, "proximity", *BAND]),
+        events.filter(["stimulus", *REGION, *BAND]).assign(**levels),
         set(truth["stimulus"]),
         info={"notes": notes},
     )

@@ -7,6 +7,7 @@ from earmark.base.task_types import installed_tasks, load_task
 from earmark.report.parts import Section, Study
 from earmark.report.sections import (
     agreement,
+    boxes,
     comparisons,
     loudness,
     next_study,
@@ -25,6 +26,7 @@ SECTIONS: list[Build] = [sample.build, comparisons.build]
 
 ANNOTATE: list[Build] = [
     quality.build,
+    boxes.build,
     comparisons.of_regions,
     agreement.build,
     proximity.build,

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis import comparisons, learning, outcomes, questionnaires, searches
+from earmark.analysis.box_scores import has_boxes
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import holm, need
 from earmark.base.wording import words
@@ -25,6 +26,7 @@ SCORES = (
     "segment_f", "segment_precision", "segment_recall", "event_f", "intersection_f",
     "false_alarm_share",
 )  # fmt: skip
+BOX_SCORES = ("box_overlap", "box_f")
 _RANK_COLUMNS = ["a", "b", "test", "n", "zeros", "ties", "effect", "low", "high", "p", "p_holm"]
 
 
@@ -42,7 +44,8 @@ def of_regions(study: Study) -> Section:
     if not trials["stimulus"].isin(study.data.with_truth).any():
         return _section(study, analysts_own(study, trials) + times)
     scored = study.scoring.trials
-    return _section(study, analysts_own(study, scored) + present(scored, SCORES) + times)
+    boxes = present(study.box_scoring.trials, BOX_SCORES) if has_boxes(study.data) else []
+    return _section(study, analysts_own(study, scored) + boxes + present(scored, SCORES) + times)
 
 
 def of_searches(study: Study) -> Section | None:
