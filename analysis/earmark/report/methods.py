@@ -42,11 +42,21 @@ def by_heading(study: Study, sections: list[Section]) -> dict[str, list[str]]:
         "Stimuli": [[*_stimuli(data), *given["Stimuli"], *classes(data.labels)]],
         "Procedure": [[*given["Procedure"], *_trials(data)]],
         "Interface": [given["Interface"]],
-        "Analysis": [[*analysed, *info.notes], *(section.methods for section in sections)],
+        "Analysis": [[*analysed, *info.notes], *_said_once(sections)],
         "Software": [_software(study)],
     }
     joined = {name: [" ".join(group) for group in own if group] for name, own in groups.items()}
     return {name: paragraphs for name, paragraphs in joined.items() if paragraphs}
+
+
+def _said_once(sections: list[Section]) -> list[list[str]]:
+    """Several sections may use one method."""
+    said: set[str] = set()
+    paragraphs = []
+    for section in sections:
+        paragraphs.append([sentence for sentence in section.methods if sentence not in said])
+        said.update(section.methods)
+    return paragraphs
 
 
 def _participants(study: Study) -> list[str]:

@@ -20,6 +20,7 @@ from earmark.collect.flow import Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import LogBatch, Participant, Response, Stimulus, Study, mode_of
 from earmark.design.description import info_of
+from earmark.design.questions import answer_rows
 from earmark.storage import files
 
 CONTEXT = ("step", "position", "role", "stimulus", "attempt")
@@ -114,9 +115,7 @@ class _Tables:
                 self._add_trial(person, response, condition)
             case "questionnaire":
                 self.rows["answers"] += [
-                    who | {"question": question, "value": str(choice)} | condition
-                    for question, value in sorted(answer["answers"].items())
-                    for choice in (value if isinstance(value, list) else [value])
+                    who | row | condition for row in answer_rows(answer["answers"])
                 ]
             case "screening":
                 scored = {name: answer[name] for name in ("test", "correct", "total", "passed")}

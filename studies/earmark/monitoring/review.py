@@ -56,7 +56,7 @@ class AnsweredTrial(BaseModel):
     flags: list[str]
     truth: list[ShownRegion]
     regions: list[ShownRegion]
-    description: str = Field(description="The answer in words, where it is not made of regions.")
+    description: str = Field(description="The answer in words, apart from its regions.")
 
 
 class QuestionAnswer(BaseModel):
@@ -96,6 +96,10 @@ class PersonRecord(BaseModel):
     answers: list[QuestionAnswer]
     screenings: list[ScreeningResult]
     decisions: list[Decision]
+
+    @property
+    def has_regions(self) -> bool:
+        return any(trial.regions for trial in self.trials)
 
 
 def select(roster: Roster, wanted: Filter, as_owner: bool) -> list[int]:

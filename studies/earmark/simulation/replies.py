@@ -1,11 +1,11 @@
 """What a simulated person answers on each kind of screen."""
 
 import math
-import random
 
 from earmark.base import Json
 from earmark.base.task_types import installed_tasks, load_task
 from earmark.tasks.simulated import Reply, SimulatedPerson
+from earmark.tasks.simulated_answers import opinion
 
 
 def reply_to(screen: Json, hints: Json, person: SimulatedPerson) -> Reply:
@@ -19,7 +19,7 @@ def reply_to(screen: Json, hints: Json, person: SimulatedPerson) -> Reply:
             judged = [person.proximity(item["label"], item["level"]) for item in hints["items"]]
             return Reply({"responses": judged}, seconds)
         case "questionnaire":
-            answers = {q["id"]: _opinion(person.rng, q) for q in screen["questions"]}
+            answers = {q["id"]: opinion(person.rng, q) for q in screen["questions"]}
             return Reply({"answers": answers}, seconds)
         case kind if kind in installed_tasks():
             reply: Reply = load_task(kind).simulate(person, screen, hints["truth"])
@@ -42,21 +42,3 @@ def _wait_for_slowed_sound(reply: Reply, screen: Json) -> None:
     for event in reply.log:
         if event["t"] >= screen["duration"] and event["type"] != "play":
             event["t"] = min(event["t"] + longer, screen["time_limit"] or math.inf)
-
-
-def _opinion(rng: random.Random, question: Json) -> object:
-    options = question["options"]
-    match question["type"]:
-        case "likert":
-            return rng.randint(1, question["points"])
-        case "slider":
-            return round(rng.betavariate(4, 2), 2)
-        case "single":
-            return rng.choice(options)
-        case "multiple":
-            return rng.sample(options, rng.randint(1, len(options)))
-        case "number":
-            high = math.inf if question["max"] is None else question["max"]
-            low = min(0, high) if question["min"] is None else question["min"]
-            return min(high, low + round(rng.gammavariate(2, 7)))
-    return "A simulated answer."
