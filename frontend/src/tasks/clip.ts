@@ -52,7 +52,7 @@ export class Clip {
     if (screen.must_listen) track.sheet.append(this.heardStrip);
     track.onDraw(() => this.showHeard());
     watchGestures(track, signal, { onTap: (seconds) => toolbar.seek(seconds) });
-    player.on("pause", (start, end) => {
+    player.on("heard", (start, end) => {
       this.heardSpans = withSpan(this.heardSpans, start, end);
       this.showHeard();
       onHeard?.();

@@ -1,3 +1,4 @@
+import { playbackNotes } from "../../playback/notes";
 import { h } from "../../shared/dom";
 import { comparison } from "../../tasks/annotate/comparison";
 import type { Screens } from "../types";
@@ -19,6 +20,7 @@ export function feedback(screen: Screens["feedback"], context: Context): View {
       "div",
       { class: "stack" },
       verdict.length > 0 && h("p", { class: "notice" }, verdict.join(" ")),
+      playbackNotes(screen.slowdown ?? 1, undefined, text),
       element,
     ),
     wide: true,
