@@ -4,6 +4,8 @@ The krippendorff package takes a row for every unit, and memory by the square of
 values. So segments, intervals and shares are worked out here, from totals.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -69,7 +71,7 @@ def event_agreement(data: Dataset) -> pd.DataFrame:
     need(len(data.regions), "Nobody marked a region.")
     totals = sums(votes.pool, votes.marked, len(votes.pools))
     totals[:, 2] += votes.length * votes.paired.sum(axis=1)[votes.row]
-    return _by_cell(data, votes.pools, totals)
+    return by_cell(data, votes.pools, totals)
 
 
 def class_agreement(data: Dataset) -> pd.DataFrame:
@@ -89,7 +91,7 @@ def proximity_agreement(data: Dataset) -> pd.DataFrame:
     regions = judgements(data).drop_duplicates(["participant", *key])
     unit, near = codes_of(regions, key), (regions["proximity"] == "near").to_numpy()
     counts = sums(unit, np.column_stack([near, ~near]), unit.max() + 1)
-    return _by_cell(data, regions.drop_duplicates(key), _coincidences(counts), counts)
+    return by_cell(data, regions.drop_duplicates(key), _coincidences(counts), counts)
 
 
 def _nominal_alphas(counts: Floats, cell: Ints) -> list[float]:
@@ -102,12 +104,17 @@ def _nominal_alphas(counts: Floats, cell: Ints) -> list[float]:
     ]
 
 
-def _by_cell(
-    data: Dataset, units: pd.DataFrame, totals: Floats, counts: Floats | None = None
+def by_cell(
+    data: Dataset,
+    units: pd.DataFrame,
+    totals: Floats,
+    counts: Floats | None = None,
+    alpha: Callable[[Floats], Floats] = _alpha,
 ) -> pd.DataFrame:
     """Intervals are from a jackknife over scenes; cells that share a scene lose it together.
 
-    `counts` are the units' votes, where units are few enough to list.
+    `counts` are the units' votes, where units are few enough to list. `alpha` is given the
+    sums of `totals`, whose first column is the disagreeing pairs, and the rest count values.
     """
     factors = list(data.info.factors)
     paired = totals[:, 1:].sum(axis=1) > 0
@@ -116,10 +123,10 @@ def _by_cell(
     cell, scene = codes_of(units, factors), codes_of(units, ["stimulus"])
     cells = cell.max() + 1
     total = sums(cell, totals, cells)
-    alphas = _alpha(total) if counts is None else np.array(_nominal_alphas(counts[paired], cell))
+    alphas = alpha(total) if counts is None else np.array(_nominal_alphas(counts[paired], cell))
     pairs, pair = np.unique(scene * cells + cell, return_inverse=True)
     scene_of, cell_of = np.divmod(pairs, cells)
-    without = _alpha(total[cell_of] - sums(pair, totals, len(pairs)))
+    without = alpha(total[cell_of] - sums(pair, totals, len(pairs)))
     shifts, used = without - alphas[cell_of], np.bincount(cell_of)
     spans = np.array(
         [jackknife_interval(alphas[own], shifts[cell_of == own]) for own in range(cells)]

@@ -1,6 +1,5 @@
 """Which labels each trial offered. Nobody is scored on a label that they could not give."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -10,23 +9,14 @@ import pandas as pd
 
 from earmark.analysis.segments import is_asked
 from earmark.analysis.stats import Ints
-from earmark.base import EarmarkError
+from earmark.analysis.tag_answers import read_labels
 
 BY_CHANCE = 0.01
 
 
 def offered_labels(text: str) -> frozenset[str]:
     """From a cell of the trials' `labels`."""
-    try:
-        labels = json.loads(text or "[]")
-    except ValueError:
-        labels = None
-    if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
-        raise EarmarkError(
-            f"The table trials, column 'labels': {text[:60]!r} is not a JSON list of labels, "
-            'such as ["dog", "owl"].'
-        )
-    return frozenset(label.strip() for label in labels)
+    return frozenset(read_labels(text, "trials, column 'labels'"))
 
 
 class Offers:

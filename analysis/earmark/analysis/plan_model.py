@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from earmark.analysis.conditions import outcome_trials
 from earmark.analysis.crossed import UNITS, CrossedDesign, CrossedModel, design_cells, t_test
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.outcomes import modelled
 from earmark.analysis.plan import AnalysisPlan, Contrast, Covariate
 from earmark.analysis.stats import Floats, holm, need
-from earmark.base.task_types import installed_tasks, load_task
+from earmark.base.task_types import installed_tasks
 from earmark.formats.tables import numbers
 
 ALPHA = 0.05
@@ -54,7 +55,7 @@ def fit_plan(data: Dataset, plan: AnalysisPlan) -> PlannedModel:
     """The planned model or none: no simpler one takes its place."""
     need(len(data.people), "There is nobody to analyse.")
     need(plan.task in installed_tasks(), f"The task “{plan.task}” is not installed.")
-    trials = load_task(plan.task).outcome_table(data, plan.outcome)
+    trials = outcome_trials(data, plan.task, plan.outcome)
     # Every time is censored as the time on task is.
     outcome = "log_seconds" if plan.is_time else plan.outcome
     trials = modelled(trials.assign(**{outcome: trials[plan.outcome]}), outcome, data.info.factors)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from earmark.base import EarmarkError
+from earmark.formats.clip_labels import as_truth, read_clip_labels
 from earmark.formats.jams import read_jams_labels
 from earmark.formats.label_tables import read_label_table
 from earmark.formats.regions import LabelFile
@@ -42,6 +43,16 @@ def read_label_file(path: Path, reading: Reading) -> LabelFile:
     if "confidence" in file.rows:
         _keep_confident(file, reading.min_confidence)
     file.fill_label(reading.classes)
+    return file
+
+
+def read_weak_truth(path: Path, reading: Reading) -> LabelFile | None:
+    """None if the file is not a table of labels for whole clips. See `as_truth`."""
+    if not (table := read_clip_labels(path, reading.classes, reading.min_confidence)):
+        return None
+    file = as_truth(path, table.rows, table.notes)
+    if "confidence" in file.rows:
+        _keep_confident(file, reading.min_confidence)
     return file
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from earmark.analysis.columns import RESERVED, factor_column
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.schema import as_text
+from earmark.analysis.tag_answers import TRUE_LABELS, write_labels
 from earmark.audio.decode import probe
 from earmark.base import EarmarkError
 from earmark.formats.names import folded, usual_spellings
@@ -36,6 +37,11 @@ class Imported:
     answers: list[tuple[str, str, Any]] = field(default_factory=list)
     level_order: list[str] = field(default_factory=list)
     info: dict[str, Any] = field(default_factory=dict)
+    task_type: str = "annotate"
+    extra: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """The task's own tables, each with `trial` as in `regions`."""
+    clip_labels: dict[str, list[str]] = field(default_factory=dict)
+    """Weak truth, by stimulus."""
 
 
 def proximity_of(value: object) -> str | None:
@@ -65,15 +71,19 @@ def assemble(found: Imported, name: str, audio: Callable[[str], Path | None]) ->
     info = StudyInfo(name, **found.info)
     info.notes += notes
     _infer_factors(info, trials, people, stimuli, found.level_order)
-    if found.with_truth and not found.with_truth & set(trials["stimulus"]):
+    known = {*found.with_truth, *found.clip_labels}
+    if known and not known & set(trials["stimulus"]):
         raise EarmarkError(
-            f"The truth names no annotated recording: it has {min(found.with_truth)!r}, "
+            f"The truth names no annotated recording: it has {min(known)!r}, "
             f"and the answers have {trials['stimulus'][0]!r}."
         )
     info.has_truth = set(trials["stimulus"]) <= found.with_truth or None
 
-    keys = trials[["participant", "stimulus", "position"]].iloc[found.regions["trial"].astype(int)]
-    regions = found.regions.drop(columns="trial").reset_index(drop=True)
+    regions = _keyed(found.regions, trials)
+    extra = {
+        name: _keyed(table, trials).assign(role="main", attempt=1)
+        for name, table in found.extra.items()
+    }
     answers = pd.DataFrame(found.answers, columns=["participant", "question", "value"])
     answers["participant"] = answers["participant"].map(pseudonyms)
     stimuli["duration"] = [
@@ -81,17 +91,32 @@ def assemble(found: Imported, name: str, audio: Callable[[str], Path | None]) ->
         for stimulus, known in zip(stimuli["stimulus"], stimuli["duration"], strict=True)
     ]
     _label_the_unlabelled(info, found.events, regions)
-    _spell_labels_alike(info, found.events, regions)
+    weak = pd.Series(found.clip_labels, dtype=object).explode().dropna().to_frame("label")
+    # The answers' own list comes first, since the trials' offers are spelt as it is.
+    listed = pd.DataFrame({"label": info.labels})
+    _spell_labels_alike(info, listed, found.events, weak, regions)
+    if found.clip_labels:
+        true = weak.groupby(level=0)["label"].agg(write_labels)
+        true = true.reindex(list(found.clip_labels), fill_value=write_labels([]))
+        stimuli[TRUE_LABELS] = stimuli["stimulus"].map(true)
     return {
         "info": info,
         "participants": people,
-        "trials": trials.rename(columns={OFFERED: "labels"}),
-        "annotations": pd.concat([keys.reset_index(drop=True), regions], axis=1),
+        "trials": trials.rename(columns={OFFERED: "labels"}).assign(task_type=found.task_type),
+        "annotations": regions,
         "stimuli": stimuli,
         "events": found.events,
         "answers": answers,
+        "extra": extra,
         "audio": audio,
     }
+
+
+def _keyed(table: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that name each row's trial in place of its number."""
+    keys = trials[["participant", "stimulus", "position"]].iloc[table["trial"].astype(int)]
+    rest = table.drop(columns="trial").reset_index(drop=True)
+    return pd.concat([keys.reset_index(drop=True), rest], axis=1)
 
 
 def _infer_factors(
