@@ -4,7 +4,10 @@ import { comparison } from "../../tasks/annotate/comparison";
 import type { Screens } from "../types";
 import type { Context, View } from "../view";
 
-export function feedback(screen: Screens["feedback"], context: Context): View {
+export function feedback(
+  screen: Screens["feedback"] & { slowdown?: number },
+  context: Context,
+): View {
   const { text } = context;
   const { element, mount } = comparison(screen, context);
   // Rounded down, so that a score that fell short never reads as the pass mark.
