@@ -1,5 +1,7 @@
 // What the participant's API sends.
+
 import type { Tally } from "../playback/plays";
+import type { Question } from "../questions/question";
 import type { Compared } from "../tasks/annotate/comparison";
 
 export interface Config {
@@ -28,19 +30,6 @@ export interface Ending {
   redirect: string | null;
   post: { action: string; fields: Record<string, string> } | null;
   next_person: string | null;
-}
-
-export interface Question {
-  id: string;
-  type: "likert" | "slider" | "single" | "multiple" | "number" | "text";
-  text: string;
-  required: boolean;
-  options: string[];
-  low: string | null;
-  high: string | null;
-  points: number;
-  min: number | null;
-  max: number | null;
 }
 
 /** A trial of any task. The rest of what it holds is the task's own. */

@@ -1,9 +1,9 @@
 // The control for each type of question, and what counts as an answer to it.
 import { choices, numbered } from "../participant/screens/choices";
-import type { Question } from "../participant/types";
 import { h } from "../shared/dom";
 import { parseNumber } from "../shared/number";
 import type { Text } from "../shared/text";
+import type { Question } from "./question";
 
 /** As entered: a number question holds its text until the form is sent. */
 export type Entry = string | number | string[] | undefined;
@@ -81,8 +81,8 @@ function slider({ question, entry, set, aria, text }: Field): HTMLElement[] {
     show(true);
     set(input.valueAsNumber);
   };
-  // A click on the hidden handle's own place changes nothing, so it fires no input event.
-  for (const type of ["input", "click"]) input.addEventListener(type, take);
+  // A click or a tap on the hidden handle's own place changes nothing, so it fires no input event.
+  for (const type of ["input", "click", "pointerup"]) input.addEventListener(type, take);
   input.value = String(entry ?? 0.5);
   show(entry !== undefined);
   return [input, ...ends(question), hint];

@@ -1,6 +1,5 @@
 // A list of questions to fill in: a questionnaire, or the ratings of one clip.
 import { pointAt } from "../participant/screens/choices";
-import type { Question } from "../participant/types";
 import { h } from "../shared/dom";
 import type { Text } from "../shared/text";
 import {
@@ -12,6 +11,7 @@ import {
   optionalMark,
   problem,
 } from "./controls";
+import type { Question } from "./question";
 
 interface Row {
   question: Question;

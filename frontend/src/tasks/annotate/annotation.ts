@@ -1,4 +1,5 @@
 // The regions of one recording, with their history. Nothing here touches the page.
+import type { Entries } from "../../questions/controls";
 import { type Span, toMillisecond } from "../../shared/time";
 
 export const PROXIMITIES = ["near", "far", "not sure"] as const;
@@ -12,6 +13,8 @@ export interface LabelChoice {
 export interface Mark extends Span {
   label: string | null;
   proximity: Proximity | null;
+  /** To the study's own questions about a region. */
+  answers?: Entries;
 }
 
 /** A mark with the number that stays with it. */
@@ -19,7 +22,7 @@ export interface Sound extends Mark {
   id: number;
 }
 
-export type Edit = "create" | "move" | "resize" | "delete" | "label" | "proximity";
+export type Edit = "create" | "move" | "resize" | "delete" | "label" | "proximity" | "answer";
 
 interface Step {
   edit: Edit;

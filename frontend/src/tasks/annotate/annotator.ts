@@ -6,16 +6,17 @@ import { RegionEditor } from "../../timeline/region-editor";
 import { Toolbar } from "../../timeline/toolbar";
 import type { Track } from "../../timeline/track";
 import type { TaskContext } from "../task";
-import { Annotation, type Edit, type Mark, PROXIMITIES, type Sound } from "./annotation";
+import { Annotation, type Edit, type Mark, type Sound } from "./annotation";
 import { type Heard, shareHeard, withSpan } from "./heard";
 import { LabelPanel } from "./label-panel";
 import { SoundList } from "./list";
+import { type Asked, QuestionPanel } from "./question-panel";
+import type { RegionQuestion } from "./region-questions";
 import { type Scene, sceneTrack } from "./scene";
 import { lookOf } from "./wording";
 import "./annotator.css";
 
-interface AnnotateScreen extends Scene {
-  proximity: boolean;
+interface AnnotateScreen extends Scene, Asked {
   aids: Record<"zoom" | "speed" | "loop" | "region_playback" | "undo", boolean>;
   must_listen: boolean;
 }
@@ -29,12 +30,15 @@ interface AnnotateDraft {
 
 export type AnnotateContext = TaskContext<AnnotateScreen, AnnotateDraft>;
 
+/** What a region lacks, when it is not the answer to a question. */
+const LABEL = { edit: "label", text: "" } as const;
 const RATES = [1, 2, 3];
 
 export class Annotator {
   readonly annotation: Annotation;
   readonly track: Track;
   readonly editor: RegionEditor<Sound>;
+  readonly questions: QuestionPanel;
   private readonly panel: LabelPanel;
   private readonly list: SoundList;
   private readonly heardStrip = h("div", { class: "heard" });
@@ -76,9 +80,10 @@ export class Annotator {
       },
     });
     const { edges, markButton, historyButtons } = this.editor;
-    this.panel = new LabelPanel(labels, screen.proximity, edges.element, text, {
-      onLabel: (label) => this.describeSelected("label", { label }),
-      onProximity: (proximity) => this.describeSelected("proximity", { proximity }),
+    this.questions = new QuestionPanel(screen, annotation, track.surface, context);
+    this.panel = new LabelPanel(labels, [this.questions.element, edges.element], text, (label) => {
+      this.labelSelected(label);
+      this.questions.scrollToMissing();
     });
     this.list = new SoundList(text("list_title"), text("list_empty"), text, {
       onSelect: (region) => this.reveal(region),
@@ -102,9 +107,8 @@ export class Annotator {
     return shareHeard(this.heardSpans, this.context.screen.duration);
   }
 
-  missingFrom({ label, proximity }: Mark): "label" | "proximity" | undefined {
-    if (label === null) return "label";
-    return this.context.screen.proximity && proximity === null ? "proximity" : undefined;
+  missingFrom(mark: Mark): typeof LABEL | RegionQuestion | undefined {
+    return mark.label === null ? LABEL : this.questions.missingFrom(mark);
   }
 
   /** The values with which a message names a region. */
@@ -118,26 +122,23 @@ export class Annotator {
     this.flagging = true;
     this.reveal(region);
     this.show();
-    this.panel.focus(this.missingFrom(region) ?? "label");
+    const missing = this.missingFrom(region);
+    if (missing && missing.edit !== "label") this.questions.focus(missing);
+    else this.panel.focus();
   }
 
   private watchKeys(toolbar: Toolbar): HTMLElement {
     const { annotation, context } = this;
-    const { labels, proximity, aids } = context.screen;
+    const { labels, aids } = context.screen;
     const chords = KEYS.label.chords.slice(0, labels.length);
     const shown = [chords.length > 1 ? `1 … ${chords.at(-1)}` : "1"];
-    const chooseLabel = (chord: string) =>
-      this.describeSelected("label", { label: labels[chords.indexOf(chord)]?.value });
-    const chooseProximity = (chord: string) => {
-      const chosen = PROXIMITIES[KEYS.proximity.chords.indexOf(chord)];
-      this.describeSelected("proximity", { proximity: chosen });
-    };
+    const chooseLabel = (chord: string) => this.labelSelected(labels[chords.indexOf(chord)]?.value);
     const playSelected = () => annotation.selected && this.play(annotation.selected);
     const actions = {
       ...toolbar.actions,
       ...this.editor.actions,
       label: chooseLabel,
-      proximity: proximity && chooseProximity,
+      ...this.questions.actions,
       playRegion: aids.region_playback && playSelected,
       step: (chord: string) => {
         annotation.selectNeighbour(chord === "arrowup" ? -1 : 1);
@@ -159,16 +160,17 @@ export class Annotator {
     this.context.player.play(onset, offset);
   }
 
-  private describeSelected(edit: "label" | "proximity", change: Partial<Mark>): void {
+  private labelSelected(label: string | undefined): void {
     const { selected } = this.annotation;
-    if (selected) this.annotation.update(edit, selected.id, change);
+    if (selected) this.annotation.update("label", selected.id, { label });
     else this.context.say(this.context.text("select_first"));
   }
 
   private onEdit(type: Edit | "undo" | "redo", region: Sound, edit: Edit): void {
     const { id, onset: start, offset: end, label, proximity } = region;
+    const answers = this.questions.answersOf(region, { withText: false });
     const reverted = type === edit ? undefined : edit;
-    this.context.log(type, { start, end, region: id, label, proximity, edit: reverted });
+    this.context.log(type, { start, end, region: id, label, proximity, answers, edit: reverted });
     this.save();
     this.show();
     this.announce(this.annotation.find(id) ? "selected" : "deleted", region);
@@ -195,7 +197,7 @@ export class Annotator {
     const { style, caption } = lookOf(region, screen.labels, text);
     const missing = this.missingFrom(region);
     if (!missing) return { style, caption };
-    return { style: `${style} unfinished`, caption, note: text(`needs_${missing}`) };
+    return { style: `${style} unfinished`, caption, note: text(`needs_${missing.edit}`) };
   }
 
   private showHeard(): void {
@@ -209,6 +211,7 @@ export class Annotator {
     this.flagging = flagged !== undefined;
     this.editor.show(regions);
     this.list.show(regions, (region) => this.lookOf(region), selected?.id);
-    this.panel.show(selected, selected ? regions.indexOf(selected) + 1 : 0, flagged);
+    this.panel.show(selected, selected ? regions.indexOf(selected) + 1 : 0, flagged === LABEL);
+    this.questions.show(selected, flagged?.edit === "label" ? undefined : flagged);
   }
 }

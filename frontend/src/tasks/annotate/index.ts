@@ -12,13 +12,17 @@ export default async function annotate(context: AnnotateContext): Promise<Mounte
   let warnedOfNone = false;
   return {
     check() {
+      annotator.questions.flush();
       const { annotation, heard } = annotator;
       if (annotator.editor.isMarking) return text("mark_unfinished");
       for (const region of annotation.regions) {
         const missing = annotator.missingFrom(region);
         if (!missing) continue;
         annotator.pointAt(region);
-        return text(`${missing}_missing`, annotator.describe(region));
+        return text(`${missing.edit}_missing`, {
+          ...annotator.describe(region),
+          question: missing.text,
+        });
       }
       if (screen.must_listen && heard < ENOUGH_HEARD) {
         return text("listen_first", { percent: Math.floor(100 * heard) });
@@ -28,7 +32,11 @@ export default async function annotate(context: AnnotateContext): Promise<Mounte
       return text("confirm_none");
     },
     answer() {
-      const regions = annotator.annotation.regions.map(({ id: _, ...mark }) => mark);
+      annotator.questions.flush();
+      const regions = annotator.annotation.regions.map(({ id: _, ...mark }) => ({
+        ...mark,
+        answers: annotator.questions.answersOf(mark),
+      }));
       return { regions, heard: annotator.heard };
     },
   };
