@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from earmark.analysis.tag_answers import TRUE_LABELS
+
 FORMAT_VERSION = 1
 ASIDE = "practice_and_checks"
 """An export's folder for the rows and audio of practice and check scenes."""
@@ -62,6 +64,7 @@ RESERVED = {
     ),
     *("onset", "offset", "label", "proximity", "eslr_f", "eslr_l", "log_seconds", "source_id"),
     *("service", "worker_id", "code", "consent_version", "sha256", "suggestions"),
+    TRUE_LABELS,
     *("near", "people", "precision", "recall", "trial", "trials"),
 }
 """Columns that stand beside the factors in some table, so that no factor can have their name."""

@@ -11,7 +11,11 @@ from numpy.typing import NDArray
 from earmark.analysis.stats import Floats, codes_of, need
 
 LEAST_FINISHED = 3
-LOG_TIMES = {"log_seconds": "timed_out", "log_time_to_80": "missed_80"}
+LOG_TIMES = {
+    "log_seconds": "timed_out",
+    "log_set_seconds": "timed_out",
+    "log_time_to_80": "missed_80",
+}
 """Each log time, with the column that says where it was cut short."""
 _NEEDS_TRUTH = {
     f"{kind}_{rate}": f"{kind}_true" for kind in ("segment", "event") for rate in ("f", "precision")

@@ -12,9 +12,16 @@ import numpy as np
 import pandas as pd
 
 from earmark.base import EarmarkError
+from earmark.formats.clip_labels import labels_by_stimulus
 from earmark.formats.label_tables import CROSSES_FILES
 from earmark.formats.names import Recordings, listed
-from earmark.formats.reading import LABEL_SUFFIXES, WORKBOOK_SUFFIXES, Reading, read_label_file
+from earmark.formats.reading import (
+    LABEL_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    Reading,
+    read_label_file,
+    read_weak_truth,
+)
 from earmark.formats.regions import BAND, LOUDNESS, REGION, LabelFile
 from earmark.formats.tables import NoColumn, fault, numbers
 
@@ -40,6 +47,8 @@ class Truth:
     notes: list[str]
     has_file_each: bool = False
     """The files are named after recordings, so one that is not `covered` lacks its file."""
+    clip_labels: dict[str, list[str]] | None = None
+    """In place of events, where the truth has no times: the labels of each `covered` recording."""
 
 
 class TruthReader:
@@ -55,9 +64,14 @@ class TruthReader:
         self.recordings, self.wanted = recordings, set(wanted)
         self.reading, self.duration = reading, duration
 
-    def from_file(self, path: Path, only: str | None) -> Truth:
+    def from_file(self, path: Path, only: str | None, *, may_be_weak: bool = False) -> Truth:
         """A file that names no recording is of the one it is named after, or the `only` one."""
-        file = read_label_file(path, self.reading)
+        try:
+            file = read_label_file(path, self.reading)
+        except NoColumn:
+            if may_be_weak and (weak := read_weak_truth(path, self.reading)):
+                return _without_times(self._joined([(weak, None)], {path}))
+            raise
         own = next(iter(self._named_after(path.parent, [Path(path.name)])), only)
         if "stimulus" in file.rows and (len(file.rows) or own is None):
             return self._joined([(file, None)], {path})
@@ -173,6 +187,11 @@ class TruthReader:
                 rests += [dict(row) | {"offset": end}, dict(row) | rest]
         cut = pd.concat([rows, pd.DataFrame(rests, columns=rows.columns)]) if rests else rows
         return cut[~(cut["offset"] < cut["onset"])]
+
+
+def _without_times(truth: Truth) -> Truth:
+    labels = labels_by_stimulus(truth.events, truth.covered)
+    return replace(truth, events=truth.events.head(0), clip_labels=labels)
 
 
 def unused_note(root: Path, files: list[Path], used: Collection[Path]) -> list[str]:

@@ -11,15 +11,20 @@ from earmark.report.charts import MARKERS, RULE, colour, forest, is_narrow, lege
 from earmark.report.measures import TIME, title_of
 
 COLUMNS = 4
+_TIMES = {
+    TIME: "Time (s)",
+    "log_set_seconds": "Time a set (s)",
+    "log_time_to_80": "Time to 80% (s)",
+}
 
 
 def _on_scale(means: pd.DataFrame, outcome: str) -> tuple[pd.DataFrame, str]:
     """The estimates and intervals as they are drawn, and the name of their axis."""
     values = means[["estimate", "low", "high"]]
     if outcome in LOG_TIMES:
-        return values.apply(np.exp), "Time (s)" if outcome == TIME else "Time to 80% (s)"
+        return values.apply(np.exp), _TIMES[outcome]
     is_share = outcome.startswith(
-        ("segment_", "event_", "intersection_", "false_", "found_", "score")
+        ("segment_", "event_", "intersection_", "false_", "found_", "score", "clip_")
     )
     is_share &= bool(values["estimate"].dropna().between(0, 1).all())
     return values.clip(0, 1) if is_share else values, short(title_of(outcome), 22)

@@ -25,11 +25,23 @@ _TITLES = {
     "box_overlap": "Box overlap",
     "box_f": "Box F",
     "false_alarm_share": "False alarms",
+    "clip_f": "Clip-level F",
+    "clip_precision": "Clip-level precision",
+    "clip_recall": "Clip-level recall",
+    "clip_false_share": "False tags",
     TIME: "Log time",
+    "log_set_seconds": "Log time a set",
     "log_time_to_80": "Log time to 80%",
     "found_share": "Share found",
 }
-_MINOR = ("segment_precision", "segment_recall", "intersection_f", "box_f", "false_alarm_share")
+_MINOR = (
+    "segment_precision",
+    "segment_recall",
+    "intersection_f",
+    "box_f",
+    "false_alarm_share",
+    "clip_false_share",
+)
 
 
 def title_of(name: str) -> str:
@@ -47,6 +59,7 @@ class Measure:
     @property
     def subject(self) -> str:
         subjects = {TIME: "Time on task", "log_time_to_80": "Time to 80%"}
+        subjects["log_set_seconds"] = "Time for a complete set of labels"
         return subjects.get(self.name) or title_of(self.name)
 
     @property

@@ -69,7 +69,7 @@ def show(table: Table) -> Shown:
 def _digits(name: str, values: pd.Series[Any]) -> int:
     sizes = np.abs(values.to_numpy(float, na_value=np.nan))
     sizes = sizes[np.isfinite(sizes)]
-    score = name.startswith(("segment_", "event_", "intersection_", "box_")) or name in (
+    score = name.startswith(("segment_", "event_", "clip_", "intersection_", "box_")) or name in (
         "alpha",
         "effect",
         "raw_agreement",

@@ -11,10 +11,12 @@ from earmark.analysis.importers.jams import read_jams
 from earmark.analysis.importers.label_studio import read_label_studio
 from earmark.analysis.importers.own_export import read_export
 from earmark.analysis.importers.sheet import read_sheet
+from earmark.analysis.importers.tag_sheet import read_tag_sheet
 from earmark.audio.decode import SUFFIXES, probe
 from earmark.base import EarmarkError
 from earmark.formats.names import Recordings, files_under, listed, usual_spellings
 from earmark.formats.reading import Reading
+from earmark.formats.tables import NoColumn
 from earmark.formats.truth import TruthReader, unused_note
 
 
@@ -48,13 +50,23 @@ def load(
     elif path.suffix.lower() == ".json":
         imported = read_label_studio(path)
     else:
-        imported = read_sheet(path)
+        imported = _read_table(path, reading)
     if imported.trials.empty:
         raise EarmarkError(f"{path} holds no annotator's answer.")
     sounds = _audio_in(audio or (path if path.is_dir() else None))
     if truth:
         _add_truth(imported, truth, reading, sounds)
     return assemble(imported, path.resolve().stem, sounds)
+
+
+def _read_table(path: Path, reading: Reading) -> Imported:
+    """Of regions, or else of answers on whole clips."""
+    try:
+        return read_sheet(path)
+    except NoColumn:
+        if imported := read_tag_sheet(path, reading):
+            return imported
+        raise
 
 
 def _audio_in(folder: Path | None) -> Callable[[str], Path | None]:
@@ -74,6 +86,7 @@ def _add_truth(
 
     annotated = set(found.trials["stimulus"])
     classes = set(usual_spellings(found.regions["label"]).values()) - {""}
+    classes |= set(found.info.get("labels", ()))
     reading = replace(reading, classes=sorted(classes) or [UNLABELLED])
     reader = TruthReader(Recordings(annotated), annotated, reading, duration)
     notes = found.info.setdefault("notes", [])
@@ -82,7 +95,8 @@ def _add_truth(
         truth = reader.from_folder(path, files, holds_truth=True)
         notes += unused_note(path, files, truth.used)
     else:
-        truth = reader.from_file(path, only=min(annotated) if len(annotated) == 1 else None)
+        only = min(annotated) if len(annotated) == 1 else None
+        truth = reader.from_file(path, only, may_be_weak=True)
     if not truth.covered:
         raise EarmarkError(
             f"{path} has the truth of no annotated recording, such as {min(annotated)!r}. "
@@ -91,4 +105,7 @@ def _add_truth(
     notes += truth.notes
     if lacking := sorted(annotated - truth.covered):
         notes.append(f"{path.name} has no truth for {listed(lacking, 3)}.")
-    found.events, found.with_truth = truth.events, truth.covered
+    found.events, found.clip_labels = truth.events, truth.clip_labels or {}
+    found.with_truth = set() if truth.clip_labels else truth.covered
+    if truth.clip_labels and len(found.regions):
+        notes.append(f"{path.name} has no times, so regions cannot be scored against it.")

@@ -12,7 +12,7 @@ from earmark.formats.names import folded, listed, recording_name, usual_spelling
 from earmark.formats.regions import BAND, LOUDNESS, REGION
 from earmark.formats.tables import NoColumn, fault, numbers
 
-_HEADINGS = {
+ANSWER_HEADINGS = {
     "participant": PARTICIPANT,
     "seconds": ["seconds", "lead time", "time on task"],
     **{name: [name] for name in ("proximity", "position", "role")},
@@ -22,28 +22,16 @@ _OF_A_REGION = (*SCHEMA["annotations"], *LOUDNESS, "duration", "end file")
 
 
 def read_sheet(path: Path) -> Imported:
-    file = read_label_table(path, _HEADINGS)
+    file = read_label_table(path, ANSWER_HEADINGS)
     table, notes = file.rows, [f"{path.name}: {note}" for note in file.notes]
     if not (headings := table.attrs["headings"].values()):
         raise EarmarkError(f"{path} needs a header: participant, stimulus, onset, offset, label.")
     for column, spellings in (("participant", PARTICIPANT), ("stimulus", HEADINGS["stimulus"])):
         if column not in table:
             raise NoColumn(path, spellings, headings)
-    if (table["participant"] == "").any():
-        raise fault(table, (table["participant"] == "").idxmax(), "the participant is empty.")
     if "end file" in table and table["end file"].any():
         raise fault(table, (table["end file"] != "").idxmax(), CROSSES_FILES)
-    if "role" in table:
-        table = table[~table["role"].isin(["practice", "check"])]
-    table = table.assign(stimulus=table["stimulus"].map(recording_name))
-    for column in ("participant", "stimulus"):
-        usual = usual_spellings(table[column])
-        if len(set(usual.values())) < len(usual):
-            table[column] = table[column].map(usual)
-            notes.append(f"In the column {column}, names that differ only in case are one.")
-    table = table.assign(**{c: numbers(table, c) for c in ("position", "seconds") if c in table})
-    is_truth = table["participant"].str.casefold().isin(_TRUTH)
-    truth, table = table[is_truth], table[~is_truth]
+    table, truth = answers_and_truth(table, notes)
 
     key = [column for column in ("participant", "stimulus", "position") if column in table]
     table = table.assign(trial=table.groupby(key, sort=False, dropna=False).ngroup())
@@ -66,6 +54,23 @@ def read_sheet(path: Path) -> Imported:
         set(truth["stimulus"]),
         info={"notes": notes},
     )
+
+
+def answers_and_truth(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows of main trials, each name spelt one way: those of people, and those of the truth."""
+    if (table["participant"] == "").any():
+        raise fault(table, (table["participant"] == "").idxmax(), "the participant is empty.")
+    if "role" in table:
+        table = table[~table["role"].isin(["practice", "check"])]
+    table = table.assign(stimulus=table["stimulus"].map(recording_name))
+    for column in ("participant", "stimulus"):
+        usual = usual_spellings(table[column])
+        if len(set(usual.values())) < len(usual):
+            table[column] = table[column].map(usual)
+            notes.append(f"In the column {column}, names that differ only in case are one.")
+    table = table.assign(**{c: numbers(table, c) for c in ("position", "seconds") if c in table})
+    is_truth = table["participant"].str.casefold().isin(_TRUTH)
+    return table[~is_truth], table[is_truth]
 
 
 def _varies_within_a_trial(table: pd.DataFrame, column: str, path: Path) -> bool:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from earmark.analysis.conditions import tasks_of
 from earmark.analysis.dataset import Dataset
-from earmark.base.task_types import installed_tasks, load_task
 from earmark.report.parts import Section, Study
 from earmark.report.sections import (
     agreement,
@@ -17,6 +17,7 @@ from earmark.report.sections import (
     sample,
     scenes,
     search,
+    tags,
 )
 
 Build = Callable[[Study], Section | None]
@@ -34,11 +35,13 @@ ANNOTATE: list[Build] = [
     next_study.build,
     scenes.build,
 ]
+TAG: list[Build] = [tags.build]
 SEARCH: list[Build] = [search.build, comparisons.of_searches]
 
 
 def builders(data: Dataset) -> list[Build]:
     """The plan, then `SECTIONS` with those of each installed task that the trials name."""
-    names = sorted(set(data.trials["task_type"].unique()) & set(installed_tasks()))
-    own = [build for name in names for build in load_task(name).report_sections()]
+    own = [build for task in tasks_of(data).values() for build in task.report_sections()]
+    # Clip labels are what tagging and marking regions have in common, so they come before either.
+    own.sort(key=lambda build: build not in TAG)
     return list(dict.fromkeys([plan.build, *SECTIONS[:1], *own, *SECTIONS]))

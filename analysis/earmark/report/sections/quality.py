@@ -184,7 +184,8 @@ def _time_on_task(section: Section, study: Study) -> None:
     need(len(trials), "No trial has a recorded time.")
     groups = [("(all)", "", trials)]
     for name, levels in study.data.info.factors.items():
-        groups += [(name, level, trials[trials[name] == level]) for level in levels]
+        met = [level for level in levels if (trials[name] == level).any()]
+        groups += [(name, level, trials[trials[name] == level]) for level in met]
     rows = [
         (name, level, len(group), *group["seconds"].quantile([0.25, 0.5, 0.75]))
         for name, level, group in groups

@@ -20,7 +20,7 @@ def build(study: Study) -> Section:
         everyone = len(data.people) == len(data.participants)
         who = arrived if everyone else f"Of {arrived} who arrived, {len(data.people):,}"
         marked = f"marked {count(sizes['annotations'], 'region')} in"
-        did = marked if sizes["annotations"] else "answered"
+        did = marked if sizes["annotations"] and trials["task_type"].nunique() == 1 else "answered"
         done = "were analysed" if data.info.plan and not everyone else "completed the study"
         section.finding(f"{who} {done} and {did} {count(sizes['trials'], 'trial')}.")
     else:
