@@ -17,8 +17,13 @@ export function formatTime(seconds: number, decimals = 2): string {
   return decimals ? `${clock}.${pad(units % scale, decimals)}` : clock;
 }
 
-export function formatSpan({ onset, offset }: Span, decimals = 2): string {
-  return `${formatTime(onset, decimals)} – ${formatTime(offset, decimals)}`;
+/** A span as short as a bat's call is given to the millisecond. */
+export function decimalsOf({ onset, offset }: Span): number {
+  return toMillisecond(offset - onset) < 0.1 ? 3 : 2;
+}
+
+export function formatSpan(span: Span, decimals = decimalsOf(span)): string {
+  return `${formatTime(span.onset, decimals)} – ${formatTime(span.offset, decimals)}`;
 }
 
 /** A span as the log names it. */

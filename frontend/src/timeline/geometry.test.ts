@@ -102,7 +102,7 @@ test("bars that do not overlap share a lane", () => {
 test("the axis has room for its labels", () => {
   assert.deepEqual(
     [118, 34, 1888, 1180 / 7200].map((scale) => axisStep(scale, 10)),
-    [1, 2, 0.1, 600],
+    [1, 2, 0.05, 600],
   );
   assert.equal(axisStep(350 / 604_800, 604_800), 64 * 3600);
 });

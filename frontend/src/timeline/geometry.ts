@@ -2,6 +2,8 @@
 import { clamp, type Span } from "../shared/time";
 
 export const SHORTEST_SECONDS = 0.02;
+/** Any shorter, and rounding its ends to the millisecond could leave a region empty. */
+export const FINEST_SECONDS = 0.002;
 
 export type Edge = "onset" | "offset";
 export type Grip = Edge | "body";
@@ -12,10 +14,15 @@ function endOf(duration: number): number {
 }
 
 /** The span between two moments in either order, kept inside the recording. */
-export function spanBetween(a: number, b: number, duration: number): Span {
+export function spanBetween(
+  a: number,
+  b: number,
+  duration: number,
+  shortest = SHORTEST_SECONDS,
+): Span {
   const end = endOf(duration);
-  const onset = clamp(Math.min(a, b), 0, end - SHORTEST_SECONDS);
-  return { onset, offset: clamp(Math.max(a, b), onset + SHORTEST_SECONDS, end) };
+  const onset = clamp(Math.min(a, b), 0, end - shortest);
+  return { onset, offset: clamp(Math.max(a, b), onset + shortest, end) };
 }
 
 /** A span after one of its grips has moved by `shift` seconds. */
@@ -24,24 +31,29 @@ export function dragged(
   grip: Grip,
   shift: number,
   duration: number,
+  shortest = SHORTEST_SECONDS,
 ): Span {
   const end = endOf(duration);
-  if (grip === "onset")
-    return { onset: clamp(onset + shift, 0, offset - SHORTEST_SECONDS), offset };
-  if (grip === "offset") {
-    return { onset, offset: clamp(offset + shift, onset + SHORTEST_SECONDS, end) };
-  }
+  const least = Math.min(shortest, offset - onset);
+  if (grip === "onset") return { onset: clamp(onset + shift, 0, offset - least), offset };
+  if (grip === "offset") return { onset, offset: clamp(offset + shift, onset + least, end) };
   const allowed = clamp(shift, -onset, end - offset);
   return { onset: onset + allowed, offset: offset + allowed };
 }
 
 /** A span with one edge put at a time. Put past the other edge, it takes that one along. */
-export function withEdge(span: Span, edge: Edge, seconds: number, duration: number): Span {
+export function withEdge(
+  span: Span,
+  edge: Edge,
+  seconds: number,
+  duration: number,
+  shortest = SHORTEST_SECONDS,
+): Span {
   const shift = seconds - span[edge];
   const length = span.offset - span.onset;
-  const passes = (edge === "onset" ? shift : -shift) > length - SHORTEST_SECONDS / 2;
-  if (passes) return spanBetween(span.onset + shift, span.offset + shift, duration);
-  return dragged(span, edge, shift, duration);
+  const passes = (edge === "onset" ? shift : -shift) > length - shortest / 2;
+  if (passes) return spanBetween(span.onset + shift, span.offset + shift, duration, shortest);
+  return dragged(span, edge, shift, duration, shortest);
 }
 
 export interface Bar {
@@ -91,7 +103,10 @@ function pack(extents: Extent[]): Placement[] {
   return placements;
 }
 
-const AXIS_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
+const AXIS_STEPS = [
+  0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800,
+  3600,
+];
 
 /** Seconds between the labels of the time axis, which need more room in a long recording. */
 export function axisStep(pixelsPerSecond: number, duration: number): number {

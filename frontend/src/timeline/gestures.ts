@@ -1,16 +1,22 @@
 // Mouse, pen and touch on the track. Each time is worked out from where the pointer is, not from
 // its steps, so that an edge stays under it after an overshoot or a scroll.
-import { clamp, type Span } from "../shared/time";
+import { clamp } from "../shared/time";
+import { type Box, bandBetween, lifted, type Side } from "./band";
+import type { FrequencyAxis } from "./frequency";
 import { dragged, type Grip, spanBetween } from "./geometry";
 import type { Track } from "./track";
 
 export interface GestureListener {
-  spanOf?(id: string | undefined): Span | undefined;
+  /** With an axis, a drag on the picture also goes up and down. */
+  axis?: FrequencyAxis;
+  /** The length below which a drag cannot bring a region. */
+  shortest?(): number;
+  spanOf?(id: string | undefined): Box | undefined;
   /** A press and release in one place, on a region or not. */
-  onTap(seconds: number, id: string | undefined): void;
+  onTap(seconds: number, id: string | undefined, onPicture: boolean): void;
   /** A drag in progress; `id` is undefined while a new region is being drawn. */
-  onDrag?(span: Span, id: string | undefined): void;
-  onDrop?(span: Span, id: string | undefined, grip: Grip): void;
+  onDrag?(span: Box, id: string | undefined): void;
+  onDrop?(span: Box, id: string | undefined, edit: "move" | "resize"): void;
   onCancel?(): void;
 }
 
@@ -30,6 +36,12 @@ export function watchGestures(track: Track, signal: AbortSignal, listener: Gestu
   signal.addEventListener("abort", () => gesture?.abort());
 }
 
+/** As a share of the picture, from its bottom edge. */
+function heightAt(track: Track, clientY: number): number {
+  const { bottom, height } = track.surface.getBoundingClientRect();
+  return (bottom - clientY) / height;
+}
+
 function follow(
   track: Track,
   press: PointerEvent,
@@ -38,20 +50,33 @@ function follow(
 ): void {
   const { signal } = gesture;
   const target = press.target as HTMLElement;
-  const id = target.closest<HTMLElement>("[data-region]")?.dataset.region;
+  const pressed = target.closest<HTMLElement>("[data-region]")?.dataset.region;
+  // A box is selected before it is moved, so that a new one can begin inside any other.
+  const id = target.closest(".box:not(.selected)") ? undefined : pressed;
   const original = listener.spanOf?.(id);
-  const grip = (target.dataset.grip ?? "body") as Grip;
+  const { grip: edge, side } = target.dataset as { grip?: Grip; side?: Side };
+  const resizes = Boolean(edge ?? side);
+  const onPicture = target.closest(".surface") !== null;
   // Along the axis or an empty lane, a drag scrolls.
-  const scrolls = !original && !target.closest(".surface");
+  const scrolls = !original && !onPicture;
   const origin = track.timeAt(press.clientX);
   const slop = press.pointerType === "mouse" ? SLOP_PIXELS.mouse : SLOP_PIXELS.other;
-  let x = press.clientX;
+  const axis = onPicture ? listener.axis : undefined;
+  const originHeight = heightAt(track, press.clientY);
+  let [x, y] = [press.clientX, press.clientY];
   let moved = false;
 
-  const span = () =>
-    original
-      ? dragged(original, grip, track.timeAt(x) - origin, track.view.duration)
-      : spanBetween(origin, track.timeAt(x), track.view.duration);
+  const span = (): Box => {
+    const [now, height] = [track.timeAt(x), heightAt(track, y)];
+    const limits = [track.view.duration, listener.shortest?.()] as const;
+    if (!original) {
+      const band = axis && bandBetween(originHeight, height, axis);
+      return { ...spanBetween(origin, now, ...limits), ...band };
+    }
+    const times = dragged(original, edge ?? "body", side && !edge ? 0 : now - origin, ...limits);
+    if (!axis || (edge && !side)) return times;
+    return { ...times, ...lifted(original, side ?? "body", height - originHeight, axis) };
+  };
 
   const scrollAtEdges = () => {
     if (signal.aborted) return;
@@ -65,7 +90,7 @@ function follow(
   const on = (type: "pointermove" | "pointerup" | "pointercancel", act: () => void) => {
     const ifOurs = (event: PointerEvent) => {
       if (event.pointerId !== press.pointerId) return;
-      x = event.clientX;
+      [x, y] = [event.clientX, event.clientY];
       act();
     };
     addEventListener(type, ifOurs, { signal });
@@ -81,15 +106,15 @@ function follow(
     track.held = false;
   });
   on("pointermove", () => {
-    if (!moved && Math.abs(x - press.clientX) < slop) return;
+    if (!moved && Math.hypot(x - press.clientX, axis ? y - press.clientY : 0) < slop) return;
     if (scrolls) track.view.moveTo(track.view.onset + origin - track.timeAt(x));
     else if (!moved) scrollAtEdges();
     moved = true;
   });
   on("pointerup", () => {
     gesture.abort();
-    if (!moved) listener.onTap(origin, id);
-    else if (!scrolls) listener.onDrop?.(span(), id, grip);
+    if (!moved) listener.onTap(origin, pressed, onPicture);
+    else if (!scrolls) listener.onDrop?.(span(), id, resizes ? "resize" : "move");
   });
   // The browser cancels a touch that turns out to be a scroll of the page.
   on("pointercancel", cancel);

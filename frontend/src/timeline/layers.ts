@@ -1,10 +1,10 @@
 // Regions as they are drawn: bands over the picture, and captioned bars in lanes under it.
 import { h, keyedChildren, setText } from "../shared/dom";
-import type { Span } from "../shared/time";
+import type { Box } from "./band";
 import { placeBars } from "./geometry";
 import type { Track } from "./track";
 
-export interface Region extends Span {
+export interface Region extends Box {
   id: string | number;
 }
 
@@ -38,6 +38,11 @@ export abstract class Layer {
 
   protected abstract draw(): void;
 
+  /** What each shape's element holds. */
+  protected parts(): HTMLElement[] {
+    return this.editable ? grips() : [];
+  }
+
   /** Make `parent` hold one element for each shape, over its span. */
   protected place(parent: HTMLElement, shapes: Shape[], kind: string): HTMLElement[] {
     const build = ({ id, caption }: Shape) =>
@@ -45,7 +50,7 @@ export abstract class Layer {
         "div",
         { "data-region": id },
         kind === "region" && h("span", { class: "caption", dir: "auto" }, caption),
-        ...(this.editable ? grips() : []),
+        ...this.parts(),
       );
     const elements = keyedChildren(parent, shapes, ({ id }) => String(id), build);
     return shapes.map((shape, i) => {

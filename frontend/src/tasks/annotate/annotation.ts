@@ -1,6 +1,7 @@
 // The regions of one recording, with their history. Nothing here touches the page.
 import type { Entries } from "../../questions/controls";
-import { type Span, toMillisecond } from "../../shared/time";
+import { toMillisecond } from "../../shared/time";
+import type { Box } from "../../timeline/band";
 
 export const PROXIMITIES = ["near", "far", "not sure"] as const;
 export type Proximity = (typeof PROXIMITIES)[number];
@@ -10,7 +11,7 @@ export interface LabelChoice {
   text: string;
 }
 
-export interface Mark extends Span {
+export interface Mark extends Box {
   label: string | null;
   proximity: Proximity | null;
   /** To the study's own questions about a region. */
@@ -82,7 +83,7 @@ export class Annotation {
     this.select(this.regions.at(next)?.id);
   }
 
-  create(span: Span, label = this.soleLabel): void {
+  create(span: Box, label = this.soleLabel): void {
     const after = rounded({ id: ++this.lastId, ...span, label, proximity: null });
     this.commit({ edit: "create", after });
   }
@@ -94,7 +95,7 @@ export class Annotation {
     if (JSON.stringify(after) !== JSON.stringify(before)) this.commit({ edit, before, after });
   }
 
-  reshape({ id }: Sound, span: Span, edit: "move" | "resize"): void {
+  reshape({ id }: Sound, span: Box, edit: "move" | "resize"): void {
     this.update(edit, id, span);
   }
 

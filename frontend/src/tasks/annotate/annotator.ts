@@ -1,6 +1,9 @@
 // The annotator: one Annotation, shown by the track, the label panel and the list.
 import { fill, h, setText } from "../../shared/dom";
 import { formatTime } from "../../shared/time";
+import { bandOf, formatBand, passBand } from "../../timeline/band";
+import type { FrequencyAxis } from "../../timeline/frequency";
+import { FINEST_SECONDS } from "../../timeline/geometry";
 import { KEYS, watchKeys } from "../../timeline/keys";
 import { RegionEditor } from "../../timeline/region-editor";
 import { Toolbar } from "../../timeline/toolbar";
@@ -19,6 +22,8 @@ import "./annotator.css";
 interface AnnotateScreen extends Scene, Asked {
   aids: Record<"zoom" | "speed" | "loop" | "region_playback" | "undo", boolean>;
   must_listen: boolean;
+  /** Where regions are boxes, the axis on which they are drawn. */
+  boxes: FrequencyAxis | null;
 }
 
 /** All that is needed to take the work up again. */
@@ -71,6 +76,8 @@ export class Annotator {
     this.editor = new RegionEditor(annotation, track, player, context, {
       lanes: true,
       undo: aids.undo,
+      axis: screen.boxes ?? undefined,
+      shortest: FINEST_SECONDS,
       look: (region) => this.lookOf(region),
       onDrag: (region) => annotation.select(region?.id),
       onTap: (seconds, region) => {
@@ -85,7 +92,8 @@ export class Annotator {
       this.labelSelected(label);
       this.questions.scrollToMissing();
     });
-    this.list = new SoundList(text("list_title"), text("list_empty"), text, {
+    const whenEmpty = text(screen.boxes ? "list_empty_boxes" : "list_empty");
+    this.list = new SoundList(text("list_title"), whenEmpty, text, {
       onSelect: (region) => this.reveal(region),
       onPlay: aids.region_playback ? (region) => this.play(region) : undefined,
       onDelete: (region) => annotation.remove(region),
@@ -155,9 +163,9 @@ export class Annotator {
     this.announce("selected", this.annotation.selected ?? region);
   }
 
-  private play({ id, onset, offset }: Sound): void {
-    this.annotation.select(id);
-    this.context.player.play(onset, offset);
+  private play(region: Sound): void {
+    this.annotation.select(region.id);
+    this.context.player.play(region.onset, region.offset, passBand(region));
   }
 
   private labelSelected(label: string | undefined): void {
@@ -170,7 +178,16 @@ export class Annotator {
     const { id, onset: start, offset: end, label, proximity } = region;
     const answers = this.questions.answersOf(region, { withText: false });
     const reverted = type === edit ? undefined : edit;
-    this.context.log(type, { start, end, region: id, label, proximity, answers, edit: reverted });
+    this.context.log(type, {
+      start,
+      end,
+      ...bandOf(region),
+      region: id,
+      label,
+      proximity,
+      answers,
+      edit: reverted,
+    });
     this.save();
     this.show();
     this.announce(this.annotation.find(id) ? "selected" : "deleted", region);
@@ -189,7 +206,9 @@ export class Annotator {
 
   private announce(event: "selected" | "deleted", region: Sound): void {
     const values = { ...this.describe(region), label: this.lookOf(region).caption };
-    setText(this.announcer, this.context.text(`announce_${event}`, values));
+    const [{ text }, band] = [this.context, bandOf(region)];
+    const frequencies = band ? ` ${formatBand(band, text)}` : "";
+    setText(this.announcer, text(`announce_${event}`, values) + frequencies);
   }
 
   private lookOf(region: Sound) {

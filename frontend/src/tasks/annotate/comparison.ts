@@ -2,9 +2,12 @@
 import { loggedPlayer } from "../../playback/logged-player";
 import { h } from "../../shared/dom";
 import type { Host } from "../../shared/host";
+import { passBand } from "../../timeline/band";
+import { Boxes } from "../../timeline/boxes";
+import type { FrequencyAxis } from "../../timeline/frequency";
 import { watchGestures } from "../../timeline/gestures";
 import { watchKeys } from "../../timeline/keys";
-import { Bands, Lanes } from "../../timeline/layers";
+import { Bands, Lanes, type Layer } from "../../timeline/layers";
 import { Toolbar } from "../../timeline/toolbar";
 import { inOrder, type Mark, type Sound } from "./annotation";
 import { SoundList } from "./list";
@@ -12,6 +15,7 @@ import { type Scene, sceneTrack, showScene } from "./scene";
 import { lookOf } from "./wording";
 
 export interface Compared extends Scene {
+  boxes: FrequencyAxis | null;
   truth: Mark[];
   regions: Mark[];
 }
@@ -28,20 +32,27 @@ export function comparison(compared: Compared, host: Host) {
   const look = (region: Sound) => lookOf(region, compared.labels, text);
   const play = (region: Sound) => {
     show(region.id);
-    player.play(region.onset, region.offset);
+    player.play(region.onset, region.offset, passBand(region));
   };
   let lastId = 0;
-  const side = (marks: Mark[], heading: string, bands: Bands[]) => {
+  const side = (marks: Mark[], heading: string, onPicture: Layer[]) => {
     track.sheet.append(h("div", { class: "lanes-heading" }, heading));
     return {
       regions: inOrder(marks.map((mark) => ({ ...mark, id: ++lastId }))),
-      layers: [new Lanes(track), ...bands],
+      layers: [new Lanes(track), ...onPicture],
       list: new SoundList(heading, text("feedback_none"), text, { onSelect: play, onPlay: play }),
     };
   };
+  const axis = compared.boxes;
   const sides = [
-    side(compared.truth, text("feedback_truth"), [new Bands(track)]),
-    side(compared.regions, text("feedback_yours"), []),
+    side(compared.truth, text("feedback_truth"), [
+      axis ? new Boxes(track, axis) : new Bands(track),
+    ]),
+    side(
+      compared.regions,
+      text("feedback_yours"),
+      axis ? [new Boxes(track, axis, false, "theirs")] : [],
+    ),
   ];
   const show = (selected?: number) => {
     for (const { regions, layers, list } of sides) {
@@ -60,7 +71,13 @@ export function comparison(compared: Compared, host: Host) {
   const element = h(
     "div",
     { class: "annotator comparison" },
-    h("div", { class: "card recording" }, toolbar.build(), track.element),
+    h(
+      "div",
+      { class: "card recording" },
+      toolbar.build(),
+      track.element,
+      axis && h("p", { class: "muted box-key" }, text("feedback_boxes")),
+    ),
     ...sides.map(({ list }) => list.element),
   );
   watchKeys(element, host, toolbar.actions);

@@ -2,6 +2,7 @@
 import { h } from "../../shared/dom";
 import type { Text } from "../../shared/text";
 import { formatSpan } from "../../shared/time";
+import { bandOf, formatBand } from "../../timeline/band";
 import { iconButton, oncePerPress, showRows } from "../../timeline/controls";
 import type { Sound } from "./annotation";
 
@@ -57,13 +58,15 @@ export class SoundList {
   private buttons(region: Sound, { caption, note }: Look, number: number) {
     const { text } = this;
     const { onSelect, onPlay, onDelete } = this.listener;
+    const band = bandOf(region);
+    const frequencies = band && h("span", { class: "frequency" }, formatBand(band, text));
     const buttons = [
       h(
         "button",
         { class: "row-main", onclick: () => onSelect(region) },
         h("span", { class: "number" }, String(number)),
         h("span", { class: "name" }, caption, note && h("span", { class: "note" }, ` ${note}`)),
-        h("span", { class: "time muted" }, formatSpan(region)),
+        h("span", { class: "time muted" }, formatSpan(region), frequencies),
       ),
       onPlay && iconButton("span", text("play_sound", { number }), () => onPlay(region)),
       onDelete &&
