@@ -58,6 +58,7 @@ def planted(people=12, between=False):
                     heard["detail"] = json.dumps({"rate": 1 / 1.5 / slowness})
                 else:
                     heard = {"start": onset, "end": onset + 2, "type": "accept"}
+                    heard["detail"] = json.dumps({"suggestion": f"{(count + 1) // 2}.{count}"})
                 log.append(trial | heard | {"t": at})
     questions = [
         {"id": "easy", "type": "slider", "text": EASY, "per_block": True},
@@ -169,7 +170,15 @@ def test_the_report_states_the_planted_figures(tmp_path):
     assert "unsupported" not in search
     assert any("5.0 times as long" in sentence for sentence in results["findings"])
     assert "<b>easy" not in (tmp_path / "report.html").read_text()
-    assert len(list(tmp_path.glob("figures/search_*.svg"))) == 5
+    assert len(list(tmp_path.glob("figures/search_*.svg"))) == 8
+    (rounds,) = search["search_rounds"]
+    assert (rounds["interface"], rounds["rounds"], rounds["rounds_to_all"]) == ("interactive", 5, 5)
+    ratios = pd.read_csv(tmp_path / "tables/search_overhead_ratios.csv")["ratio"]
+    assert list(ratios) == pytest.approx([4] * 12)
+    curves = pd.read_csv(tmp_path / "tables/search_time_taken.csv")
+    slopes = (curves["seconds"] / curves["verified"]).groupby(curves["interface"]).mean()
+    assert curves["participant"].nunique() == 1
+    assert slopes["interactive"] / slopes["manual"] == pytest.approx(4)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The search screen as the task of a study."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -69,6 +70,38 @@ def test_both_interfaces_are_stored_with_suggestions_apart(site, newcomer, store
     assert (
         person.page.evaluate("Object.keys(localStorage).filter(k => k.includes('-search:'))") == []
     )
+
+
+def test_the_papers_screen_has_no_remedy_and_its_score_is_no_probability(site, newcomer, stored):
+    design = STUDY.format(name="paper").replace(
+        "[interactive, manual]", "{paper: ised, scored: {suggestions: ised}}"
+    )
+    person = newcomer().open(site.add_study("paper", design)).agree()
+    person.at("search")
+    searcher, panel = Searcher(person).ready(), person.page.locator(".search-suggestions")
+    expect(searcher.waiting).to_have_count(5)
+    expect(person.page.locator(".search")).not_to_contain_text(
+        re.compile("likely|Relevance|Play all|too early|play the next")
+    )
+    edges = searcher.edges()
+    searcher.press("p")
+    expect(person.button("Pause")).to_be_visible()
+    expect(person.button("Play")).to_be_visible()
+    for left in (4, 3, 2, 1, 5):
+        searcher.press("n")
+        expect(searcher.waiting).to_have_count(left)
+    searcher.press("a")
+    assert person.accessibility_faults() == []
+    person.main_button.click()
+    person.go_on()
+    expect(panel).to_contain_text(re.compile(r"Relevance 0\.\d\d"))
+    expect(panel).to_contain_text("Play all")
+    expect(searcher.waiting.first).not_to_contain_text("%")
+    log = [row for row in stored(person, "paper")["interactions"] if row["position"] == "1"]
+    (heard,) = [row for row in log if row["type"] == "pause"]
+    assert (float(heard["start"]), float(heard["end"])) == pytest.approx(edges, abs=0.02)
+    types = [row["type"] for row in log if row["type"] in ("suggest", "reject")]
+    assert types == ["suggest"] * 5 + ["reject"] * 5 + ["suggest"] * 5
 
 
 def test_when_time_is_up_the_work_so_far_is_the_answer(site, newcomer, stored):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from earmark.analysis.stats import Floats
 from earmark.search.listener import SHORTEST_LISTEN
 
 POINTS = 100
@@ -53,18 +54,23 @@ def _gains(log: pd.DataFrame) -> Iterator[tuple[float, float, float]]:
         before = t
 
 
+def time_taken(log: pd.DataFrame) -> tuple[float, Floats, Floats]:
+    """The seconds of audio verified, evenly spaced amounts of it, and the time taken for each."""
+    gains = np.array([gain for gain in _gains(log) if gain[2] > 0]).reshape(-1, 3)
+    if not len(gains):
+        return 0.0, np.empty(0), np.empty(0)
+    totals = gains[:, 2].cumsum()
+    amounts = (np.arange(POINTS) + 0.5) / POINTS * totals[-1]
+    during = np.searchsorted(totals, amounts)
+    began, ended, gained = gains[during].T
+    return float(totals[-1]), amounts, ended - (totals[during] - amounts) / gained * (ended - began)
+
+
 def overhead_of(log: pd.DataFrame) -> tuple[float, float]:
     """One search's seconds of audio verified, and the slope of time taken against them.
 
     Audio is verified when it is first played by hand, or when a suggestion of it is answered.
     Context and replays add time but no audio. The slope is fitted to evenly spaced amounts.
     """
-    gains = np.array([gain for gain in _gains(log) if gain[2] > 0]).reshape(-1, 3)
-    if not len(gains):
-        return 0.0, math.nan
-    totals = gains[:, 2].cumsum()
-    amounts = (np.arange(POINTS) + 0.5) / POINTS * totals[-1]
-    during = np.searchsorted(totals, amounts)
-    began, ended, gained = gains[during].T
-    times = ended - (totals[during] - amounts) / gained * (ended - began)
-    return float(totals[-1]), float(np.polyfit(amounts, times, 1)[0])
+    verified, amounts, times = time_taken(log)
+    return verified, float(np.polyfit(amounts, times, 1)[0]) if verified else math.nan

@@ -1,6 +1,8 @@
 """How quickly people found the targets of a search, as in Kim and Pardo (2018)."""
 
+import json
 import math
+from collections.abc import Collection
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +12,7 @@ from numpy.typing import ArrayLike
 lazy from scipy.optimize import linear_sum_assignment
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.overhead import overhead_of
+from earmark.analysis.overhead import overhead_of, time_taken
 from earmark.analysis.ranks import rank_sum, signed_rank
 from earmark.analysis.stats import Floats, codes_of, holm, need
 
@@ -70,19 +72,17 @@ def score_searches(dataset: Dataset) -> pd.DataFrame:
         trials["interface"] = trials["suggestions"].replace({MANUAL: "manual", "": "search"})
     regions = dict(list(dataset.regions_of(trials).groupby("trial")))
     events = dict(list(dataset.events.groupby(["stimulus", "label"])))
-    log = dataset.interactions
-    log = log[log["role"] == "main"]
-    logs = dict(list(log.groupby(["participant", "position"])))
+    logs = _logs(dataset)
     rows = []
     for number, trial in enumerate(trials.to_dict("records")):
         truth = events.get((trial["stimulus"], trial["target"]), dataset.events[:0])
         marked = regions.get(number, dataset.annotations[:0])
         at = marked["at"].fillna(trial["seconds"]).fillna(0)
         times = times_found(truth[["onset", "offset"]], marked[["onset", "offset"]], at)
-        oracle = _oracle(truth, trial["suggestions"])
-        verified, overhead = overhead_of(
-            logs.get((trial["participant"], trial["position"]), log[:0])
-        )
+        oracle = _oracle(truth, trial["suggestions"], trial.get("remedies", "").split())
+        log = logs.get((trial["participant"], trial["position"]), dataset.interactions[:0])
+        verified, overhead = overhead_of(log)
+        to_all = time_to(1, times, len(truth))
         rows.append(
             {
                 "targets": len(truth),
@@ -91,7 +91,9 @@ def score_searches(dataset: Dataset) -> pd.DataFrame:
                 "recall": len(times) / len(truth) if len(truth) else math.nan,
                 "precision": len(times) / len(marked) if len(marked) and len(truth) else math.nan,
                 "time_to_80": time_to(GOAL, times, len(truth)),
-                "time_to_all": time_to(1, times, len(truth)),
+                "time_to_all": to_all,
+                "rounds": _rounds(log, math.inf),
+                "rounds_to_all": _rounds(log, to_all) if math.isfinite(to_all) else math.nan,
                 "verified": verified,
                 "overhead": overhead,
                 "oracle_to_80": math.nan if oracle is None else time_to(GOAL, oracle, len(truth)),
@@ -103,10 +105,32 @@ def score_searches(dataset: Dataset) -> pd.DataFrame:
     return pd.concat([trials, pd.DataFrame(rows)], axis=1)
 
 
-def _oracle(truth: pd.DataFrame, method: str) -> Floats | None:
-    if f"oracle_{method}" not in truth or truth.empty:
+def _logs(dataset: Dataset) -> dict[Any, pd.DataFrame]:
+    log = dataset.interactions
+    return dict(list(log[log["role"] == "main"].groupby(["participant", "position"])))
+
+
+def _rounds(log: pd.DataFrame, until: float) -> float:
+    """Those of which a suggestion had been answered by then. NaN if none was ever answered."""
+    answers = log[log["type"].isin(["accept", "reject"])]
+    ids = answers["detail"].map(lambda text: json.loads(text or "{}").get("suggestion")).dropna()
+    # The log's clock is read a moment after that of the label.
+    in_time = ids[answers["t"] <= until + 0.05]
+    return len({name.partition(".")[0] for name in in_time}) if len(ids) else math.nan
+
+
+def oracle_column(method: str, remedies: Collection[str]) -> str:
+    """Of `events`. Only with Earmark's method do fitted edges change what the oracle hears."""
+    is_unfitted = method == "earmark" and "fitted_edges" not in remedies
+    return f"oracle_{method}_unfitted" if is_unfitted else f"oracle_{method}"
+
+
+def _oracle(truth: pd.DataFrame, method: str, remedies: Collection[str]) -> Floats | None:
+    # A study from before the switches lists no remedies, and has only the second column.
+    named = (oracle_column(method, remedies), f"oracle_{method}")
+    if truth.empty or not (column := next((name for name in named if name in truth), None)):
         return None
-    heard = pd.to_numeric(truth[f"oracle_{method}"], errors="coerce").dropna()
+    heard = pd.to_numeric(truth[column], errors="coerce").dropna()
     return np.sort(heard.to_numpy(float))
 
 
@@ -213,6 +237,45 @@ def overhead_ratios(scores: pd.DataFrame) -> pd.DataFrame:
     table = helped.mean()
     ratio = table["overhead"] / table["participant"].map(by_ear[by_ear > 0])
     return table.assign(ratio=ratio).dropna(subset="ratio")
+
+
+def typical_person(dataset: Dataset, scores: pd.DataFrame) -> pd.DataFrame:
+    """For each interface, one person's `seconds` against audio `verified`, and the `fitted` line.
+
+    It is the person with the median overhead ratio. Without ratios, each interface has the search
+    with its median overhead.
+    """
+
+    def middle(table: pd.DataFrame, column: str) -> pd.DataFrame:
+        return table.sort_values(column, kind="stable").iloc[[(len(table) - 1) // 2]]
+
+    if len(ratios := overhead_ratios(scores)):
+        scores = scores.merge(middle(ratios, "ratio")[["participant"]])
+    logs, curves = _logs(dataset), []
+    for interface, rows in scores.groupby("interface"):
+        search = middle(rows, "overhead").iloc[0]
+        _, verified, seconds = time_taken(logs[search["participant"], search["position"]])
+        line = np.polyval(np.polyfit(verified, seconds, 1), verified)
+        names = {"interface": interface} | dict(search[["participant", "overhead"]])
+        curves.append(
+            pd.DataFrame(names | {"verified": verified, "seconds": seconds, "fitted": line})
+        )
+    return pd.concat(curves, ignore_index=True)
+
+
+def rounds_a_person(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each interface that suggests: the rounds in a search, and those until the last find."""
+    counted = scores.dropna(subset="rounds")
+    need(len(counted), "The log has no answer to a suggestion, so there are no rounds to count.")
+    return counted.groupby("interface", as_index=False).agg(
+        searches=("rounds", "size"),
+        rounds=("rounds", "mean"),
+        median_rounds=("rounds", "median"),
+        fewest=("rounds", "min"),
+        most=("rounds", "max"),
+        found_all=("rounds_to_all", "count"),
+        rounds_to_all=("rounds_to_all", "mean"),
+    )
 
 
 def experience(dataset: Dataset) -> tuple[dict[str, Any], pd.Series[str]] | None:

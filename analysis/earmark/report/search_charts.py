@@ -78,18 +78,39 @@ def draw_curves(figure: Figure, curves: pd.DataFrame, levels: list[str]) -> None
 
 
 def draw_ratings(figure: Figure, rated: pd.DataFrame, levels: list[str]) -> None:
-    axes, lines = figure.subplots(), {}
-    questions = list(rated.groupby("question", sort=False))
+    axes = figure.subplots()
+    legend(figure, _boxes(axes, rated, "interface", levels, 28 if is_narrow(figure) else 42))
+
+
+def draw_ratings_by_group(
+    figure: Figure, rated: pd.DataFrame, levels: list[str], groups: dict[str, str]
+) -> None:
+    """A panel for each interface. `groups` has each `answer`, and its name in the legend."""
+    rated = rated.assign(group=rated["answer"].map(groups))
+    grid = panels(figure, len(levels), COLUMNS, sharex=True, sharey=True)
+    for axes, level in zip(grid, levels, strict=True):
+        # Other interfaces' rows stay, empty, so that each panel has every question.
+        own = rated.assign(value=rated["value"].where(rated["interface"] == level))
+        # The first colours stand for interfaces in the other figures.
+        lines = _boxes(axes, own, "group", list(groups.values()), 28, first_colour=len(levels))
+        axes.set_title(short(level))
+    legend(figure, lines)
+
+
+def _boxes(
+    axes: Axes, rated: pd.DataFrame, by: str, levels: list[str], width: int, first_colour: int = 0
+) -> dict[str, Any]:
+    """A box for each question and level of `by`. Gives the legend's lines."""
+    questions, lines = list(rated.groupby("question", sort=False)), {}
     for row, (_, answers) in enumerate(questions):
-        for index, level in enumerate(levels):
-            values = answers["value"][answers["interface"] == level]
-            y = row + 0.7 * ((index + 0.5) / len(levels) - 0.5)
+        for place, level in enumerate(levels):
+            values, index = answers["value"][answers[by] == level], first_colour + place
+            y = row + 0.7 * ((place + 0.5) / len(levels) - 0.5)
             least, low, median, high, most = values.quantile([0, 0.25, 0.5, 0.75, 1])
             axes.plot([least, most], [y, y], color=colour(index), lw=0.8)
             style: Any = {"color": colour(index), "lw": 6, "solid_capstyle": "butt"}
-            (lines[short(level)],) = axes.plot([low, high], [y, y], **style)
+            (lines[short(level, 40)],) = axes.plot([low, high], [y, y], **style)
             axes.plot(median, y, "o", color="white", mec=INK, mew=0.8)
-    width = 28 if is_narrow(figure) else 42
     names = [textwrap.fill(short(answers["text"].iloc[0], 80), width) for _, answers in questions]
     axes.set_yticks(range(len(names)), names)
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Rating")
@@ -97,7 +118,7 @@ def draw_ratings(figure: Figure, rated: pd.DataFrame, levels: list[str]) -> None
         axes.set_xlim(-0.02, 1.02)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    legend(figure, lines)
+    return lines
 
 
 def draw_overhead(figure: Figure, scores: pd.DataFrame, levels: list[str]) -> None:
@@ -111,6 +132,38 @@ def draw_overhead(figure: Figure, scores: pd.DataFrame, levels: list[str]) -> No
     axes.set_ylim(0, 1.1 * max(scores["overhead"].max(), 1))
     axes.grid(axis="y")
     legend(figure, lines)
+
+
+def draw_time_taken(figure: Figure, curves: pd.DataFrame, levels: list[str]) -> None:
+    axes, lines = figure.subplots(), {}
+    for index, level in enumerate(levels):
+        if len(curve := curves[curves["interface"] == level]):
+            name = f"{short(level, 20)}: {curve['overhead'].iloc[0]:.2f} s/s"
+            (lines[name],) = axes.plot(curve["verified"], curve["seconds"], color=colour(index))
+            axes.plot(curve["verified"], curve["fitted"], ":", color=colour(index))
+    axes.set(xlabel="Audio verified (s)", ylabel="Time on task (s)")
+    axes.set_xlim(left=0)
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y")
+    legend(figure, lines)
+
+
+def draw_ratios(figure: Figure, ratios: pd.DataFrame, levels: list[str]) -> None:
+    axes, groups = figure.subplots(), dict(list(ratios.groupby("interface")["ratio"]))
+    shown = [level for level in levels if level in groups]
+    for y, level in enumerate(shown):
+        values, tone = groups[level], colour(levels.index(level))
+        low, median, high = values.quantile([0.25, 0.5, 0.75])
+        axes.barh(y, high - low, 0.6, low, color=tone, alpha=0.18)
+        axes.vlines(median, y - 0.3, y + 0.3, color=INK, lw=1.2)
+        spread = 0.1 * (np.arange(len(values)) % 5 - 2)
+        axes.plot(values, y + spread, "o", color=tone, alpha=0.8, mew=0)
+    axes.axvline(1, color=MUTED, lw=0.7, ls=":")
+    axes.set_yticks(range(len(shown)), [short(level) for level in shown])
+    axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel="Overhead with suggestions, over that by ear")
+    axes.set_xlim(left=0)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
 
 
 def draw_oracle(figure: Figure, curves: pd.DataFrame) -> None:

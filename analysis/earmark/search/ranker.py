@@ -36,7 +36,8 @@ class Candidates(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, index: Index, example: Spectra | Span) -> None:
+    def __init__(self, index: Index, example: Spectra | Span, fits_edges: bool = True) -> None:
+        self._fits_edges = fits_edges
         self._index, self._training, self._edges = (
             index,
             TrainingSetBuilder(index, example),
@@ -65,14 +66,29 @@ class Ranker:
                 if any(abs(time - c.middle) < c.length / 2 + 2 * PATCH_SECONDS for c in claimed):
                     continue
                 gap = gap_around(time, taken + claimed, self._index.duration)
-                event = self._event(scores, time, score, gap, lengths)
-                heard = _to_hear(event, time, confidence, gap)
+                if self._fits_edges:
+                    event = self._event(scores, time, score, gap, lengths)
+                    heard = _to_hear(event, time, confidence, gap)
+                else:
+                    length = max(self._example_length, _SHORTEST_SUGGESTION)
+                    event = heard = Span(time, time).at_least(length, gap)
                 suggestions.append(Suggestion(heard.start, heard.end, float(confidence), event))
                 claimed.append(Span(min(*heard, *event), max(*heard, *event)))
                 if len(suggestions) == n:
                     break
             taken += claimed
         return suggestions[:n]
+
+    def event_in(self, span: Span, answers: Sequence[Answer], taken: list[Span]) -> Span:
+        """The event around the best moment of a span that another method has suggested."""
+        ids = np.arange(*np.searchsorted(self._index.times, span))
+        if not len(ids):
+            return span
+        scores = self._survey(tuple(answers), tuple(taken))[0].copy()
+        values = scores.at(ids)
+        time = float(self._index.times[ids[values.argmax()]])
+        gap = gap_around(span.middle, taken, self._index.duration)
+        return self._event(scores, time, float(values.max()), gap, self._lengths(answers))
 
     def remaining(self, answers: Sequence[Answer], taken: list[Span]) -> float | None:
         """The sum of the candidates' chances, unless likely ones go on past the end of the list."""

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -34,11 +35,18 @@ class Search:
     `recording` is an audio file or its `Index`; `example` is an audio file or (start, end) in the
     recording. Suggestions depend only on these and on the feedback given, in its order, so
     replaying the feedback restores a search. One thread at a time may use an instance.
+
+    With `fitted_edges`, a suggestion's `event` is fitted to the sound, and without, it is as long
+    as the example. By default the method `earmark` fits them, and `ised` does not.
     """
 
     @one_blas_thread()
     def __init__(
-        self, recording: PathName | Index, example: PathName | Seconds, method: str = "earmark"
+        self,
+        recording: PathName | Index,
+        example: PathName | Seconds,
+        method: str = "earmark",
+        fitted_edges: bool | None = None,
     ) -> None:
         if method not in METHODS:
             raise EarmarkError(f"There is no search method {method!r}. Use 'earmark' or 'ised'.")
@@ -54,10 +62,12 @@ class Search:
         else:
             sound = self._example = self._span(example, "The example")
             mfcc, seconds = self._cut_example(sound), sound.length
+        self._fitter: Ranker | None = None
         if method == "ised":
             self._ranker = IsedRanker(self.index, mfcc, seconds)
+            self._fitter = Ranker(self.index, sound) if fitted_edges else None
         else:
-            self._ranker = Ranker(self.index, sound)
+            self._ranker = Ranker(self.index, sound, fits_edges=fitted_edges is not False)
 
     @one_blas_thread()
     def suggest(self, n: int = 5, avoid: Iterable[Seconds] = ()) -> list[Suggestion]:
@@ -65,7 +75,10 @@ class Search:
         if n < 0:
             raise EarmarkError(f"Cannot give {n} suggestions. Ask for 0 or more.")
         taken = self._heard() + [self._span(span, "A span to avoid") for span in avoid]
-        return self._ranker.suggest(self._answers, taken, n)
+        found = self._ranker.suggest(self._answers, taken, n)
+        if not (fitter := self._fitter):
+            return found
+        return [replace(s, event=fitter.event_in(s.event, self._answers, taken)) for s in found]
 
     def feedback(self, heard: Seconds, events: Iterable[Seconds] = ()) -> None:
         """Record that `heard` was listened to and holds just `events`, which may reach past it."""

@@ -239,6 +239,10 @@ class Task(OptionalStep):
         """Those that it asks about. The truth of the others is never used against an answer."""
         return self.labels or offered
 
+    def named_files(self) -> list[str]:
+        """The files or folders that these settings name, which `TaskType.read_files` reads."""
+        return []
+
     def objection_to(self, factors: Factors) -> str | None:
         """Why this task cannot run with these factors, or None if it can."""
         return None

@@ -120,6 +120,7 @@ time_invalid: Please type a time from 0 to {end}, such as 1.25 or 0:01.25.
 label_question: What is it?
 proximity_question: Does it sound near or far?
 unlabelled: Unlabelled
+prelabels_hint: Some sounds may be marked already. Those marks may be wrong or incomplete, so check them, and change, delete or add any that you need to.
 list_title: Marked sounds
 list_empty: None yet. Drag across the track from where a sound starts to where it ends. Sounds may overlap.
 needs_label: needs a label
@@ -251,6 +252,7 @@ search_judged_none: Deleted.
 # Suggestions
 search_suggestions: Suggestions
 search_confidence: "{percent}% likely"
+search_relevance: Relevance {score}
 search_play_all: Play all
 search_reject_heard: No to all heard
 search_thinking: Looking for more…
@@ -274,6 +276,8 @@ search_remove_row: Remove {span}
 # The list of keys
 search_help_yes: Yes, it is the sound; play the next
 search_help_no: No, it is not; play the next
+search_help_is: Yes, it is the sound
+search_help_is_not: No, it is not
 search_help_play_all: Play all suggestions in a row
 search_help_reject_heard: Say no to all that you have heard
 search_help_example: Play the example

@@ -15,6 +15,7 @@ from earmark.audio import decode, playable, ultrasound
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.analysis_plan import MEASURED
+from earmark.design.named_files import named_paths
 from earmark.design.stimuli import HIGHEST_RATE, Distribution
 from earmark.formats.file_names import MOST_BYTES
 from earmark.formats.jams import jams_annotation, jams_text
@@ -107,8 +108,7 @@ class RecordingWriter:
         gain_db = float(min(most_gain_db, math.floor(-20 * math.log10(peak))))
 
         scenes = []
-        names = _names(rows) if role == "main" else [f"{role}{n + 1:02}" for n in range(len(rows))]
-        for row, name in zip(rows, names, strict=True):
+        for row, name in zip(rows, _names_in(role, rows), strict=True):
             events = truth[row.file] if truth is not None else None
             scene = _scene(name, row.file, surveys[row.file].duration, events, gain_db)
             scene["slowdown"] = surveys[row.file].slowdown
@@ -165,6 +165,9 @@ class RecordingWriter:
         given, table = self.settings.truth, self.settings.table
         source = self._path(given) if given else self.root
         used = {self._path(table)} if table else set()
+        # A model's output may lie beside the audio, named as a truth file would be.
+        of_tasks = self._files_of_tasks()
+        used |= {self.root / file for file in of_tasks}
         if given and given.casefold() == "none":
             return None, unused_note(self.root, self.folder.files, used)
         reader = TruthReader(
@@ -183,6 +186,8 @@ class RecordingWriter:
             if source.resolve() != self.root.resolve():
                 folders.append(Folder(source))
             files = folders[-1].files
+            if not given:
+                files = [file for file in files if file not in of_tasks]
             if table:
                 files = [f for f in files if (source / f).resolve() != self._path(table).resolve()]
             truth = reader.from_folder(source, files, holds_truth=bool(given))
@@ -209,6 +214,20 @@ class RecordingWriter:
         for name, onset, offset, label in truth.events[["stimulus", *REGION]].to_numpy():
             events[Path(name)].append(Event(round(onset, 6), round(offset, 6), label))
         return events, notes
+
+    def _files_of_tasks(self) -> set[Path]:
+        """Those in the folder that a task's settings name, alone or by their folder."""
+        named, root = named_paths(self.study), self.root.resolve()
+        return {f for f in self.folder.files if any(map((root / f).is_relative_to, named))}
+
+    def stimulus_files(self) -> dict[str, Path]:
+        """By each stimulus's name, its recording's path within the folder."""
+        self.folder = Folder(self.root)
+        every_row, files = self._rows(), dict[str, Path]()
+        for role in ROLES:
+            rows = [row for row in every_row if row.role == role]
+            files |= zip(_names_in(role, rows), (row.file for row in rows), strict=True)
+        return files
 
     def _given_labels(self) -> list[str]:
         return list(self.settings.labels or self.study.labels)
@@ -347,6 +366,10 @@ def _scene(
         gain_db=gain_db,
         file=file.as_posix(),
     )
+
+
+def _names_in(role: str, rows: list[_Row]) -> list[str]:
+    return _names(rows) if role == "main" else [f"{role}{n + 1:02}" for n in range(len(rows))]
 
 
 def _names(rows: list[_Row]) -> list[str]:

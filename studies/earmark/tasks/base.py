@@ -130,6 +130,14 @@ class TaskType[Settings: Task, Given: Answer]:
         make_media(files, self.pictures(design), folder)
         playback.make_audio(design, stimuli, folder)
 
+    def read_files(
+        self, design: StudyFile, stimuli: Sequence[Stimulus], about: Json, folder: Path
+    ) -> None:
+        """Write in the study's folder what needs all the stimuli, or the settings' `named_files`.
+
+        It is called once, whereas workers may share `prepare`. It may add to the study's `about`.
+        """
+
     def media(self, trial: Trial[Settings]) -> list[str]:
         """The files that the browser needs, by their names in the study's folder."""
         return [trial.audio]
@@ -192,6 +200,10 @@ class TaskType[Settings: Task, Given: Answer]:
 
     def regions(self, answer: Json) -> list[Json]:
         """What the console draws over the truth."""
+        return []
+
+    def starting_regions(self, trial: Trial[Settings], answer: Json) -> list[Json]:
+        """Those that the trial began with, for the console. Each may have a `fate` and `error`."""
         return []
 
     def describe(self, trial: Trial[Settings], answer: Json) -> str:

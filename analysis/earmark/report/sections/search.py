@@ -29,6 +29,9 @@ HEADINGS = {
     "predicted_by_ratio": "By the ratio (s)",
     "observed": "Observed (s)",
     "effect": "r",
+    "rounds": "Mean rounds",
+    "median_rounds": "Median",
+    "rounds_to_all": "Mean rounds to the last find",
 }
 MEASURES = {"time_to_80": "Time to 80%", "recall": "Share found"}
 MOST_PANELS = 6
@@ -50,8 +53,10 @@ def build(study: Study) -> Section:
             _ratings(section, data, levels)
         with section.part("Experience"):
             _experience(section, data, scores, levels)
+        with section.part("Rounds a person"):
+            _rounds(section, scores, levels)
         with section.part("Interaction overhead"):
-            _overhead(section, scores, levels)
+            _overhead(section, data, scores, levels)
         with section.part("The oracle, and the time that it predicts"):
             _oracle(section, scores, levels)
         section.file("searches", scores.drop(columns=["times", "oracle"]), "Each search’s figures")
@@ -197,6 +202,16 @@ def _experience(section: Section, data: Dataset, scores: pd.DataFrame, levels: l
     rated = _rated(data)
     if len(rated) and "interface" in rated:
         rated = rated.assign(answer=rated["participant"].map(answers))
+        sizes = {name: rows["participant"].nunique() for name, rows in groups.items()}
+        names = {name: f"{name} (n = {n})" for name, n in list(sizes.items())[:MOST_PANELS]}
+        rows = math.ceil(len(levels) / search_charts.COLUMNS) * rated["question"].nunique()
+        section.figure(
+            "search_experience_ratings",
+            f"Ratings of each interface, by the answer to “{question['text']}”: the median, the "
+            "quartiles and the range. This is Figure 9 of Kim and Pardo (2018).",
+            partial(search_charts.draw_ratings_by_group, rated=rated, levels=levels, groups=names),
+            (7, 1 + 0.26 * max(2, len(names)) * rows),
+        )
         means = rated.groupby(["text", "answer", "interface"])["value"].agg(n="size", mean="mean")
         section.table(
             "search_ratings_by_experience",
@@ -207,7 +222,17 @@ def _experience(section: Section, data: Dataset, scores: pd.DataFrame, levels: l
         )
 
 
-def _overhead(section: Section, scores: pd.DataFrame, levels: list[str]) -> None:
+def _rounds(section: Section, scores: pd.DataFrame, levels: list[str]) -> None:
+    table = _in_order(searches.rounds_a_person(scores), levels)
+    caption = "Rounds of suggestions in a search. The last column is of those who found all."
+    section.table("search_rounds", table, caption, HEADINGS)
+    means = zip(table["rounds"], table["interface"], strict=True)
+    each = listed(f"{number(mean, 1)} with “{name}”" for mean, name in means)
+    section.finding(f"The mean number of rounds in a search was {each}.")
+    section.method("A round counted once one of its suggestions had been answered.")
+
+
+def _overhead(section: Section, data: Dataset, scores: pd.DataFrame, levels: list[str]) -> None:
     logged = scores.dropna(subset="overhead")
     need(len(logged), "The log has no playback or answers to fit the overhead to.")
     ratios = searches.overhead_ratios(logged)
@@ -228,6 +253,17 @@ def _overhead(section: Section, scores: pd.DataFrame, levels: list[str]) -> None
         partial(search_charts.draw_overhead, scores=logged, levels=levels),
         (7, 2.4),
     )
+    curves = searches.typical_person(data, logged)
+    whose = "the person with the median ratio" if len(ratios) else "each interface’s median search"
+    section.figure(
+        "search_time_taken",
+        f"Time against audio verified, for {whose}. The slope of each dotted line is an overhead. "
+        "This is Figure 10 of Kim and Pardo (2018).",
+        partial(search_charts.draw_time_taken, curves=curves, levels=levels),
+    )
+    section.file("search_time_taken", curves, "Those curves")
+    if len(ratios):
+        _ratios(section, ratios, levels)
     caption = "Medians over searches. The ratio is taken within each person."
     section.table("search_overhead", _in_order(table, levels), caption, HEADINGS)
     section.method(
@@ -235,6 +271,17 @@ def _overhead(section: Section, scores: pd.DataFrame, levels: list[str]) -> None
         "amounts. Audio was verified when first played by hand or when a suggestion of it was "
         "answered; context and replays added none."
     )
+
+
+def _ratios(section: Section, ratios: pd.DataFrame, levels: list[str]) -> None:
+    section.figure(
+        "search_ratios",
+        "Each person’s overhead ratio, with the median and the quartiles. This is Figure 11 of "
+        "Kim and Pardo (2018).",
+        partial(search_charts.draw_ratios, ratios=ratios, levels=levels),
+        (7, 0.8 + 0.6 * ratios["interface"].nunique()),
+    )
+    section.file("search_overhead_ratios", ratios, "Each person’s ratio")
 
 
 def _oracle(section: Section, scores: pd.DataFrame, levels: list[str]) -> None:

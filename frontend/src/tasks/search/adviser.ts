@@ -76,13 +76,15 @@ export class Adviser {
     if (this.working || !this.state.suggests || this.state.closed) return;
     this.working = true;
     const { labels, signal } = this;
+    const { estimate, stop_advice, plays_on } = this.state.switches;
+    const [fetchAt, advises] = [plays_on ? FETCH_AT : 0, estimate || stop_advice];
     try {
       while (!signal.aborted) {
         await labels.flush();
         const { version } = labels;
         if (!this.hasExample) break;
-        if (this.waiting.length <= FETCH_AT && !this.exhausted) await this.fetchRound(version);
-        else if (this.advisedAt !== version) await this.fetchOutlook(version);
+        if (this.waiting.length <= fetchAt && !this.exhausted) await this.fetchRound(version);
+        else if (advises && this.advisedAt !== version) await this.fetchOutlook(version);
         else break;
       }
     } catch (error) {

@@ -147,9 +147,10 @@ export class Listening {
   private spanOf(item: Item): Span {
     const brief = this.search.labels.regions.has(item.id) ? undefined : item.suggestion;
     const [start, end] = brief ? [brief.start, brief.end] : [item.onset, item.offset];
+    const context = this.search.state.switches.context ? CONTEXT_SECONDS : 0;
     return {
-      onset: Math.max(0, start - CONTEXT_SECONDS),
-      offset: Math.min(end + CONTEXT_SECONDS, this.player.duration),
+      onset: Math.max(0, start - context),
+      offset: Math.min(end + context, this.player.duration),
     };
   }
 

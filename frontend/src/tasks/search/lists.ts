@@ -18,8 +18,11 @@ export interface Panel {
   show(): void;
 }
 
-/** Never 0% or 100%: the machine is not certain either way. */
-export function confidenceText({ confidence }: Suggestion, text: Text): string {
+/** Never 0% or 100%: the machine is not certain either way. I-SED's score is no probability. */
+export function confidenceText({ confidence }: Suggestion, { state, options }: Search): string {
+  if (confidence === null) return "";
+  const { text } = options;
+  if (state.method === "ised") return text("search_relevance", { score: confidence.toFixed(2) });
   return text("search_confidence", { percent: clamp(Math.round(100 * confidence), 1, 99) });
 }
 
@@ -49,6 +52,7 @@ function playButton(search: Search, item: Item, ...more: Child[]): HTMLElement {
 
 export function suggestions(search: Search): Panel {
   const { adviser, listening } = search;
+  const { switches } = search.state;
   const { text } = search.options;
   const rows = h("ul", { class: "rows" });
   const empty = h("p", { class: "muted search-empty" });
@@ -58,9 +62,10 @@ export function suggestions(search: Search): Panel {
   caption(oncePerPress(rejectHeard), "cross", text("search_reject_heard"), "X");
   const row = (item: Item) => {
     const suggestion = item.suggestion as Suggestion;
+    if (suggestion.confidence === null) return [playButton(search, item)];
     const bar = h("span");
     bar.style.width = `${100 * suggestion.confidence}%`;
-    const words = h("span", { class: "search-confidence" }, confidenceText(suggestion, text));
+    const words = h("span", { class: "search-confidence" }, confidenceText(suggestion, search));
     return [playButton(search, item, h("span", { class: "search-meter" }, bar), words)];
   };
   return {
@@ -71,7 +76,7 @@ export function suggestions(search: Search): Panel {
         "div",
         { class: "search-list-head" },
         h("h2", {}, text("search_suggestions")),
-        h("div", { class: "tools" }, tour, rejectHeard),
+        switches.play_all && h("div", { class: "tools" }, tour, rejectHeard),
       ),
       outlook,
       rows,
@@ -83,7 +88,7 @@ export function suggestions(search: Search): Panel {
       const why = !hasExample ? "no_example" : exhausted ? "exhausted" : "thinking";
       empty.hidden = waiting.length > 0;
       setText(empty, text(`search_${why}`));
-      outlook.hidden = !hasExample;
+      outlook.hidden = !hasExample || !(switches.estimate || adviser.outlook?.stop);
       outlook.classList.toggle("stop", adviser.outlook?.stop === true && adviser.hasFound);
       setText(outlook, outlookText(adviser.outlook, adviser.hasFound, text));
       caption(tour, listening.touring ? "pause" : "play", text("search_play_all"), "A");

@@ -60,6 +60,9 @@ export function layOut(root: HTMLElement, search: Search): void {
   });
   const actions = { ...toolbar.actions, ...editor.actions, ...ownActions(search) };
   const helps = { seek: { help: "search_help_seek" }, speed: { help: "search_help_speed" } };
+  if (!state.switches.plays_on) {
+    Object.assign(helps, { yes: { help: "search_help_is" }, no: { help: "search_help_is_not" } });
+  }
   const screen = h(
     "div",
     { class: "search" },
@@ -113,8 +116,8 @@ function ownActions(search: Search): Actions {
     ...(state.suggests && {
       yes: () => search.answer("target"),
       no: () => search.selected?.suggestion && search.remove(search.selected),
-      playAll: () => listening.toggleTour(),
-      rejectHeard: () => search.rejectHeard(),
+      playAll: state.switches.play_all && (() => listening.toggleTour()),
+      rejectHeard: state.switches.play_all && (() => search.rejectHeard()),
     }),
     example: state.has_example && (() => listening.toggleExample()),
     playRegion: () => search.goTo(search.selected?.id, true),

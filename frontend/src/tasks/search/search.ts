@@ -231,14 +231,16 @@ export class Search implements RegionStore<Item> {
   private advance(preferred?: string): void {
     const { waiting } = this.adviser;
     const next = waiting.find(({ id }) => id === preferred) ?? waiting[0];
+    const plays = this.state.switches.plays_on || this.listening.touring;
     if (!next) this.listening.stop();
-    this.goTo(next?.id, true);
-    this.eager = !next;
+    this.goTo(next?.id, plays);
+    this.eager = !next && this.state.switches.plays_on;
   }
 
   private onRound(suggestions: Suggestion[]): void {
     for (const suggestion of suggestions) {
-      const confidence = toMillisecond(suggestion.confidence);
+      const shown = suggestion.confidence;
+      const confidence = shown === null ? undefined : toMillisecond(shown);
       this.options.log("suggest", { ...detailsOf(suggestion), confidence });
     }
     const [first] = this.adviser.waiting;

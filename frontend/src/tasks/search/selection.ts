@@ -29,7 +29,7 @@ export function selection(search: Search, edgeFields: HTMLElement): Panel {
       const item = search.selected;
       const asking = item?.verdict === "none";
       setText(title, text(item ? `search_kind_${item.verdict}` : "search_nothing_selected"));
-      setText(note, asking && item.suggestion ? confidenceText(item.suggestion, text) : "");
+      setText(note, asking && item.suggestion ? confidenceText(item.suggestion, search) : "");
       const goesOn = !item || item.verdict === "target";
       caption(yes, goesOn ? "play" : "check", text(goesOn ? "search_next" : "search_yes"), "Y");
       if (item ? item.suggestion : suggests) caption(no, "cross", text("search_no"), "N");

@@ -7,7 +7,8 @@ export interface Suggestion extends Span {
   id: string;
   start: number;
   end: number;
-  confidence: number;
+  /** Null where the study has switched it off. */
+  confidence: number | null;
 }
 
 /** A suggestion, a labelled region, or both. */
@@ -24,10 +25,15 @@ export interface Outlook {
   stop: boolean;
 }
 
+/** `plays_on`: an answer plays the next suggestion, and a round is made ahead. */
+type Switches = Record<"estimate" | "stop_advice" | "context" | "play_all" | "plays_on", boolean>;
+
 export interface SearchState {
   status: { state: "ready" | "indexing" | "failed"; share: number; error: string };
   duration: number;
   suggests: boolean;
+  method: string;
+  switches: Switches;
   has_example: boolean;
   closed: boolean;
   rounds: number;

@@ -22,6 +22,7 @@ from earmark.storage import files
 from earmark.tasks.search import engines, labelling, rounds, schemas, sessions, sound
 from earmark.tasks.search.models import Session
 from earmark.tasks.search.schemas import EXPORTS
+from earmark.tasks.search.switches import Switches
 lazy from earmark.formats.writing import SUFFIXES, format_labels
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409, 413, 503), ErrorBody)
@@ -73,6 +74,8 @@ class StateView(SearchAPI):
             status=sessions.status_of(session),
             duration=session.duration,
             suggests=bool(session.method),
+            method=session.method,
+            switches=Switches(**session.switches),
             has_example=bool(session.example),
             closed=session.closed,
             rounds=int(suggestions[-1].id.partition(".")[0]) if suggestions else 0,

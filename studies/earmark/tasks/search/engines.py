@@ -10,6 +10,7 @@ from uuid import UUID
 
 from earmark.storage import files
 from earmark.tasks.search.models import Session
+from earmark.tasks.search.switches import Switches
 lazy from earmark.search import Index, Search
 
 # An engine's memory grows with its recording, so both are limited.
@@ -36,7 +37,8 @@ def index_in(folder: str) -> Index:
 
 
 def _new_engine(session: Session, example: Example) -> Search:
-    return Search(index_in(session.folder), example, session.method)
+    fitted = Switches(**session.switches).fitted_edges
+    return Search(index_in(session.folder), example, session.method, fitted_edges=fitted)
 
 
 @contextmanager

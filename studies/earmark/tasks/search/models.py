@@ -24,6 +24,8 @@ class Session(models.Model):
     label = models.CharField(max_length=255)
     # One of earmark.search.METHODS, or empty for a search by ear alone.
     method = models.CharField(max_length=20, blank=True)
+    # The fields of `Switches`. Those left out have their defaults.
+    switches = models.JSONField(default=dict, blank=True)
     # A stored file's name, or the absolute path of a file that stays where its owner keeps it.
     source = models.TextField()
     # That file's size and time of change, which show whether it is still the one indexed.

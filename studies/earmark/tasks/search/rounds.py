@@ -5,12 +5,14 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from earmark.base import Json
 from earmark.http.api import Refusal
 from earmark.storage import files
 from earmark.tasks.search import engines
 from earmark.tasks.search.labelling import hold_open, regions_of
 from earmark.tasks.search.models import Round, Session
 from earmark.tasks.search.schemas import SearchOutlook, StoredSuggestion
+from earmark.tasks.search.switches import Switches
 lazy from earmark.search import Search
 
 PER_ROUND = 5
@@ -19,7 +21,12 @@ MAX_ROUNDS_AHEAD = 10
 
 def suggestions_of(session: Session) -> list[StoredSuggestion]:
     rounds = session.rounds.order_by("number").values_list("suggestions", flat=True)
-    return [StoredSuggestion(**suggestion) for suggestions in rounds for suggestion in suggestions]
+    return _as_shown(session, [suggestion for suggestions in rounds for suggestion in suggestions])
+
+
+def _as_shown(session: Session, stored: list[Json]) -> list[StoredSuggestion]:
+    hidden = {} if Switches(**session.switches).confidence else {"confidence": None}
+    return [StoredSuggestion(**suggestion | hidden) for suggestion in stored]
 
 
 @contextmanager
@@ -45,7 +52,7 @@ def _taught(session: Session) -> Iterator[tuple[Search, list[tuple[float, float]
 def round_of(session: Session, number: int) -> list[StoredSuggestion]:
     """A round, made the first time that it is asked for. Empty once everything is heard."""
     if stored := session.rounds.filter(number=number).first():
-        return [StoredSuggestion(**suggestion) for suggestion in stored.suggestions]
+        return _as_shown(session, stored.suggestions)
     if number != (following := session.rounds.count() + 1):
         raise Refusal("out_of_order", f"The next round is {following}, not {number}.")
     if number > session.labels.count() + MAX_ROUNDS_AHEAD:
@@ -69,9 +76,14 @@ def round_of(session: Session, number: int) -> list[StoredSuggestion]:
         stored, _ = Round.objects.get_or_create(
             session=session, number=number, defaults={"suggestions": made}
         )
-    return [StoredSuggestion(**suggestion) for suggestion in stored.suggestions]
+    return _as_shown(session, stored.suggestions)
 
 
 def outlook_of(session: Session) -> SearchOutlook:
     with _taught(session) as (search, _):
-        return SearchOutlook.model_validate(search.outlook(), from_attributes=True)
+        outlook = SearchOutlook.model_validate(search.outlook(), from_attributes=True)
+    switches = Switches(**session.switches)
+    outlook.stop &= switches.stop_advice
+    if not switches.estimate:
+        outlook.remaining = outlook.low = outlook.high = None
+    return outlook

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from earmark.http.api import Body, Identifier, Seconds
+from earmark.tasks.search.switches import Switches
 
 MAX_LABELS_A_CALL = 200
 
@@ -53,7 +54,9 @@ class StoredSuggestion(BaseModel):
     end: float
     onset: float
     offset: float
-    confidence: float
+    confidence: float | None = Field(
+        description="The chance of a target, or with `ised` its relevance. Null if switched off."
+    )
 
 
 class Suggestions(BaseModel):
@@ -61,7 +64,7 @@ class Suggestions(BaseModel):
 
 
 class SearchOutlook(BaseModel):
-    """How many targets are left, most likely `low` to `high`. Null while it is too early."""
+    """How many targets are left, most likely `low` to `high`. Null if too early or switched off."""
 
     remaining: float | None
     low: int | None
@@ -79,6 +82,8 @@ class SearchState(Regions, Suggestions):
     status: Status
     duration: float | None
     suggests: bool
+    method: str
+    switches: Switches
     has_example: bool
     closed: bool
     rounds: int

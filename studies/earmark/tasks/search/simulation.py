@@ -1,7 +1,7 @@
 """How a simulated person searches a track, through the same calls as the search screen.
 
 The model is made up: it overlooks a few targets, marks edges roughly and takes time to decide.
-The suggestions that it answers are real.
+The suggestions that it answers are real. A remedy that is switched off costs it time.
 """
 
 import itertools
@@ -9,14 +9,17 @@ import math
 import secrets
 
 from earmark.base import Json
+from earmark.tasks.search.switches import CONTEXT_SECONDS, Switches
 from earmark.tasks.simulated import SimulatedPerson
 
-CONTEXT_SECONDS = 0.5
 NOTICED_SECONDS = 0.2
 # Edges further than this from the sound's are worth correcting.
 ROUGH_SECONDS = 0.4
 PRACTICE_SECONDS = 30
 PATIENCE_SECONDS = 1200
+# With no advice, it gives up after this many rounds in a row with no find.
+FRUITLESS_ROUNDS = 12
+SECONDS_TO_DECIDE, SECONDS_WITH_NO_CONFIDENCE, SECONDS_TO_PRESS = 1.2, 0.3, 0.5
 
 
 class Searcher:
@@ -32,7 +35,7 @@ class Searcher:
 
     def search(self, truth: list[Json]) -> Json:
         state = self.call("GET", self.screen["api"])
-        self.duration = state["duration"]
+        self.duration, self.switches = state["duration"], Switches(**state["switches"])
         targets = sorted((event["onset"], event["offset"]) for event in truth)
         self._spend(6)
         if state["suggests"]:
@@ -90,24 +93,42 @@ class Searcher:
         self._play(position, self.duration, rate)
 
     def _answer_suggestions(self, targets: list[tuple[float, float]]) -> None:
-        api, unmarked = self.screen["api"], list(targets)
+        api, unmarked, fruitless = self.screen["api"], list(targets), 0
         for number in itertools.count(1):
             suggestions = self.call("PUT", f"{api}rounds/{number}/")["suggestions"]
             for suggestion in suggestions:
-                self._note("suggest", **_logged(suggestion), confidence=suggestion["confidence"])
+                shown = {"confidence": suggestion["confidence"]} if self.switches.confidence else {}
+                self._note("suggest", **_logged(suggestion), **shown)
+            left = len(unmarked)
             for suggestion in suggestions:
                 if self.clock >= self.ends:
                     return
                 self._answer(suggestion, unmarked)
             self._send()
-            if not suggestions or self.call("GET", f"{api}outlook/")["stop"]:
+            fruitless = fruitless + 1 if len(unmarked) == left else 0
+            if not suggestions or self._stops(fruitless):
                 return
+
+    def _stops(self, fruitless: int) -> bool:
+        if self.switches.stop_advice:
+            return bool(self.call("GET", f"{self.screen['api']}outlook/")["stop"])
+        if self.switches.estimate and fruitless >= FRUITLESS_ROUNDS / 2:
+            remaining = self.call("GET", f"{self.screen['api']}outlook/")["remaining"]
+            if remaining is not None and round(remaining) == 0:
+                return True
+        return fruitless >= FRUITLESS_ROUNDS
+
+    def _hear(self, start: float, end: float, name: str) -> None:
+        context = CONTEXT_SECONDS if self.switches.context else 0
+        self._play(start - context, end + context, suggestion=name)
 
     def _answer(self, suggestion: Json, unmarked: list[tuple[float, float]]) -> None:
         start, end, name = suggestion["start"], suggestion["end"], suggestion["id"]
-        span = (suggestion["onset"], suggestion["offset"])
-        self._play(start - CONTEXT_SECONDS, end + CONTEXT_SECONDS, suggestion=name)
-        self._spend(1.2)
+        span, switches = (suggestion["onset"], suggestion["offset"]), self.switches
+        if not (switches.plays_on or switches.play_all):
+            self._spend(SECONDS_TO_PRESS)
+        self._hear(start, end, name)
+        self._spend(SECONDS_TO_DECIDE + (0 if switches.confidence else SECONDS_WITH_NO_CONFIDENCE))
         heard = [
             (onset, offset)
             for onset, offset in unmarked
@@ -117,11 +138,14 @@ class Searcher:
             self._label(name, "other", span)
             return self._note("reject", **_logged(suggestion))
         unmarked.remove(event := heard[0])
+        if not switches.context:  # to learn where the sound begins and ends
+            self._spend(2 * SECONDS_TO_PRESS)
+            self._play(event[0] - 1, event[1] + 1, suggestion=name)
         if max(abs(span[0] - event[0]), abs(span[1] - event[1])) > ROUGH_SECONDS:
             span = self._rough(*event)
             self._spend(4)
             self._note("resize", start=span[0], end=span[1])
-            self._play(span[0] - CONTEXT_SECONDS, span[1] + CONTEXT_SECONDS, suggestion=name)
+            self._hear(*span, name)
         self._label(name, "target", span)
         self._note("accept", **_logged(suggestion), onset=span[0], offset=span[1])
 

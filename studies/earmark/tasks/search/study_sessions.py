@@ -10,21 +10,24 @@ from earmark.http.api import Refusal
 from earmark.tasks.base import Json, Trial
 from earmark.tasks.search import labelling
 from earmark.tasks.search.models import Session
+from earmark.tasks.search.settings import SearchSettings
 
 
 def _sessions(trial: Trial[Any]) -> QuerySet[Session]:
     return Session.objects.filter(participant=trial.participant, turn=trial.turn)
 
 
-def session_of(trial: Trial[Any], target: str, suggestions: str) -> Session:
+def session_of(trial: Trial[SearchSettings]) -> Session:
     """A trial's search begins when its screen is first shown."""
     if found := _sessions(trial).first():
         return found
     prefix, key = trial.study.prefix, trial.stimulus.key
     # A practice has the example of the task that it prepares for.
     example = key if trial.role == "main" else trial.block_stimuli[0]
+    suggestions = trial.settings.suggestions
     settings = {
-        "label": target,
+        "label": trial.settings.target,
+        "switches": trial.settings.switches.model_dump(),
         "method": "" if suggestions == "none" else suggestions,
         "source": f"{prefix}/stimuli/{key}.wav",
         "folder": f"{prefix}/search/{key}",

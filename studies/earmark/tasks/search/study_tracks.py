@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from earmark.analysis.searches import oracle_column
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
-from earmark.search import Index, Search, Span, build_index, listener
+from earmark.search import Search, Span, build_index, listener
 from earmark.tasks.base import Stimulus
 
 # The oracle gives up here, so that a hard target in a long track cannot hold up the study.
@@ -15,7 +16,11 @@ LONGEST_LISTENING = 3600
 
 def prepare_tracks(design: StudyFile, stimuli: Sequence[Stimulus], work: Path) -> None:
     """Each target of a main track gains `oracle_METHOD`: the seconds heard when it was found."""
-    methods = sorted({settings.suggestions for settings in design.variants()} - {"none"})
+    methods = {
+        oracle_column(own.suggestions, own.remedies): own
+        for own in design.variants()
+        if own.suggestions != "none"
+    }
 
     def prepare(stimulus: Stimulus) -> None:
         track = work / "stimuli" / f"{stimulus.key}.wav"
@@ -23,9 +28,12 @@ def prepare_tracks(design: StudyFile, stimuli: Sequence[Stimulus], work: Path) -
             index = build_index(track, work / "search" / stimulus.key / "index")
             if stimulus.role == "main":
                 target = design.factors["task"][stimulus.columns["task"]]["target"]
-                for method in methods:
+                for column, settings in sorted(methods.items()):
                     example = track.with_name(f"{stimulus.key}_example.wav")
-                    _add_oracle(stimulus, target, index, example, method)
+                    search = Search(
+                        index, example, settings.suggestions, settings.switches.fitted_edges
+                    )
+                    _add_oracle(stimulus, target, search, column)
         except EarmarkError as error:
             raise EarmarkError(f"The track {stimulus.key} cannot be searched. {error}") from None
 
@@ -33,8 +41,7 @@ def prepare_tracks(design: StudyFile, stimuli: Sequence[Stimulus], work: Path) -
         list(pool.map(prepare, stimuli))
 
 
-def _add_oracle(stimulus: Stimulus, target: str, index: Index, example: Path, method: str) -> None:
-    search = Search(index, example, method)
+def _add_oracle(stimulus: Stimulus, target: str, search: Search, column: str) -> None:
     events = [event for event in stimulus.events if event["label"] == target]
     spans = [Span(event["onset"], event["offset"]) for event in events]
     truth = {span for span in spans if span.length > 0}
@@ -44,4 +51,4 @@ def _add_oracle(stimulus: Stimulus, target: str, index: Index, example: Path, me
         if len(heard) == len(truth) or steps[-1].heard > LONGEST_LISTENING:
             break
     for event, span in zip(events, spans, strict=True):
-        event[f"oracle_{method}"] = heard.get(span)
+        event[column] = heard.get(span)

@@ -10,10 +10,12 @@ lazy import pandas as pd
 from earmark.analysis.plan import Outcome
 from earmark.design import StudyFile
 from earmark.design.description import by_condition
+from earmark.report.wording import listed
 from earmark.tasks.base import Answer, Json, Reply, SimulatedPerson, Stimulus, Trial
 from earmark.tasks.regions import RegionTask
 from earmark.tasks.search.settings import SearchSettings
 from earmark.tasks.search.simulation import Searcher
+from earmark.tasks.search.switches import CONTEXT_SECONDS
 lazy from earmark.analysis import Dataset
 lazy from earmark.analysis.searches import score_searches
 lazy from earmark.report.sections import SEARCH
@@ -31,13 +33,42 @@ _HELP = {
     "earmark": "Earmark suggested five regions a round to accept or reject, and learnt from that",
     "ised": "the method of Kim and Pardo (2018) suggested five regions a round to accept or reject",
 }
-
+_REMEDIES = {
+    "confidence": "each suggestion’s chance of being the target",
+    "estimate": "an estimate of the targets left",
+    "stop_advice": "advice on when to stop",
+    "context": f"{CONTEXT_SECONDS:g} s of context around a region that was played",
+    "fitted_edges": "suggested edges fitted to the sound",
+    "play_all": "a button to play all suggestions in a row",
+}
+_RELEVANCE = {"confidence": "each suggestion’s relevance score"}
 
 SearchTrial = Trial[SearchSettings]
 
 
 def _condition(trial: SearchTrial) -> dict[str, str]:
-    return {"target": trial.settings.target, "suggestions": trial.settings.suggestions}
+    own = trial.settings
+    return {
+        "target": own.target,
+        "suggestions": own.suggestions,
+        "remedies": " ".join(own.remedies),
+    }
+
+
+def _screen(settings: SearchSettings) -> str:
+    if settings.suggestions == "none":
+        return ""
+    phrases = _REMEDIES | (_RELEVANCE if settings.suggestions == "ised" else {})
+    on = [phrase for name, phrase in phrases.items() if name in settings.remedies]
+    off = [phrase for phrase in phrases.values() if phrase not in on]
+    had = [f"had {listed(on)}"] if on else []
+    lacked = [f"did not have {listed(off, 'or')}"] if off else []
+    sentence = f"the screen {', and '.join(had + lacked)}"
+    if settings.screen == "ised":
+        sentence += (
+            "; each suggestion was played on request, and a round came once all were answered"
+        )
+    return sentence
 
 
 class SearchTask(RegionTask[SearchSettings, Answer]):
@@ -55,7 +86,7 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
 
     def show(self, trial: SearchTrial, urls: list[str]) -> Json:
         (target,) = trial.labels.values()
-        return {"target": target, "api": session_of(trial, **_condition(trial)).api}
+        return {"target": target, "api": session_of(trial).api}
 
     def accept(self, trial: SearchTrial, answer: Answer) -> Json:
         return {**_condition(trial), "timed_out": answer.timed_out, "regions": []}
@@ -68,7 +99,9 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
         return 0
 
     def columns(self, answer: Json) -> Json:
-        return {name: answer[name] for name in ("target", "suggestions")}
+        return {
+            name: answer[name] for name in ("target", "suggestions", "remedies") if name in answer
+        }
 
     def expected_seconds(self, trial: SearchTrial) -> float:
         limit = trial.settings.time_limit if trial.role == "main" else None
@@ -91,6 +124,7 @@ class SearchTask(RegionTask[SearchSettings, Answer]):
             "Given one example of a target sound, participants marked every instance that they "
             "could find in a recording, on a map of the whole and a zoomed track.",
             *by_condition(design, "search", lambda settings: _HELP[settings.suggestions]),
+            *by_condition(design, "search", _screen),
         ]
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:

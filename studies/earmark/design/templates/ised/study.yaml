@@ -6,7 +6,8 @@ seed: 2018
 participants_per_cell: 20
 
 within:
-  # `interactive` suggests by Earmark's method. For the paper's own, write `ised`.
+  # `interactive` is Earmark's method and screen. For the paper's own of both, write `ised`, here
+  # and in the `when` below.
   interface: [manual, interactive]
   task: [knock, speech]
 # Each person meets each interface and each task once, which makes four groups.
