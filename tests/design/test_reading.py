@@ -2,8 +2,8 @@ import pytest
 
 from earmark.base import EarmarkError
 from earmark.design import StudyFileError, load_study, parse_study
-from earmark.design.study import label_text
 from earmark.design.templating import template_folder, template_names, write_template
+from earmark.design.vocabulary import label_text
 
 GOOD = """\
 name: pilot

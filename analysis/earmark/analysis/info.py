@@ -34,6 +34,8 @@ class StudyInfo:
     plan: AnalysisPlan | None = None
     methods: dict[str, list[str]] = field(default_factory=dict)
     """Sentences on the design, under Participants, Stimuli, Procedure and Interface."""
+    label_groups: dict[str, list[str]] = field(default_factory=dict)
+    """The groups of each label that is in any, the outermost first."""
 
     def __post_init__(self) -> None:
         self.title = self.title or self.name
@@ -42,6 +44,7 @@ class StudyInfo:
             for factors in (self.between, self.within)
         )
         self.labels = [str(label).strip() for label in self.labels]
+        self.label_groups = {label.strip(): list(own) for label, own in self.label_groups.items()}
         self.reward = None if self.reward is None else float(self.reward)
         if isinstance(self.plan, dict):
             self.plan = AnalysisPlan.from_json(self.plan)

@@ -1,4 +1,5 @@
 // One person's way through a study: each state from the server becomes a screen.
+import { loadLabels, withLabels } from "../labels/vocabulary";
 import { preloadMedia, releaseMedia } from "../playback/media";
 import { Refusal } from "../shared/http";
 import { type Text, translator } from "../shared/text";
@@ -88,8 +89,22 @@ class Session {
     releaseMedia((url) => inUse.includes(url));
     this.answers.begin(state);
     const forget = () => forgetKey(this.storage, this.key);
-    if (state.status === "active" && screen) this.show(state, screen, "own");
+    if (state.status === "active" && screen) this.showWithLabels(state, screen);
     else this.frame.show(endingScreen(state, this.text, forget), state);
+  }
+
+  private showWithLabels(state: State, screen: Screen): void {
+    const whole = withLabels(screen);
+    if (whole) {
+      this.show(state, whole, "own");
+      return;
+    }
+    const { signal } = this.screen;
+    if ("audio" in screen && screen.audio) preloadMedia(screen.audio);
+    loadLabels(screen).then(
+      () => signal.aborted || this.showWithLabels(state, screen),
+      () => signal.aborted || this.frame.notify(this.text("load_failed")),
+    );
   }
 
   private show(state: State, screen: Screen, offerFrom: "own" | "other"): void {

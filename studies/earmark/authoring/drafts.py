@@ -5,7 +5,7 @@ import json
 import posixpath
 import secrets
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,10 +16,11 @@ from django.db import transaction
 from earmark.authoring import study_jobs
 from earmark.authoring.models import Draft, Upload
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.collect import allocation, markdown
 from earmark.collect.models import Study
 from earmark.design import StudyFile, StudyFileError, parse_study
-from earmark.design.reading import MAX_TEXT_BYTES, Document, Problem
+from earmark.design.reading import MAX_TEXT_BYTES, Document, Problem, table_text
 from earmark.design.section import fold
 from earmark.design.steps import TextStep
 from earmark.design.stimuli import NOISES
@@ -94,12 +95,11 @@ class StudyTexts:
         ]
 
     def _uploaded_texts(self) -> dict[str, str]:
-        found = self.study.uploads.filter(path__iregex=r"\.(txt|md|ya?ml)$")
+        found = self.study.uploads.filter(path__iregex=r"\.(txt|csv|tsv|md|ya?ml)$")
         texts = {}
         for path, stored in found.values_list("path", "stored"):
             if path in self.texts[STUDY_FILE]:
-                with files.local_file(stored).open(encoding="utf-8-sig", errors="replace") as file:
-                    texts[path] = file.read(MAX_TEXT_BYTES + 1)
+                texts[path] = table_text(files.local_file(stored))
         return texts
 
     def _faults(self, design: StudyFile) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -109,6 +109,16 @@ class StudyTexts:
         for at, path in _paths(design):
             if not self._is_uploaded(path):
                 yield at, f"'{path}' is not among this study's files. Upload it, and name it here."
+        if missing := self._missing(design.labels.examples.values()):
+            yield ("labels",), f"upload these example sounds: {few(missing, 5)}."
+
+    def _missing(self, paths: Iterable[str]) -> list[str]:
+        """Of files that may be hundreds, so that each cannot have a query of its own."""
+        if not (wanted := dict.fromkeys(paths)):
+            return []
+        held = set(self.study.uploads.values_list("path", flat=True))
+        held |= set() if self.version else set(_assets(self.study))
+        return [path for path in wanted if str(PurePosixPath(path)) not in held]
 
     def _is_uploaded(self, path: str) -> bool:
         if posixpath.normpath(path) == ".":

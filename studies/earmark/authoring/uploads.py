@@ -120,7 +120,10 @@ def _record(study: Study, rows: list[Upload], texts: dict[str, str], instead: in
             )
         if STUDY_FILE in texts:
             texts = drafts.with_name(texts, study.name)
-        draft.texts = drafts.clean_texts(draft.texts | texts)
+        # A table that was stored among the texts gives way to a new one of its name.
+        uploaded = {row.path for row in rows}
+        kept = {name: text for name, text in draft.texts.items() if name not in uploaded}
+        draft.texts = drafts.clean_texts(kept | texts)
 
 
 def _delete(uploads: Iterable[tuple[int, str]]) -> None:

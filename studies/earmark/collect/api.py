@@ -2,7 +2,8 @@
 
 from typing import Any, cast
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
@@ -11,9 +12,9 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from earmark.collect import allocation, browsers, erasure, saving
+from earmark.collect import allocation, browsers, erasure, offered_labels, saving
 from earmark.collect.flow import Visit
-from earmark.collect.state import media_name, state_of, visit_of
+from earmark.collect.state import label_list, media_name, state_of, visit_of
 from earmark.http.api import ErrorBody, Refusal, validated
 from earmark.http.rest import AnyAccept, json_response
 from earmark.storage import files
@@ -120,3 +121,19 @@ def media(request: HttpRequest, ticket: str, part: int) -> HttpResponseBase:
     # An experimenter's SVG, opened by itself, must not run as a page of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response
+
+
+@require_safe
+@gzip_page
+def labels(request: HttpRequest, ticket: str) -> HttpResponse:
+    content = offered_labels.list_json(*label_list(ticket))
+    headers = {"Cache-Control": "private, max-age=3600"}
+    return HttpResponse(content, "application/json", headers=headers)
+
+
+@require_safe
+def label_example(request: HttpRequest, ticket: str, place: int) -> HttpResponseBase:
+    study, number = label_list(ticket)
+    if not offered_labels.has_example(study, number, place):
+        raise Http404
+    return files.send(request, f"{study.prefix}/examples/{place}.flac")

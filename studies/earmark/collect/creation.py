@@ -19,6 +19,7 @@ from earmark.base import EarmarkError, Json, Progress
 from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
 from earmark.collect.flow import lay_out
+from earmark.collect.label_examples import make_examples
 from earmark.collect.models import Mode, Place, Stimulus, Study, new_revision
 from earmark.collect.orphan_files import removed_unless_saved
 from earmark.collect.stimulus_sets import read_stimuli
@@ -26,6 +27,7 @@ from earmark.design import StudyFile
 from earmark.design.counterbalancing import Counterbalance, Plan
 from earmark.design.reading import stays_inside
 from earmark.design.steps import Practice, TextStep
+from earmark.soundscapes.examples import example_files
 from earmark.storage import files
 
 MAX_ASSET_BYTES = 200_000_000
@@ -37,6 +39,7 @@ def create_study(
 ) -> Study:
     """All or nothing. With `replace`, a study of this name that never opened is built anew."""
     _existing(design.name, replace)
+    example_files(design)  # a fault in these should not wait for the stimuli
     built = Study(name=design.name, revision=new_revision())
     with removed_unless_saved(built), tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
         work = Path(scratch)
@@ -50,6 +53,7 @@ def create_study(
         sample = f"stimuli/{stimuli[0].key}.wav"
         if not (work / sample).exists():
             shutil.copyfile(files.local_file(f"{built.prefix}/{sample}"), work / sample)
+        make_examples(design, work, work / sample)
         with ThreadPoolExecutor(1) as meanwhile:
             particulars = meanwhile.submit(_particulars, design, stimuli, work, about["gain_db"])
             for kind in design.task_kinds:
@@ -151,6 +155,7 @@ def _make_extras(
 
 def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path, gain_db: float) -> Json:
     return {
+        "finds_labels": True,
         "salt": secrets.token_hex(16),
         "extras": {role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES},
         "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},

@@ -9,7 +9,8 @@ from earmark.collect.models import Mode, Participant, Place, Stimulus, Study
 from earmark.design import StudyFile
 from earmark.design.counterbalancing import Hearings, Plan, block_of, count_hearings
 from earmark.design.steps import Task
-from earmark.design.study import label_text, read_resolved
+from earmark.design.study import read_resolved
+from earmark.design.vocabulary import label_text
 from earmark.tasks.base import Json, TaskType, Trial
 
 
@@ -32,7 +33,7 @@ class Frozen:
     @cached_property
     def labels(self) -> list[str]:
         """Those that the stimuli hold, and any more that the study file offers."""
-        return list({**self.design.labels, **dict.fromkeys(self.about["labels"])})
+        return list(dict.fromkeys([*self.design.labels, *self.about["labels"]]))
 
     def label_text(self, label: str) -> str:
         return self.design.labels.get(label) or label_text(label)
@@ -78,7 +79,7 @@ def _condition(
     study: Frozen, step: str, levels: tuple[tuple[str, str], ...]
 ) -> tuple[Task, dict[str, str]]:
     settings = study.design.task_at(step, dict(levels))
-    asked = settings.asked_labels(study.labels)
+    asked = study.design.asked_labels(settings, study.labels)
     return settings, {label: study.label_text(label) for label in asked}
 
 

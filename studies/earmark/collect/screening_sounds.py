@@ -46,6 +46,12 @@ def make_sounds(
     return pools
 
 
+def level_of(a_stimulus: Path) -> float:
+    """As loud as the study's own stimuli, so that one volume setting serves throughout."""
+    start = next(decode.blocks(a_stimulus, RATE))
+    return float(np.clip(loudness.integrated(start, RATE), -45, -16))
+
+
 def _tone(hz: float, seconds: float) -> Samples:
     time = np.arange(round(seconds * RATE)) / RATE
     ramp = np.sin(np.pi / 2 * np.clip(np.minimum(time, seconds - time) / 0.1, 0, 1)) ** 2
@@ -83,9 +89,7 @@ class SoundMaker:
 
     @cached_property
     def level(self) -> float:
-        """As loud as the study's own stimuli, so that one volume setting serves throughout."""
-        start = next(decode.blocks(self.a_stimulus, RATE))
-        return float(np.clip(loudness.integrated(start, RATE), -45, -16))
+        return level_of(self.a_stimulus)
 
     @cached_property
     def bank(self) -> Bank:

@@ -7,9 +7,9 @@ from django.http import Http404
 from django.utils.html import format_html
 
 from earmark.base import Json
-from earmark.collect import browsers, statements
+from earmark.collect import browsers, offered_labels, statements
 from earmark.collect.flow import Visit
-from earmark.collect.frozen import frozen_revision
+from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREEN_KINDS
 from earmark.design.strings import default_strings
@@ -78,6 +78,20 @@ def media_name(ticket: str, part: int) -> str:
     return f"{visit.study.prefix}/{names[part]}"
 
 
+def _labels_url(visit: Visit, cursor: int) -> str | None:
+    """The same on each of a person's screens that offer the same labels."""
+    number = offered_labels.number_for(visit, visit.screens[cursor])
+    return None if number is None else f"/api/media/{_sign(visit, 'labels', number)}/labels/"
+
+
+def label_list(ticket: str) -> tuple[Frozen, int]:
+    found = _unsign(ticket, "labels")
+    if not found or not is_under_way(found[0].person):
+        raise Http404
+    visit, (number,) = found
+    return visit.study, number
+
+
 def is_under_way(person: Participant) -> bool:
     return person.progress == Progress.ACTIVE and person.standing != Standing.EXCLUDED
 
@@ -111,16 +125,21 @@ def state_of(visit: Visit) -> Json:
         return state | {"status": status, "ending": NO_EXIT | code | person.exits.get(status, {})}
     screen = visit.screens[person.cursor]
     kind = SCREEN_KINDS[screen.kind]
+    labels_url = _labels_url(visit, person.cursor)
     if kind.shows_own_work(visit) and not browsers.gave_last_answer(visit):
         state["screen"] = _kept_for_another_browser(visit)
     else:
         urls = _media_urls(visit, person.cursor, person.attempt)
         state["screen"] = {"kind": screen.kind, **kind.show(visit, screen, urls)}
+        if labels_url:
+            offered_labels.refer_to(labels_url, state["screen"])
     if person.plan and person.cursor + 1 < len(visit.screens):
         same_step = visit.screens[person.cursor + 1].start == screen.start
         state["upcoming"] = _media_urls(
             visit, person.cursor + 1, person.attempt if same_step else 1
         )
+        if (coming := _labels_url(visit, person.cursor + 1)) not in (None, labels_url):
+            state["upcoming"].append(coming)
     if person.simulated:
         state["hints"] = kind.hints(visit, screen)
     return state

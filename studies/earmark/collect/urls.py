@@ -9,5 +9,7 @@ urlpatterns = [
     path("api/participant/leave/", api.LeaveView.as_view()),
     path("api/participant/", api.ParticipantView.as_view()),
     path("api/media/<str:ticket>/<int:part>", api.media),
+    path("api/media/<str:ticket>/labels/", api.labels),
+    path("api/media/<str:ticket>/labels/<int:place>", api.label_example),
     path("api/tasks/<str:name>.js", task_module),
 ]

@@ -64,6 +64,7 @@ def info_of(design: StudyFile) -> StudyInfo:
         currency=design.recruitment.currency,
         order=design.task.order,
         questions=questions,
+        label_groups=design.labels.hierarchy,
         plan=design.analysis.as_plan(design) if design.analysis else None,
         methods={
             "Participants": _recruitment(design.recruitment),

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 
 from earmark.base import EarmarkError
 from earmark.design.section import Location, fold
+lazy from earmark.formats.tables import read_text
 
 MAX_TEXT_BYTES = 256_000
 MAX_DEPTH = 20
@@ -54,6 +55,14 @@ class Sources:
     texts: dict[str, str] = field(default_factory=dict)
     folder: Path | None = None
 
+    def read_table(self, name: str) -> str:
+        """As `read`, in whichever encoding a spreadsheet chose."""
+        if name not in self.texts:
+            self.texts[name] = table_text(self._path(name))
+        if "\0" in self.texts[name]:
+            raise ValueError(f"{name} is not text. Save it as CSV.")
+        return self.read(name)
+
     def read(self, name: str) -> str:
         if name not in self.texts:
             self.texts[name] = self._from_folder(name)
@@ -61,16 +70,26 @@ class Sources:
             raise ValueError(f"{name} is over the limit of {MAX_TEXT_BYTES // 1000} kB.")
         return self.texts[name]
 
-    def _from_folder(self, name: str) -> str:
+    def _path(self, name: str) -> Path:
         if not stays_inside(name):
             raise ValueError(f"{name} must be inside the study's folder.")
         if self.folder is None or not (self.folder / name).is_file():
             raise ValueError(f"there is no file '{name}' in the study's folder.")
+        return self.folder / name
+
+    def _from_folder(self, name: str) -> str:
         try:
-            with (self.folder / name).open(encoding="utf-8-sig") as file:
+            with self._path(name).open(encoding="utf-8-sig") as file:
                 return file.read(MAX_TEXT_BYTES + 1)
         except UnicodeDecodeError:
             raise ValueError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def table_text(path: Path) -> str:
+    """A file that is sure to be over the limit is not read. A character takes up to 4 bytes."""
+    if path.stat().st_size > 4 * MAX_TEXT_BYTES:
+        return " " * (MAX_TEXT_BYTES + 1)
+    return read_text(path).replace("\r\n", "\n")
 
 
 def stays_inside(name: str) -> bool:

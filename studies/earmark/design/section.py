@@ -7,7 +7,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
+from earmark.base.wording import few
+
 Location = tuple[str | int, ...]
+MOST_NAMED = 40
 
 
 def fold(key: object) -> str:
@@ -22,9 +25,11 @@ def fault(message: str, *at: str | int) -> PydanticCustomError:
 
 def unknown(what: str, given: object, allowed: Iterable[str]) -> str:
     names = list(allowed)
-    close = difflib.get_close_matches(fold(given), names, n=1)
-    hint = f" Did you mean '{close[0]}'?" if close else ""
-    return f"unknown {what} '{given}'.{hint} Allowed: {', '.join(names) or 'none'}."
+    by_key = {fold(name): name for name in names}
+    close = difflib.get_close_matches(fold(given), by_key, n=1)
+    hint = f" Did you mean '{by_key[close[0]]}'?" if close else ""
+    shown = ", ".join(names) if len(names) <= MOST_NAMED else few(names)
+    return f"unknown {what} '{given}'.{hint} Allowed: {shown or 'none'}."
 
 
 def _as_written(value: object) -> object:

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -44,6 +43,7 @@ from earmark.design.steps import (
 )
 from earmark.design.stimuli import STIMULUS_FACTORS, Recordings, Soundscapes
 from earmark.design.strings import check_rewording
+from earmark.design.vocabulary import Labels, Vocabulary
 
 STUDY_FILE = "study.yaml"
 MAX_CELLS = 1000
@@ -69,7 +69,7 @@ class StudyFile(Section):
     within_order: Order = "balanced-latin-square"
     soundscapes: Soundscapes | None = None
     recordings: Recordings | None = None
-    labels: dict[Text, Text] = Field({}, max_length=200)
+    labels: Labels = Field(default_factory=Vocabulary)
     strings: Rewording = {}
     recruitment: Recruitment = Field(default_factory=Recruitment)
     analysis: Analysis | None = None
@@ -91,12 +91,6 @@ class StudyFile(Section):
         if given is None or not tasks:
             return {}
         return read_factors(given, tasks, info.context) if isinstance(given, dict) else given
-
-    @field_validator("labels", mode="before")
-    @classmethod
-    def _listed_labels(cls, labels: object) -> object:
-        listed = isinstance(labels, list)
-        return {str(v): label_text(str(v)) for v in labels} if listed else labels  # type: ignore[attr-defined]
 
     @field_validator("strings", mode="before")
     @classmethod
@@ -188,9 +182,11 @@ class StudyFile(Section):
                 raise fault(f"no task step is for {named}.", "steps")
             for task in tasks:
                 try:
-                    self.under(task, levels)
+                    self.asked_labels(self.under(task, levels), [])
                 except ValidationError as error:
                     raise fault(f"with {named}: {relocated(error).message()}", "steps") from None
+                except ValueError as error:
+                    raise fault(f"the `{task.kind}` step's labels: {error}", "steps") from None
 
     def _check_size(self) -> None:
         for side, limit in (("between", MAX_CELLS), ("within", MAX_BLOCKS)):
@@ -278,15 +274,21 @@ class StudyFile(Section):
         first_levels = {name: next(iter(own.values())) for name, own in self.factors.items()}
         return [name for name, level in first_levels.items() if isinstance(level, dict)]
 
+    def asked_labels(self, task: Task, offered: list[str]) -> list[str]:
+        """Those that a task asks about. Its `labels` setting may name groups of them."""
+        asked = task.asked_labels(offered)
+        return self.labels.expand(asked) if task.labels else asked
+
     def check_labels(self, found: list[str]) -> None:
         """`found` are those that the stimuli hold."""
         labels = [*found, *self.labels]
         if not labels:
             raise EarmarkError("These recordings have no truth, so list the `labels` to offer.")
         for task in self.variants():
-            for label in task.asked_labels(labels):
+            for label in self.asked_labels(task, labels):
                 if label not in labels:
-                    raise EarmarkError(f"The `{task.kind}` step: {unknown('label', label, labels)}")
+                    known = dict.fromkeys([*(path[-1] for path in self.labels.groups), *labels])
+                    raise EarmarkError(f"The `{task.kind}` step: {unknown('label', label, known)}")
 
     def check_recordings(self, rows: list[dict[str, Any]], has_truth: bool) -> None:
         """`rows` has the `file` and the columns of each main recording."""
@@ -355,13 +357,6 @@ def _placed(steps: list[Step]) -> Iterator[tuple[Location, Step]]:
 def combinations(factors: Factors) -> list[dict[str, str]]:
     rows = itertools.product(*factors.values())
     return [dict(zip(factors, levels, strict=True)) for levels in rows]
-
-
-def label_text(label: str) -> str:
-    words = label.replace("_", " ")
-    if re.fullmatch(r"[a-z]{2,}([A-Z][a-z]+)+", words):
-        words = re.sub(r"(?=[A-Z])", " ", words).lower()
-    return words[:1].upper() + words[1:]
 
 
 def parse_study(texts: dict[str, str], folder: Path | None = None) -> StudyFile:

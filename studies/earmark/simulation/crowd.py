@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import urllib3
 
@@ -97,6 +98,7 @@ class Crowd:
 
     def _take_part(self, client: Client, rng: random.Random) -> str:
         person, state = SimulatedPerson(rng, client.call), client.join(self.study, self.params)
+        fetch = cache(partial(client.call, "GET"))
         screens = state["progress"]["total"]
         leaves_at = rng.randrange(min(1, screens - 1), screens)
         drops_out = rng.random() < self.dropout
@@ -105,6 +107,8 @@ class Crowd:
                 client.call("POST", "/api/participant/leave/")
                 return "dropped_out"
             screen = state["screen"]
+            if "vocabulary" in screen:
+                screen |= fetch(screen["vocabulary"])
             reply = reply_to(screen, state["hints"], person)
             state = client.answer(state["turn"], reply.answer, reply.seconds, reply.log)
             if screen.get("practice") is False:

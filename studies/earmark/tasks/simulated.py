@@ -8,6 +8,8 @@ from functools import cache
 
 from earmark.base import Json
 
+CONFUSED_IN_A_GROUP = 0.25
+
 
 @dataclass
 class Reply:
@@ -28,6 +30,16 @@ class SimulatedPerson:
     def notices(self, event: Json) -> bool:
         """Louder events are noticed more often."""
         return self.rng.random() < _logistic(1.8 + self.care + 0.15 * (event.get("eslr_l") or 0))
+
+    def names(self, label: str, screen: Json) -> str:
+        """Where the screen's labels are in groups, one is at times taken for its neighbour."""
+        if not screen.get("label_groups") or self.rng.random() > CONFUSED_IN_A_GROUP:
+            return label
+        groups: dict[str, int | None]
+        groups = {choice["value"]: choice.get("group") for choice in screen["labels"]}
+        if (own := groups.get(label)) is None:
+            return label
+        return self.rng.choice([value for value, group in groups.items() if group == own])
 
     def proximity(self, label: str, level: float) -> str:
         chance = _logistic((level + _class_bias(label) - self.near_threshold) / 3)

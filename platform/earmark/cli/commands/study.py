@@ -16,6 +16,7 @@ lazy from earmark.monitoring import progress
 lazy from earmark.monitoring.roster import Roster, built
 lazy from earmark.soundscapes import plan
 lazy from earmark.soundscapes.bank import open_bank
+lazy from earmark.soundscapes.examples import example_files
 
 
 @click.group("study")
@@ -75,6 +76,7 @@ def preregistration(file: Path) -> None:
 
 def _planned_stimuli(design: StudyFile) -> dict[str, dict[str, str]]:
     """Each stimulus's levels, once the experimenter's own sounds have been found."""
+    example_files(design)
     if not design.soundscapes:
         planned = plan(design)
         _warn(*planned["info"]["warnings"])
