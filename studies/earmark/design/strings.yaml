@@ -130,6 +130,25 @@ delete_sound: Delete sound {number}
 announce_selected: "Sound {number}: {label}, {start} to {end}."
 announce_deleted: "Removed: {label}, {start} to {end}."
 
+# Choosing among many labels
+labels_find: Type to find among {count} labels
+labels_find_help: Enter chooses the best match, and the down arrow goes to the list.
+labels_found: "Found: {count}"
+labels_none: No label matches. Try another word
+labels_best: Enter chooses {label}.
+labels_all: All labels
+labels_group: "Group, with labels: {count}"
+labels_more: Show more ({count} left)
+labels_recent: Recent
+labels_chosen: Chosen
+label_chosen: "Chosen: {label}."
+label_removed: "Removed: {label}."
+label_meanings: What the labels mean
+label_example: Play an example of {label}
+label_hear: Hear an example
+help_recent: Choose a recent label
+help_find_label: Find a label
+
 # The list of keys
 keys: Keyboard shortcuts
 key_space: Space
