@@ -80,6 +80,7 @@ not_sure: Not sure
 trial_title: Recording {number} of {of}
 practice_title: Practice {number} of {of}
 annotate_prompt: Listen, then drag across the track to mark each sound and say what it is.
+boxes_prompt: Listen, then drag a box around each sound in the picture and say what it is.
 find_prompt: Find every “{target}” in the recording.
 time_left: "{time} left"
 time_up: Time is up. Your work is being sent.
@@ -117,12 +118,16 @@ select_first: First mark a sound on the track, or select one.
 start_seconds: Start (s)
 end_seconds: End (s)
 time_invalid: Please type a time from 0 to {end}, such as 1.25 or 0:01.25.
+low_hertz: Low (Hz)
+high_hertz: High (Hz)
+frequency_invalid: Please type a frequency from {low} to {high} Hz, in digits with no separator. The low one must be below the high one.
 label_question: What is it?
 proximity_question: Does it sound near or far?
 unlabelled: Unlabelled
 prelabels_hint: Some sounds may be marked already. Those marks may be wrong or incomplete, so check them, and change, delete or add any that you need to.
 list_title: Marked sounds
 list_empty: None yet. Drag across the track from where a sound starts to where it ends. Sounds may overlap.
+list_empty_boxes: None yet. Drag across the picture from one corner of a sound to the opposite one. Boxes may overlap.
 needs_label: needs a label
 needs_proximity: near or far?
 play_sound: Play sound {number}
@@ -156,6 +161,7 @@ key_home: Home
 key_end: End
 key_delete: Delete
 key_escape: Esc
+key_shift: Shift
 key_ctrl: Ctrl/⌘
 key_enter: Enter
 help_play: Play or pause
@@ -169,6 +175,9 @@ help_select: Select the previous or next sound
 help_play_sound: Play the selected sound
 help_edges: Bring its start or end to the playhead
 help_move: Move it earlier or later
+help_lift: Move it up or down
+help_top: Raise or lower its top
+help_bottom: Raise or lower its bottom
 help_delete: Delete it
 help_escape: Cancel or deselect
 
@@ -177,6 +186,7 @@ feedback_title: How you did
 feedback_body: Compare your answer with the correct one. Select a sound to hear it.
 feedback_truth: Correct answer
 feedback_yours: Your answer
+feedback_boxes: The solid boxes are the correct answer, and the dashed ones are yours.
 feedback_none: No sounds.
 feedback_score: Your answer scored {percent}%.
 feedback_again: Please practise once more before you go on.
