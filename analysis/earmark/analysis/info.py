@@ -26,6 +26,8 @@ class StudyInfo:
     currency: str = ""
     order: str = ""
     questions: list[dict[str, Any]] = field(default_factory=list)
+    task_questions: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """By the kind of task, those that it asks in its trials."""
     has_truth: bool | None = None
     """Whether a stimulus with no events is known to be empty. None: true if there is any event."""
     eslr_f_estimated: bool = False

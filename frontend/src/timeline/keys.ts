@@ -40,6 +40,8 @@ export const KEYS = {
   label: letters("1234567890", "help_label"),
   findLabel: { chords: ["/"], shown: ["/"], help: "help_find_label" },
   proximity: letters("NFU", "help_proximity"),
+  choose: { ...letters("1234567890", "help_choose"), shown: ["1 … 9"] },
+  nextQuestion: letters("Q", "help_next_question"),
   step: { chords: ["arrowup", "arrowdown"], shown: ["↑", "↓"], help: "help_select", repeats: true },
   playRegion: letters("P", "help_play_sound"),
   edges: letters("IO", "help_edges"),
@@ -100,7 +102,7 @@ export function watchKeys(
     lastKey = event.key;
     if (chordOf(event) === "mod+enter") tabbed = false;
     if (root.closest("[inert]") || document.querySelector("dialog[open]")) return;
-    const onControl = (event.target as Element).matches?.("button, summary, a");
+    const onControl = (event.target as Element).matches?.("button, summary, a, input");
     if (isTyping(event) || (event.key === " " && tabbed && onControl)) return;
     const chord = chordOf(event);
     const key = keys.find(({ chords }) => chords.includes(chord));

@@ -81,6 +81,7 @@ trial_title: Recording {number} of {of}
 practice_title: Practice {number} of {of}
 annotate_prompt: Listen, then drag across the track to mark each sound and say what it is.
 boxes_prompt: Listen, then drag a box around each sound in the picture and say what it is.
+rate_prompt: Listen, then answer each question.
 find_prompt: Find every “{target}” in the recording.
 time_left: "{time} left"
 time_up: Time is up. Your work is being sent.
@@ -94,6 +95,7 @@ plays_spent: You have no plays left.
 plays_spent_here: That part has no plays left. Other parts can still be played.
 label_missing: Sound {number} ({start} to {end}) needs a label.
 proximity_missing: Sound {number} ({start} to {end}) needs an answer to “near or far”.
+answer_missing: Sound {number} ({start} to {end}) needs an answer to “{question}”
 mark_unfinished: You have marked where a sound starts. Please mark its end too.
 confirm_none: You have not marked any sound. If you heard none, submit again.
 confirm_search_end: This ends your search of this recording. If you have finished, submit again.
@@ -130,6 +132,7 @@ list_empty: None yet. Drag across the track from where a sound starts to where i
 list_empty_boxes: None yet. Drag across the picture from one corner of a sound to the opposite one. Boxes may overlap.
 needs_label: needs a label
 needs_proximity: near or far?
+needs_answer: needs an answer
 play_sound: Play sound {number}
 delete_sound: Delete sound {number}
 announce_selected: "Sound {number}: {label}, {start} to {end}."
@@ -171,6 +174,8 @@ help_zoom: Zoom in or out
 help_mark: Mark a sound’s start, then its end
 help_label: Choose a label
 help_proximity: Near, far or not sure
+help_choose: Choose an answer and go on
+help_next_question: Go to the next question; there, a digit answers it
 help_select: Select the previous or next sound
 help_play_sound: Play the selected sound
 help_edges: Bring its start or end to the playhead
