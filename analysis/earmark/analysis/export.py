@@ -17,7 +17,7 @@ from earmark.analysis.labelfiles import write_labels
 from earmark.analysis.schema import kind_of
 from earmark.base import EarmarkError, Progress
 from earmark.formats.file_names import file_name
-from earmark.formats.jams import jams_annotation, jams_text
+from earmark.formats.jams import PROVENANCE, jams_annotation, jams_text
 from earmark.formats.regions import BAND, REGION
 from earmark.formats.tables import write_table
 from earmark.formats.writing import SUFFIXES
@@ -69,7 +69,7 @@ def _set_aside(dataset: Dataset, name: str) -> pd.Series[bool]:
 
 
 def _whole_numbers(column: pd.Series[Any]) -> bool:
-    counted = column.name in ("polyphony", "block", "position", "correct", "total")
+    counted = column.name in ("polyphony", "block", "position", "correct", "total", "prelabel")
     return counted and column.dtype.kind == "f" and bool((column.dropna() % 1 == 0).all())
 
 
@@ -79,6 +79,7 @@ def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]
     for task_type in dataset.trials["task_type"].unique():
         trials = dataset.main_trials(task_type)
         columns = ["trial", *REGION, "proximity", *BAND]
+        columns += [name for name in PROVENANCE if name in dataset.annotations]
         regions = _grouped(dataset.regions_of(trials)[columns], "trial")
         answers += [(trial, regions[i]) for i, trial in enumerate(_records(trials))]
     return answers

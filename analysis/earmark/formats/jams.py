@@ -13,6 +13,8 @@ from earmark.formats.regions import BAND, LOUDNESS, REGION, LabelFile, bad_band,
 from earmark.formats.tables import read_json
 
 DETAILS = ["proximity", *LOUDNESS, *BAND]
+PROVENANCE = ["provenance", "prelabel"]
+"""What became of a pre-label. It is written, and not read."""
 _NAMESPACES = {
     "scaper",
     "sound_event",
@@ -33,7 +35,15 @@ def read_jams_labels(path: Path) -> LabelFile:
     guessed = len(found) > 1 and not is_reference(chosen)
     notes = ["No annotation is marked as the reference, so the first was read."] if guessed else []
     banded = rows["low_hz"].notna().any()
-    return LabelFile(path, rows[[*REGION, *BAND] if banded else REGION], notes)
+    rows = rows[[*REGION, *BAND] if banded else REGION]
+    given = [seen.get("confidence") for seen in chosen["data"] if not _is_background(seen)]
+    if any(confidence is not None for confidence in given):
+        rows = rows.assign(confidence=["" if value is None else str(value) for value in given])
+    return LabelFile(path, rows, notes)
+
+
+def _is_background(seen: Mapping[str, Any]) -> bool:
+    return isinstance(seen["value"], dict) and seen["value"].get("role") == "background"
 
 
 def jams_annotations(document: Any, path: Path) -> list[dict[str, Any]]:
@@ -62,7 +72,7 @@ def jams_regions(annotation: Mapping[str, Any], path: Path) -> list[tuple[Any, .
             value = seen["value"]
             if not isinstance(value, dict):
                 value = {"label": value, **(details[index] if details else {})}
-            if value.get("role") == "background":
+            if _is_background(seen):
                 continue
             onset = float(seen["time"])
             offset = onset + float(seen["duration"])
@@ -97,7 +107,8 @@ def jams_annotation(
     """A `tag_open` annotation. Its values are labels, so other details go in the sandbox."""
     regions = sorted(regions, key=lambda region: region["onset"])
     details = [
-        {k: r[k] for k in DETAILS if r.get(k) not in (None, "") and r[k] == r[k]} for r in regions
+        {k: r[k] for k in (*DETAILS, *PROVENANCE) if r.get(k) not in (None, "") and r[k] == r[k]}
+        for r in regions
     ]
     return {
         "namespace": "tag_open",

@@ -32,7 +32,10 @@ class Reading:
 def read_label_file(path: Path, reading: Reading) -> LabelFile:
     match path.suffix.lower():
         case ".jams":
-            return read_jams_labels(path)
+            file = read_jams_labels(path)
+            if "confidence" in file.rows and reading.min_confidence is not None:
+                _keep_confident(file, reading.min_confidence)
+            return file
         case ".textgrid":
             return read_textgrid(path, reading.tiers)
         case ".eaf":

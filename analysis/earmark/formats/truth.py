@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -52,7 +53,10 @@ class Truth:
 
 
 class TruthReader:
-    """Reads the truth of the `wanted` among some `recordings`, whose `duration` may be known."""
+    """Reads the truth of the `wanted` among some `recordings`, whose `duration` may be known.
+
+    It also reads other labels that are laid out as a truth is. Its messages call them `what`.
+    """
 
     def __init__(
         self,
@@ -60,7 +64,10 @@ class TruthReader:
         wanted: Collection[str],
         reading: Reading,
         duration: Callable[[str], float | None],
+        what: str = "truth",
+        keeps_confidence: bool = False,
     ) -> None:
+        self.what, self.keeps_confidence = what, keeps_confidence
         self.recordings, self.wanted = recordings, set(wanted)
         self.reading, self.duration = reading, duration
 
@@ -102,7 +109,7 @@ class TruthReader:
             found = list(label_files(jams or own))
             if len(found) > 1:
                 names = listed(file.path.relative_to(root) for file in found)
-                raise EarmarkError(f"The truth of {recording} could be {names}. Keep one.")
+                raise EarmarkError(f"The {self.what} of {recording} could be {names}. Keep one.")
             read += [(file, recording) for file in found]
             used |= {root / file for file in own if jams}
         has_file_each = True
@@ -148,7 +155,8 @@ class TruthReader:
             for recording in sorted(covered):
                 if source.setdefault(recording, file.path) != file.path:
                     raise EarmarkError(
-                        f"{source[recording]} and {file.path} are both the truth of {recording}."
+                        f"{source[recording]} and {file.path} are both "
+                        f"the {self.what} of {recording}."
                     )
             events.append(self._events(file, rows))
             for note in file.notes:
@@ -156,7 +164,8 @@ class TruthReader:
         notes = [f"{listed(names, 2)}: {note}" for note, names in noted.items()]
         if left_out:
             notes.append(
-                f"The truth of {len(left_out)} other recording{'s' if len(left_out) > 1 else ''} "
+                f"The {self.what} of {len(left_out)} other "
+                f"recording{'s' if len(left_out) > 1 else ''} "
                 f"was left out: {listed(sorted(left_out), 3)}."
             )
         events = [table for table in events if len(table)]
@@ -172,7 +181,11 @@ class TruthReader:
             ends = {name: self.duration(name) for name in set(rows["stimulus"])}
             end = rows["stimulus"].map(ends).astype(float)
             rows = rows.assign(offset=rows["offset"].clip(upper=end.where(end > rows["onset"])))
-        return rows.filter(["stimulus", *REGION, *BAND, *LOUDNESS])
+        events = rows.filter(["stimulus", *REGION, *BAND, *LOUDNESS])
+        if self.keeps_confidence and "confidence" in rows:
+            with suppress(EarmarkError):  # a person's own scale, such as sure and unsure
+                events = events.assign(confidence=numbers(rows, "confidence"))
+        return events
 
     def _cut_between_files(self, rows: pd.DataFrame, where: Path) -> pd.DataFrame:
         """A Raven selection may begin in one file and end in the next."""

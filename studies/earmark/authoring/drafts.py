@@ -20,6 +20,7 @@ from earmark.base.wording import few
 from earmark.collect import allocation, markdown
 from earmark.collect.models import Study
 from earmark.design import StudyFile, StudyFileError, parse_study
+from earmark.design.named_files import named_files
 from earmark.design.reading import MAX_TEXT_BYTES, Document, Problem, table_text
 from earmark.design.section import fold
 from earmark.design.steps import TextStep
@@ -147,6 +148,7 @@ def _paths(design: StudyFile) -> Iterator[tuple[tuple[str, ...], str]]:
         path = getattr(design.recordings, key)
         if path and (key, path.casefold()) != ("truth", "none"):
             yield ("recordings", key), path
+    yield from ((("steps",), name) for name in named_files(design))
     for _, step in design.placed_steps():
         if isinstance(step, TextStep):
             yield from ((("steps",), name) for name in markdown.render(step.text).files)

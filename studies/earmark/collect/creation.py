@@ -25,6 +25,7 @@ from earmark.collect.orphan_files import removed_unless_saved
 from earmark.collect.stimulus_sets import read_stimuli
 from earmark.design import StudyFile
 from earmark.design.counterbalancing import Counterbalance, Plan
+from earmark.design.named_files import named_paths
 from earmark.design.reading import stays_inside
 from earmark.design.steps import Practice, TextStep
 from earmark.soundscapes.examples import example_files
@@ -40,6 +41,7 @@ def create_study(
     """All or nothing. With `replace`, a study of this name that never opened is built anew."""
     _existing(design.name, replace)
     example_files(design)  # a fault in these should not wait for the stimuli
+    named_paths(design)
     built = Study(name=design.name, revision=new_revision())
     with removed_unless_saved(built), tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
         work = Path(scratch)
@@ -59,6 +61,8 @@ def create_study(
             for kind in design.task_kinds:
                 load_task(kind).prepare(design, here, work)
         about |= particulars.result()
+        for kind in design.task_kinds:
+            load_task(kind).read_files(design, stimuli, about, work)
         about["versions"]["earmark"] = version("earmark")
         files.publish(work, built.prefix)
         built.about, built.advice = about, balance.advice() or ""

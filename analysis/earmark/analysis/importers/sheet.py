@@ -18,7 +18,7 @@ ANSWER_HEADINGS = {
     **{name: [name] for name in ("proximity", "position", "role")},
 }
 _TRUTH = {"truth", "ground truth", "ground_truth", "reference"}
-_OF_A_REGION = (*SCHEMA["annotations"], *LOUDNESS, "duration", "end file")
+_OF_A_REGION = (*SCHEMA["annotations"], *LOUDNESS, "duration", "end file", "provenance", "prelabel")
 
 
 def read_sheet(path: Path) -> Imported:

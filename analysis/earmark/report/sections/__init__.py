@@ -12,6 +12,7 @@ from earmark.report.sections import (
     loudness,
     next_study,
     plan,
+    prelabels,
     proximity,
     quality,
     sample,
@@ -28,6 +29,7 @@ SECTIONS: list[Build] = [sample.build, comparisons.build]
 ANNOTATE: list[Build] = [
     quality.build,
     boxes.build,
+    prelabels.build,
     comparisons.of_regions,
     agreement.build,
     proximity.build,

@@ -13,6 +13,7 @@ import { Annotation, type Edit, type Mark, type Sound } from "./annotation";
 import { type Heard, shareHeard, withSpan } from "./heard";
 import { LabelPanel } from "./label-panel";
 import { SoundList } from "./list";
+import { type Prelabel, startingRegions } from "./prelabels";
 import { type Asked, QuestionPanel } from "./question-panel";
 import type { RegionQuestion } from "./region-questions";
 import { type Scene, sceneTrack } from "./scene";
@@ -24,6 +25,8 @@ interface AnnotateScreen extends Scene, Asked {
   must_listen: boolean;
   /** Where regions are boxes, the axis on which they are drawn. */
   boxes: FrequencyAxis | null;
+  /** Null in a condition that has none. */
+  prelabels: Prelabel[] | null;
 }
 
 /** All that is needed to take the work up again. */
@@ -53,11 +56,11 @@ export class Annotator {
 
   constructor(private readonly context: AnnotateContext) {
     const { root, screen, draft, player, text } = context;
-    const { aids, labels } = screen;
+    const { aids, labels, prelabels } = screen;
     this.heardSpans = draft.heard ?? [];
     const annotation = new Annotation(
-      draft.regions ?? [],
-      draft.lastId ?? 0,
+      draft.regions ?? startingRegions(prelabels ?? []),
+      draft.lastId ?? prelabels?.length ?? 0,
       { onEdit: (...edit) => this.onEdit(...edit), onSelect: () => this.show() },
       labels.length === 1 ? labels[0]?.value : null,
     );
@@ -100,6 +103,7 @@ export class Annotator {
     });
     const tools = toolbar.build({ afterPlay: markButton, afterAids: historyButtons });
     root.classList.add("annotator");
+    if (prelabels) root.append(h("p", { class: "prelabels-hint muted" }, text("prelabels_hint")));
     root.append(
       h("div", { class: "card recording" }, tools, track.element),
       this.panel.element,
