@@ -48,6 +48,7 @@ def test_bands_come_back_as_they_were_written(tmp_path_factory, format, tenths):
         ("t_min,t_max,f_min,f_max\n1,2,2000,4500\n", (2000, 4500)),
         ("sound.files,start,end,bottom.freq,top.freq\na.wav,1,2,2,4.5\n", (2000, 4500)),
         ("IN FILE,OFFSET,DURATION,Fmin,Fmax\na.wav,1,1,2,4.5\n", (2000, 4500)),
+        ("onset,offset,low_hz,high_hz\n1,2,2000 Hz,4.5kHz\n", (2000, 4500)),
         ("onset,offset,low_hz,high_hz\n1,2,NA,NA\n", None),
         (f"{RAVEN}\n1\tWaveform 1\t1\t1\t2\t0\t24000\n", None),
         (

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from earmark.formats.regions import BAND, bad_band
 from earmark.formats.tables import column_key, fault, numbers
@@ -38,9 +39,7 @@ def with_bands(table: pd.DataFrame, written: dict[str, str], notes: list[str]) -
         return plain
     marked = table["onset"].notna().to_numpy()
     low, high = np.full((2, len(table)), np.nan)
-    low[marked], high[marked] = (
-        numbers(table[marked], name) * _hertz_a_unit(name, written) for name in BAND
-    )
+    low[marked], high[marked] = (_hertz(table[marked], name, written) for name in BAND)
     if (wrong := (low < 0) | (high < low)).any():
         at = int(wrong.argmax())
         raise fault(table, table.index[wrong][0], bad_band(low[at], high[at]))
@@ -54,6 +53,13 @@ def with_bands(table: pd.DataFrame, written: dict[str, str], notes: list[str]) -
         notes.append("Regions that span the whole spectrum were read as having no band.")
     low, high = (np.where(banded, hertz.round(6), np.nan) for hertz in (low, high))
     return table.assign(low_hz=low, high_hz=high)
+
+
+def _hertz(table: pd.DataFrame, name: str, written: dict[str, str]) -> NDArray[np.float64]:
+    """A unit that is typed in a cell overrules the column's."""
+    parts = table[name].str.extract(r"(?is)^(.*?)\s*(k?hz)?$")
+    unit = parts[1].fillna("").str.lower().map({"hz": 1, "khz": 1000}).fillna(_hertz_a_unit(name, written))
+    return numbers(table.assign(**{name: parts[0]}), name) * unit.to_numpy(float)
 
 
 def _hertz_a_unit(name: str, written: dict[str, str]) -> int:

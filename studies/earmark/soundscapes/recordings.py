@@ -21,7 +21,7 @@ from earmark.formats.file_names import MOST_BYTES
 from earmark.formats.jams import jams_annotation, jams_text
 from earmark.formats.names import composed, folded, listed, usual_spellings
 from earmark.formats.reading import Reading
-from earmark.formats.regions import REGION
+from earmark.formats.regions import BAND, REGION
 from earmark.formats.tables import column_key, read_table
 from earmark.formats.truth import TruthReader, unused_note
 from earmark.soundscapes import complexity, sound_warnings
@@ -211,8 +211,11 @@ class RecordingWriter:
         if lacking:
             notes.append(f"{source.name} does not name {listed(lacking, 5)}: no events are there.")
         events: dict[Path, list[Event]] = {row.file: [] for row in every_row}
-        for name, onset, offset, label in truth.events[["stimulus", *REGION]].to_numpy():
-            events[Path(name)].append(Event(round(onset, 6), round(offset, 6), label))
+        table = truth.events.reindex(columns=["stimulus", *REGION, *BAND])
+        for name, onset, offset, label, low, high in table.to_numpy():
+            event = Event(round(onset, 6), round(offset, 6), label)
+            banded = event if math.isnan(low) else event._replace(low_hz=low, high_hz=high)
+            events[Path(name)].append(banded)
         return events, notes
 
     def _files_of_tasks(self) -> set[Path]:
@@ -308,7 +311,9 @@ class RecordingWriter:
         self._convert(scene, out / f"{scene['id']}.wav", listen)
         if "example" in scene:
             self._convert(scene["example"], out / f"{scene['id']}_example.wav", lambda *_: None)
-        regions = [dict(zip(Event._fields[:3], e[:3], strict=True)) for e in events_of(scene)]
+        regions = [
+            dict(zip(Event._fields[:3], e[:3], strict=True)) | e.band for e in events_of(scene)
+        ]
         truth = [] if scene["polyphony"] is None else [jams_annotation(regions, "reference")]
         (out / f"{scene['id']}.jams").write_text(jams_text(truth, scene["duration"], scene["file"]))
         return [(None, None)] * len(regions)
@@ -352,7 +357,8 @@ def _scene(
             f"The truth of {file} has {late[0].label!r} until {late[0].offset:g} s, and the "
             f"recording ends at {duration:g} s. Are its times in seconds?"
         )
-    kept = sorted(event._replace(offset=min(event.offset, duration)) for event in events or ())
+    kept = [event._replace(offset=min(event.offset, duration)) for event in events or ()]
+    kept.sort(key=lambda event: event[:3])
     onsets = [round(event.onset * 1e6) for event in kept]
     lengths = [round(event.offset * 1e6) - round(event.onset * 1e6) for event in kept]
     polyphony, gini = complexity.measure(onsets, lengths, round(duration * 1e6))

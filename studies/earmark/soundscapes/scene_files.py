@@ -63,7 +63,7 @@ class SceneWriter:
         for number, (event, (full, limited)) in enumerate(zip(events, ratios, strict=True), 1):
             assert event.excerpt and event.snr is not None
             value = _value("foreground", event.label, event.excerpt, event.onset, event.snr)
-            values.append(value | {"event": number, "eslr_f": full, "eslr_l": limited})
+            values.append(value | {"event": number, "eslr_f": full, "eslr_l": limited} | event.band)
         sandbox = {
             "duration": scene["duration"],
             "fg_path": FOREGROUND,

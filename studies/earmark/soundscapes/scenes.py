@@ -39,6 +39,15 @@ class Event(NamedTuple):
     label: str
     snr: float | None = None
     excerpt: Excerpt | None = None
+    low_hz: float | None = None
+    high_hz: float | None = None
+
+    @property
+    def band(self) -> dict[str, float]:
+        """As columns, or nothing where it has none."""
+        if self.low_hz is None or self.high_hz is None:
+            return {}
+        return {"low_hz": self.low_hz, "high_hz": self.high_hz}
 
 
 class Scene(TypedDict):
@@ -86,7 +95,7 @@ Rendered = list[tuple[float | None, float | None]]
 
 def events_of(scene: Scene) -> list[Event]:
     rows: list[Any] = scene["events"]
-    return [Event(*row[:4])._replace(excerpt=row[4] and Excerpt(*row[4])) for row in rows]
+    return [Event(*row)._replace(excerpt=row[4] and Excerpt(*row[4])) for row in rows]
 
 
 def describe(

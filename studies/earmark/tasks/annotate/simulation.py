@@ -7,6 +7,7 @@ has something to find. None of them is a claim about real listeners.
 import math
 
 from earmark.base import Json
+from earmark.tasks.annotate.boxes import simulated_band
 from earmark.tasks.simulated import Reply, SimulatedPerson
 
 JITTER_SECONDS = {"spectrogram": 0.05, "waveform": 0.07, "none": 0.12}
@@ -31,6 +32,7 @@ def annotate(person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         regions.append(
             {"onset": round(onset, 3), "offset": round(offset, 3), "label": label}
             | {"proximity": proximity if screen["proximity"] else None}
+            | simulated_band(person, screen, event)
         )
     each = person.pace * rng.lognormvariate(0, 0.25) * SECONDS_A_REGION[screen["visualization"]]
     return _timed(screen, regions, each)
