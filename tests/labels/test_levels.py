@@ -3,16 +3,21 @@
 import json
 from dataclasses import replace
 
+import krippendorff
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
 
 from earmark.analysis import Dataset, agreement, write_export
 from earmark.analysis.hierarchy import RegionsAt
 from earmark.analysis.scores import Scoring
+from earmark.analysis.tag_hierarchy import TagsAt
+from earmark.analysis.tags import Tags
 from earmark.report.parts import Study
 from earmark.report.sections import hierarchy
 from tests.analysis.studies import simulate
+from tests.analysis.test_tags import drawn, tagged
 
 GROUPS = {
     "gull": ["animals", "birds"],
@@ -73,3 +78,25 @@ def test_without_a_truth_there_is_still_agreement(data):
     assert "segment_f" not in levels
     assert levels["alpha"].notna().all()
     assert hierarchy.of_regions(Study(simulate(per_cell=2))) is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_group_is_tagged_when_any_of_its_labels_is(seed):
+    rng, true, said = drawn(seed)
+    said[rng.random(said.shape) < 0.1] = "not sure"
+    data = tagged(said, true)
+    birds = {"owl": ["birds"], "Wren, song": ["birds"]}
+    data = data.replace(replace(data.info, label_groups=birds))
+    level, members = TagsAt(Tags(data), 1), [[0], [1, 2], [3]]
+
+    def merged(flags):
+        return np.stack([flags[..., own].any(axis=-1) for own in members], axis=-1)
+
+    yes, actual = merged(said == "yes"), np.tile(merged(true), (len(said), 1))
+    expected = metrics.f1_score(actual, yes.reshape(-1, 3), average="micro")
+    assert level.by()["clip_f"][0] == pytest.approx(expected)
+    votes = np.where(yes, 1, np.where(merged(said == "not sure"), np.nan, 0))
+    alpha = level.class_agreement().set_index("label")["alpha"]["birds"]
+    assert alpha == pytest.approx(krippendorff.alpha(votes[..., 1], level_of_measurement="nominal"))
+    levels = hierarchy.of_tags(Study(data)).blocks[1].rows
+    assert list(levels["clip_f"]) == pytest.approx([expected, Tags(data).by()["clip_f"][0]])

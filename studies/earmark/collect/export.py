@@ -81,7 +81,8 @@ def _info(study: Frozen, simulated: bool) -> StudyInfo:
     of_stimuli = {
         key: study.about[key] for key in ("versions", "synthetic", "has_truth", "credits")
     }
-    return replace(info_of(study.design), labels=study.labels, simulated=simulated, **of_stimuli)
+    info = info_of(study.design, study.labels, study.about.get("finds_labels", False))
+    return replace(info, simulated=simulated, **of_stimuli)
 
 
 class _Tables:

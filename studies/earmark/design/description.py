@@ -1,6 +1,6 @@
 """What a study file says of its study: the facts for an export, and sentences for a paper."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from earmark.analysis.info import StudyInfo
 from earmark.base.task_types import load_task
 from earmark.base.wording import duration, words
-from earmark.design import steps
+from earmark.design import label_description, steps
 from earmark.design.recruitment import Recruitment
 from earmark.design.stimuli import NOISES, STIMULUS_FACTORS, Distribution, Soundscapes
 from earmark.design.study import StudyFile
@@ -43,8 +43,8 @@ _SCREENINGS = {
 }
 
 
-def info_of(design: StudyFile) -> StudyInfo:
-    """All that is known before the stimuli are made."""
+def info_of(design: StudyFile, labels: Sequence[str] = (), has_finder: bool = True) -> StudyInfo:
+    """All that is known before the stimuli are made, unless their `labels` are given."""
     reward = design.recruitment.reward
     questions = [
         question.model_dump() | {"per_block": "each_block" in at}
@@ -64,6 +64,7 @@ def info_of(design: StudyFile) -> StudyInfo:
         currency=design.recruitment.currency,
         order=design.task.order,
         questions=questions,
+        labels=list(labels),
         label_groups=design.labels.hierarchy,
         plan=design.analysis.as_plan(design) if design.analysis else None,
         methods={
@@ -74,6 +75,7 @@ def info_of(design: StudyFile) -> StudyInfo:
             "Interface": [
                 "The study ran in a web browser.",
                 *(line for kind in design.task_kinds for line in load_task(kind).methods(design)),
+                *label_description.methods(design, list(labels or design.labels), has_finder),
             ],
         },
     )

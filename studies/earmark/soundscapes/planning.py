@@ -82,7 +82,7 @@ def extra_cells(
 
 def _for_every_task(study: StudyFile) -> dict[str, object]:
     """Settings under which a check holds a sound that each condition asks for."""
-    asked = [task.labels for task in study.variants() if task.labels]
+    asked = [study.asked_labels(task, []) for task in study.variants() if task.labels]
     known = open_bank(study).labels if asked else []
     offers = [own for labels in asked if (own := [label for label in known if label in labels])]
     if not offers:

@@ -1,5 +1,7 @@
 """What the tasks whose answer is a list of regions share."""
 
+from collections.abc import Callable
+
 from earmark.analysis.segments import segment_f
 from earmark.tasks.base import Answer, Json, Task, TaskType, Trial
 
@@ -10,6 +12,15 @@ END_SLACK = 0.05
 class RegionTask[Settings: Task, Given: Answer](TaskType[Settings, Given]):
     def score(self, trial: Trial[Settings], answer: Json) -> float | None:
         return segment_f(_spans(trial.truth), _spans(answer["regions"]))
+
+    def score_by(
+        self, trial: Trial[Settings], answer: Json, class_of: Callable[[str], str]
+    ) -> float | None:
+        truth, given = (
+            [(onset, offset, class_of(label)) for onset, offset, label in _spans(regions)]
+            for regions in (trial.truth, answer["regions"])
+        )
+        return segment_f(truth, given)
 
     def rows(self, trial: Trial[Settings], answer: Json) -> dict[str, list[Json]]:
         return {"annotations": answer["regions"]}

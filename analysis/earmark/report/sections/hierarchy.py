@@ -12,6 +12,8 @@ lazy from matplotlib.figure import Figure
 from earmark.analysis.hierarchy import Level, RegionsAt
 from earmark.analysis.segments import f_score
 from earmark.analysis.stats import Unsupported, need
+from earmark.analysis.tag_hierarchy import TagsAt
+from earmark.analysis.tags import Tags
 from earmark.base.label_groups import class_at, group_levels, split_path
 from earmark.report.charts import MARKERS, RULE, colour, is_narrow, legend, short
 from earmark.report.parts import Section, Study
@@ -28,6 +30,7 @@ class Scores:
 
     prefix: str  # of its columns, as in `segment_f`
     name: str
+    subject: str
     events: str  # the column that says how much of a class the truth has
     headings: Mapping[str, str]
     more: tuple[str, ...] = ()
@@ -41,18 +44,40 @@ class Scores:
         return [f"{self.prefix}_precision", f"{self.prefix}_recall", self.f, *self.more]
 
 
-OF_REGIONS = Scores("segment", "segment F", "event_true", {"event_true": "Events"}, ("event_f",))
+OF_REGIONS = Scores(
+    "segment", "segment F", "regions", "event_true", {"event_true": "Events"}, ("event_f",)
+)
+OF_TAGS = Scores(
+    "clip",
+    "clip-level F",
+    "clip labels",
+    "clip_true",
+    {
+        "clip_true": "Times present",
+        "clip_precision": "Precision",
+        "clip_recall": "Recall",
+        "clip_f": "F",
+    },
+)
+
+
+def of_tags(study: Study) -> Section | None:
+    if not study.data.info.label_groups or study.data.main_trials("tag").empty:
+        return None
+    section = Section("tag_hierarchy", "Clip labels by group")
+    _fill(section, study, OF_TAGS, partial(TagsAt, Tags(study.data)))
+    return section
 
 
 def of_regions(study: Study) -> Section | None:
     if not study.data.info.label_groups or study.data.analysed.empty:
         return None
-    section = Section("hierarchy", "Regions by group of labels")
-    fill(section, study, OF_REGIONS, partial(RegionsAt, study.scoring))
+    section = Section("hierarchy", "Regions by group")
+    _fill(section, study, OF_REGIONS, partial(RegionsAt, study.scoring))
     return section
 
 
-def fill(section: Section, study: Study, scores: Scores, at: Callable[[int], Level]) -> None:
+def _fill(section: Section, study: Study, scores: Scores, at: Callable[[int], Level]) -> None:
     depths = group_levels(study.data.info.label_groups)
     levels = {f"Level {depth}": at(depth) for depth in depths} | {LABELS: at(len(depths) + 1)}
     section.text(
@@ -93,7 +118,8 @@ def _overall(section: Section, study: Study, scores: Scores, levels: dict[str, L
     section.table(f"{section.id}_levels", table, caption, headings)
     for part, why in reasons.items():
         section.reason(part, why)
-    for column, subject, digits in ((scores.f, scores.name, 3), ("alpha", "alpha", 2)):
+    alpha = f"alpha on {scores.subject}"
+    for column, subject, digits in ((scores.f, scores.name, 3), ("alpha", alpha, 2)):
         if column in table and table[column].notna().all():
             values = [number(value, digits) for value in table[column]]
             places = [f"{value} at level {n}" for n, value in enumerate(values[:-1], 1)]

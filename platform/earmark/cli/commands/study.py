@@ -10,7 +10,7 @@ lazy from earmark.authoring import drafts, launching, members, new_studies, rehe
 lazy from earmark.base.wording import duration, score
 lazy from earmark.collect.creation import create_study
 lazy from earmark.collect.studies import find
-lazy from earmark.design import StudyFile, load_study
+lazy from earmark.design import StudyFile, label_description, load_study
 lazy from earmark.design.counterbalancing import Counterbalance, count_hearings, describe
 lazy from earmark.monitoring import progress
 lazy from earmark.monitoring.roster import Roster, built
@@ -52,6 +52,8 @@ def check(file: Path) -> None:
     balance = Counterbalance(design, stimuli)
     click.echo(f"{design.name}: {_size(design)}. {count_hearings(balance.plans(), len(stimuli))}")
     _warn(balance.advice())
+    if design.labels:
+        click.echo(label_description.summary(design.labels))
     for cell in filter(None, design.cells()):
         click.echo(f"  {describe(cell)}")
     for factor, levels in design.within.items():

@@ -21,6 +21,7 @@ LONG_SECONDS = 60
 _COLOURS = 10
 _MOST_LANES = 12
 _MOST_NAMED = 40
+_MOST_TABLED = 30
 _LETTER = 0.014
 """The share of a scene's width that one letter takes."""
 
@@ -142,6 +143,13 @@ def _clock(seconds: float) -> str:
     return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"
 
 
+def _commonest(labels: list[str], cells: list[CellSummary]) -> list[str]:
+    if len(labels) <= _MOST_TABLED:
+        return labels
+    totals = sum((cell.classes for cell in cells), Counter[str]())
+    return [label for label, _ in totals.most_common(_MOST_TABLED)]
+
+
 def write_page(plan: SetPlan, rendered: dict[str, Rendered], out: Path) -> None:
     by_levels: dict[tuple[str, ...], CellSummary] = {
         tuple(c.values()): CellSummary(c, rendered) for c in plan["cells"]
@@ -163,6 +171,7 @@ def write_page(plan: SetPlan, rendered: dict[str, Rendered], out: Path) -> None:
         cells=cells,
         plots=list(_plots(cells)),
         colours={label: index % _COLOURS for index, label in enumerate(plan["info"]["labels"])},
+        tabled=_commonest(plan["info"]["labels"], cells),
         events=sum(cell.classes.total() for cell in cells),
         largest_share=max(
             (n / c.classes.total() for c in cells for n in c.classes.values()), default=1
