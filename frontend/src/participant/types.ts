@@ -2,7 +2,6 @@
 
 import type { Tally } from "../playback/plays";
 import type { Question } from "../questions/question";
-import type { Compared } from "../tasks/annotate/comparison";
 
 export interface Config {
   title: string;
@@ -69,7 +68,7 @@ export interface Screens {
     items: { audio: string }[];
   };
   calibration: { items: { audio: string; label: string }[] };
-  feedback: Compared & { score: number | null; again: boolean };
+  feedback: { task: string; score: number | null; again: boolean };
   questionnaire: { title: string | null; questions: Question[] };
 }
 

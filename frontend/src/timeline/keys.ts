@@ -23,6 +23,8 @@ export const KEYS = {
   play: { chords: [" "], shown: ["key_space"], help: "help_play" },
   yes: letters("Y", "search_help_yes"),
   no: letters("N", "search_help_no"),
+  notSure: letters("U", "not_sure"),
+  confidence: letters("C", "tag_help_confidence"),
   playAll: letters("A", "search_help_play_all"),
   rejectHeard: letters("X", "search_help_reject_heard"),
   example: letters("E", "search_help_example"),
@@ -64,6 +66,7 @@ export const KEYS = {
 
 type KeyName = keyof typeof KEYS;
 export type Actions = { [Name in KeyName]?: false | ((chord: string) => void) };
+export type KeyChanges = { [Name in KeyName]?: Partial<Key> };
 
 type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "shiftKey" | "altKey">;
 
@@ -84,7 +87,7 @@ export function watchKeys(
   root: HTMLElement,
   { text, signal }: Host,
   actions: Actions,
-  changes: { [Name in KeyName]?: Partial<Key> } = {},
+  changes: KeyChanges = {},
 ): HTMLElement {
   const keys = (Object.keys(KEYS) as KeyName[]).flatMap((name): (Key & { name: KeyName })[] =>
     actions[name] ? [{ ...KEYS[name], ...changes[name], name }] : [],

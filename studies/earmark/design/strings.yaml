@@ -157,6 +157,37 @@ label_hear: Hear an example
 help_recent: Choose a recent label
 help_find_label: Find a label
 
+# Tagging
+tag_prompt: Listen, then say what you heard.
+tag_all: Which of these did you hear? Choose all that apply.
+tag_one: Which of these did you hear? Choose one.
+tag_none: None of these
+tag_not_none: You have chosen some sounds. If you heard none, first choose them again to take them back.
+tag_choose_any: Please choose what you heard, or “None of these”.
+tag_choose_one: Please choose one.
+tag_question: Did you hear “{label}”?
+tag_place: Question {number} of {of}
+tag_back: Back
+tag_next: Next
+tag_unanswered: Please say whether you heard “{label}”.
+tag_all_answered: You have answered every question.
+tag_how_sure: How sure are you?
+tag_confidence_in: How sure are you about “{label}”?
+tag_confidence_missing: Please say how sure you are about “{label}”.
+tag_guess: Guessing
+tag_certain: Certain
+tag_help_doubt: Not sure of the last one chosen
+tag_help_confidence: How sure of the last one chosen; press again for more
+tag_help_step: Previous or next question
+tag_feedback_body: Compare your answer with the correct one. You can play the recording again.
+tag_label: Sound
+tag_result: Result
+tag_right: Right
+tag_missed: Missed
+tag_absent: Not in the recording
+tag_also: Would also be right
+tag_nothing_there: None of the sounds is there, and you chose none.
+
 # The list of keys
 keys: Keyboard shortcuts
 key_space: Space

@@ -1,15 +1,24 @@
 import { playbackNotes } from "../../playback/notes";
 import { h } from "../../shared/dom";
 import { comparison } from "../../tasks/annotate/comparison";
+import { tagFeedback } from "../../tasks/tag/feedback";
 import type { Screens } from "../types";
 import type { Context, View } from "../view";
+
+// How each task lays an answer beside the truth.
+const OF_TASK = {
+  annotate: { compare: comparison, lead: "feedback_body", wide: true },
+  tag: { compare: tagFeedback, lead: "tag_feedback_body", wide: false },
+};
 
 export function feedback(
   screen: Screens["feedback"] & { slowdown?: number },
   context: Context,
 ): View {
   const { text } = context;
-  const { element, mount } = comparison(screen, context);
+  // A researcher's own task may give feedback in the annotator's form.
+  const { compare, lead, wide } = OF_TASK[screen.task as keyof typeof OF_TASK] ?? OF_TASK.annotate;
+  const { element, mount } = compare(screen as never, context);
   // Rounded down, so that a score that fell short never reads as the pass mark.
   const percent = Math.floor(100 * (screen.score ?? 0) + 1e-9);
   const verdict = [
@@ -18,7 +27,7 @@ export function feedback(
   ].filter(Boolean);
   return {
     title: text("feedback_title"),
-    lead: text("feedback_body"),
+    lead: text(lead),
     body: h(
       "div",
       { class: "stack" },
@@ -26,7 +35,7 @@ export function feedback(
       playbackNotes(screen.slowdown ?? 1, undefined, text),
       element,
     ),
-    wide: true,
+    wide,
     action: text(screen.again ? "practise_again" : "continue"),
     mount,
     answer: () => ({}),

@@ -4,6 +4,7 @@ import { playbackNotes } from "../../playback/notes";
 import { h } from "../../shared/dom";
 import annotate from "../../tasks/annotate";
 import search from "../../tasks/search";
+import tag from "../../tasks/tag";
 import type { MountedTask, Task, TaskContext } from "../../tasks/task";
 import { PlayCount } from "../play-count";
 import type { Trial } from "../types";
@@ -13,6 +14,7 @@ import { type Context, Unfinished, type View } from "../view";
 const BUNDLED = new Map<string, { task: unknown; prompt: string }>([
   ["annotate", { task: annotate, prompt: "annotate_prompt" }],
   ["search", { task: search, prompt: "find_prompt" }],
+  ["tag", { task: tag, prompt: "tag_prompt" }],
 ]);
 
 export function trial(screen: Trial, context: Context): View {
