@@ -37,7 +37,7 @@ _HEADINGS = {
 _NO_LABEL = {*MISSING, "nocall", "nothing", "none of these", "[]"}
 _A_TIME = re.compile(r"(onset|offset|start|begin|end)(time)?(s|sec|seconds|ms)?")
 # Columns of small numbers that describe a clip or an answer, and are not classes.
-_NOT_CLASSES = re.compile(r"(fold|split|role|origin|attempt|block|position|seconds|timedout)")
+_NOT_CLASSES = re.compile(r"fold|split|origin|attempt|block|timedout|(note|comment|remark)s?")
 
 
 @dataclass
@@ -119,6 +119,8 @@ def _long(table: pd.DataFrame, classes: Collection[str]) -> ClipLabels:
             heading, cell = table.attrs["headings"]["answer"], table["answer"][wrong].iloc[0]
             message = f"{heading} is {cell[:40]!r}. Use yes, no or not sure."
             raise fault(table, wrong.idxmax(), message)
+        if (blank := (table["label"] == "") & (answers == YES)).any():
+            raise fault(table, blank.idxmax(), "the label is empty.")
         rows = table.assign(answer=answers, label=table["label"].map(composed))
     else:
         known = {folded(label) for label in classes}
@@ -168,41 +170,52 @@ def _wide(table: pd.DataFrame, own: list[str], least: float | None) -> ClipLabel
     own = [column for column in own if not _NOT_CLASSES.fullmatch(column_key(column))]
     # SONYC-UST has a class's presence beside its proximity.
     own = [column for column in own if column.endswith("_presence")] or own
-    notes, said = [], {column: _said(table[column]) for column in own}
-    others = (column for column in own if said[column].isna().any())
-    soft = {c: shares for c in others if (shares := _shares(table, c)) is not None}
-    if soft and least is None:
-        raise EarmarkError(
-            f"{table.attrs['path']}: the column {min(soft)!r} holds shares between 0 and 1. Soft "
-            "labels need a threshold: set `min_confidence` (--min-confidence) to 0.5, say."
-        )
-    for column, shares in soft.items():
-        is_yes = (shares >= (least or 0)) & (shares > 0)
-        words = np.select([is_yes, np.isnan(shares)], [YES, ""], NO)
-        said[column] = pd.Series(words, table.index, dtype=str)
-    if soft:
-        notes.append(f"Values below {least:g} were read as no.")
-    for column, answers in said.items():
-        if (wrong := answers.isna()).any() and _has_a_slip(table[column], answers):
-            cell = table[column][wrong].iloc[0]
-            raise fault(table, wrong.idxmax(), f"{column} is {cell[:40]!r}. Use 1 or 0.")
-    classes = [column for column in own if said[column].notna().all()]
-    groups = [column for column in classes if _groups_people(table, said[column])]
-    if groups and len(groups) < len(classes):
-        classes = [column for column in classes if column not in groups]
-        notes.append(f"No class was taken from {listed(groups)}: it is the same for each person.")
-    if not any((said[column] != "").any() for column in classes):
+    notes: list[str] = []
+    said = {c: answers for c in own if (answers := _class(table, c, least, notes)) is not None}
+    if any((answers == NO).any() for answers in said.values()):
+        said = {column: answers for column, answers in said.items() if (answers != "").any()}
+    elif any((answers == YES).any() for answers in said.values()):  # only ticks: a gap is a no
+        said = {column: answers.mask(table[column] == "", NO) for column, answers in said.items()}
+    else:
         return None
-    if not any((said[column] == NO).any() for column in classes):  # only ticks, so a gap is a no
-        said = {column: said[column].mask(table[column] == "", NO) for column in classes}
-    names = [composed(column.removesuffix("_presence")) for column in classes]
+    groups = [column for column, answers in said.items() if _groups_people(table, answers)]
+    if groups and len(groups) < len(said):
+        said = {column: answers for column, answers in said.items() if column not in groups}
+        notes.append(f"No class was taken from {listed(groups)}: it is the same for each person.")
+    names = [composed(column.removesuffix("_presence")) for column in said]
     notes.append(f"Each of these columns was read as a class: {listed(names, 20)}.")
-    rest = table.drop(columns=[*classes, "answer"], errors="ignore")
-    rows = rest.loc[rest.index.repeat(len(classes))].assign(
+    rest = table.drop(columns=[*said, "answer"], errors="ignore")
+    rows = rest.loc[rest.index.repeat(len(said))].assign(
         label=np.tile(np.array(names, dtype=object), len(rest)),
-        answer=np.column_stack([said[column] for column in classes]).ravel(),
+        answer=np.column_stack(list(said.values())).ravel(),
     )
-    return ClipLabels(Path(table.attrs["path"]), rows, names, notes, is_wide=True)
+    path = Path(table.attrs["path"])
+    return ClipLabels(path, rows, names, list(dict.fromkeys(notes)), is_wide=True)
+
+
+def _class(
+    table: pd.DataFrame, column: str, least: float | None, notes: list[str]
+) -> pd.Series[str] | None:
+    """The answers in a column of a wide table, or None if it holds something else."""
+    cells = table[column]
+    said = _said(cells)
+    if said.notna().all():
+        return said
+    if (shares := _shares(table, column)) is not None:
+        if ((shares > 0) & (shares < 1)).any():
+            if least is None:
+                raise EarmarkError(
+                    f"{table.attrs['path']}: the column {column!r} holds shares between 0 and 1. "
+                    "Soft labels need a threshold: set `min_confidence` (--min-confidence) to 0.5, "
+                    "say."
+                )
+            notes.append(f"Values below {least:g} were read as no.")
+        is_yes = (shares >= (least or 0)) & (shares > 0)
+        return pd.Series(np.select([is_yes, np.isnan(shares)], [YES, ""], NO), table.index, str)
+    if said[cells != ""].notna().mean() >= 0.8 and (said == YES).any():
+        line = said.isna().idxmax()
+        raise fault(table, line, f"{column} is {cells[line][:40]!r}. Use 1 or 0.")
+    return None
 
 
 def _shares(table: pd.DataFrame, column: str) -> NDArray[np.float64] | None:
@@ -211,11 +224,6 @@ def _shares(table: pd.DataFrame, column: str) -> NDArray[np.float64] | None:
     except EarmarkError:
         return None
     return None if ((values < 0) | (values > 1)).any() else values
-
-
-def _has_a_slip(cells: pd.Series[str], said: pd.Series[str]) -> bool:
-    """Whether this is a class's column, and not a column of something else."""
-    return bool(said[cells != ""].notna().mean() >= 0.8 and (said == YES).any())
 
 
 def _groups_people(table: pd.DataFrame, said: pd.Series[str]) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from earmark.analysis.importers.assemble import UNLABELLED, Imported, assemble
+from earmark.analysis.importers.assemble import UNLABELLED, Imported, assemble, never_true
 from earmark.analysis.importers.jams import read_jams
 from earmark.analysis.importers.label_studio import read_label_studio
 from earmark.analysis.importers.own_export import read_export
@@ -107,5 +108,8 @@ def _add_truth(
         notes.append(f"{path.name} has no truth for {listed(lacking, 3)}.")
     found.events, found.clip_labels = truth.events, truth.clip_labels or {}
     found.with_truth = set() if truth.clip_labels else truth.covered
+    true = {*truth.events["label"], *chain(*found.clip_labels.values())}
+    if never := never_true(found.info.get("labels", ()), true):
+        notes.append(f"{path.name} has {listed(never)} in no clip, so every such tag is false.")
     if truth.clip_labels and len(found.regions):
         notes.append(f"{path.name} has no times, so regions cannot be scored against it.")

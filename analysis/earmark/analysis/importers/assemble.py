@@ -1,7 +1,7 @@
 """From what a reader found to a `Dataset`: pseudonyms, the design, and the audio."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -171,13 +171,22 @@ def _label_the_unlabelled(info: StudyInfo, events: pd.DataFrame, regions: pd.Dat
             events["label"] = label
 
 
+def never_true(labels: Iterable[str], true: Iterable[str]) -> list[str]:
+    """Those that the truth has in no spelling, which is often a slip."""
+    known = set(map(_class_of, true))
+    return [label for label in labels if _class_of(label) not in known]
+
+
+def _class_of(label: str) -> str:
+    return folded(label).replace(" ", "_")
+
+
 def _spell_labels_alike(info: StudyInfo, *tables: pd.DataFrame) -> None:
     """Typed labels that differ only in case, spacing or a full stop are one class."""
     first: dict[str, str] = {}
     for table in (table for table in tables if len(table)):
         spelling = {
-            label: first.setdefault(folded(label).replace(" ", "_"), label)
-            for label in table["label"].unique()
+            label: first.setdefault(_class_of(label), label) for label in table["label"].unique()
         }
         info.notes += [f"“{a}” was read as “{b}”." for a, b in spelling.items() if a != b]
         table["label"] = table["label"].map(spelling)
