@@ -126,7 +126,7 @@ def watch(owner, study):
         owner.call(FULL + part)
     stimulus = f"{FULL}stimuli/{study.stimuli.first()}/"
     owner.page(f"{stimulus}audio")
-    owner.page(f"{stimulus}spectrogram")
+    owner.page(f"{stimulus}picture")
     owner.call(f"{stimulus}audio/")
     owner.page(f"{FULL}rehearse/preview/1/")
     owner.page(f"{FULL}launch/", {"state": "paused"})

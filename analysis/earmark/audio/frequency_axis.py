@@ -48,3 +48,7 @@ class FrequencyAxis:
         step = next(times * unit for times in (1, 2, 5, 10) if times * unit >= least)
         numbers = range(int(self.low_hz / step), int(self.high_hz / step) + 1)
         return [round(n * step, 6) for n in numbers if 0.04 < self.share_of(n * step) < 0.96]
+
+
+def hertz_text(value: float) -> str:
+    return f"{value:g} Hz" if value < 1000 else f"{value / 1000:g} kHz"

@@ -119,11 +119,11 @@ export interface Tile extends Span {
   peaks: number[];
 }
 
-/** The height of each of `count` columns of a view, as a share of the tiles' highest peak. */
-export function columnsOf(tiles: Tile[], view: Span, count: number): Float32Array {
+/** The height of each of `count` columns of a view, as a share of the tiles' highest peak or `least`. */
+export function columnsOf(tiles: Tile[], view: Span, count: number, least = 0): Float32Array {
   const columns = new Float32Array(count);
   const seconds = (view.offset - view.onset) / count;
-  let highest = 1e-4;
+  let highest = Math.max(least, 1e-4);
   for (const { onset, offset, peaks } of tiles) {
     for (const peak of peaks) highest = Math.max(highest, peak);
     const perColumn = (seconds * peaks.length) / (offset - onset);

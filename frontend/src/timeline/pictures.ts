@@ -4,10 +4,13 @@ import { loadMedia } from "../playback/media";
 import { h } from "../shared/dom";
 import { call } from "../shared/http";
 import { type Span, toMillisecond } from "../shared/time";
+import { DetailTiles, type PictureSource } from "./detail";
 import { columnsOf, type Tile } from "./geometry";
 
 export interface Picture {
   element: HTMLElement;
+  /** A spectrogram on a pale ground, over which lines must be dark. */
+  isLight?: boolean;
   /** `width` is in pixels. Resolves to whether nothing is missing; `onLoad` asks for it again. */
   draw(view: Span, width: number, onLoad: () => void): Promise<boolean>;
 }
@@ -17,11 +20,13 @@ const MOST_TILES = 60;
 
 /**
  * wavesurfer.js is given the peaks around the view and no more. Zooming by itself, it would lay out the
- * recording's whole width, which no browser can do for a week.
+ * recording's whole width, which no browser can do for a week. The full height is that of the
+ * tiles' highest peak, or of `highest` if that is more.
  */
 export function waveform(
   tilesOf: (view: Span, onLoad: () => void) => Tile[],
   signal: AbortSignal,
+  highest = 0,
 ): Picture {
   const element = h("div");
   const surfer = WaveSurfer.create({
@@ -44,12 +49,13 @@ export function waveform(
       const span = { onset, offset: Math.min(onset + 2 * seconds, tiles.at(-1)?.offset ?? 0) };
       slide(element, span, view);
       const loaded = tiles.map(({ peaks }) => peaks.length > 0);
-      const wanted = JSON.stringify([span, seconds, width, innerHeight, loaded]);
+      const spans = tiles.map((tile) => [tile.onset, tile.offset]);
+      const wanted = JSON.stringify([span, seconds, width, innerHeight, loaded, spans]);
       if (wanted !== drawn) {
         drawn = wanted;
         const count = Math.ceil((width * devicePixelRatio * (span.offset - onset)) / seconds);
         // It rejects when the track has gone meanwhile.
-        await surfer.load("", [columnsOf(tiles, span, count)], seconds).catch(() => {});
+        await surfer.load("", [columnsOf(tiles, span, count, highest)], seconds).catch(() => {});
       }
       return !loaded.includes(false);
     },
@@ -57,30 +63,27 @@ export function waveform(
 }
 
 /** Put the picture of a span where it belongs in a view. */
-function slide(element: HTMLElement, span: Span, view: Span): void {
+export function slide(element: HTMLElement, span: Span, view: Span): void {
   const percent = 100 / (view.offset - view.onset);
   element.style.left = `${percent * (span.onset - view.onset)}%`;
   element.style.width = `${percent * (span.offset - span.onset)}%`;
 }
 
-export async function loadWaveform(url: string, duration: number, signal: AbortSignal) {
-  const peaks: number[] = JSON.parse(new TextDecoder().decode((await loadMedia(url)).bytes));
+/** The whole recording's peaks, and finer ones for a zoomed view once they have come. */
+export async function loadWaveform(source: PictureSource, signal: AbortSignal): Promise<Picture> {
+  const peaks: number[] = JSON.parse(new TextDecoder().decode((await loadMedia(source.url)).bytes));
   signal.throwIfAborted();
-  return waveform(() => [{ onset: 0, offset: duration, peaks }], signal);
-}
-
-export async function loadSpectrogram(url: string, duration: number): Promise<Picture> {
-  const { bytes, type } = await loadMedia(url);
-  const bitmap = await createImageBitmap(new Blob([bytes], { type }));
-  // An <img> would leave its pixels in the browser's cache, 2 MB for every trial.
-  const element = h("canvas", { width: bitmap.width, height: bitmap.height });
-  element.getContext("2d")?.drawImage(bitmap, 0, 0);
-  bitmap.close();
+  const highest = peaks.reduce((a, b) => Math.max(a, b), 0);
+  const detail = new DetailTiles<number[]>(source, (response) => response.json(), signal);
+  let shown: Tile[] = [];
+  const picture = waveform(() => shown, signal, highest);
   return {
-    element,
-    async draw(view) {
-      slide(element, { onset: 0, offset: duration }, view);
-      return true;
+    element: picture.element,
+    async draw(view, width, onLoad) {
+      const { zoomed, complete, ready } = detail.of(view, onLoad);
+      const finer = ready.map(({ onset, offset, content }) => ({ onset, offset, peaks: content }));
+      shown = zoomed && complete ? finer : [{ onset: 0, offset: source.duration, peaks }];
+      return (await picture.draw(view, width, onLoad)) && complete;
     },
   };
 }

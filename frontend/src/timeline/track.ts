@@ -47,6 +47,7 @@ export class Track {
   show(picture: Picture | undefined): Promise<void> {
     this.picture = picture;
     picture?.element.classList.add("picture");
+    this.element.classList.toggle("light", picture?.isLight ?? false);
     if (picture) this.surface.prepend(picture.element);
     return this.draw();
   }
@@ -110,7 +111,7 @@ export class Track {
     const ticks = [];
     for (let half = Math.ceil((2 * view.onset) / step); half * step < 2 * view.offset; half++) {
       const seconds = (half * step) / 2;
-      const label = formatTime(seconds, step < 1 ? 1 : 0);
+      const label = formatTime(seconds, Math.max(0, Math.ceil(-Math.log10(step) - 1e-9)));
       const fits = (1 - view.shareOf(seconds)) * width > PIXELS_A_CHARACTER * label.length;
       const tick = h("span", {}, half % 2 === 0 && fits && label);
       tick.style.left = `${this.percentOf(seconds)}%`;

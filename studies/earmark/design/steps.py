@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -230,6 +231,10 @@ class Task(OptionalStep):
         settings = dict(self)
         for name in changes.keys() & self.settable():
             old, new = settings[name], changes[name]
+            if isinstance(old, Section) and isinstance(new, str):
+                # A word may stand for a part. If it is wrong, validation says so below.
+                with suppress(ValueError):
+                    new = old.from_shorthand(new)
             if isinstance(old, Section) and isinstance(new, dict):
                 new = dict(old) | {fold(key): value for key, value in new.items()}
             settings[name] = new
@@ -242,6 +247,10 @@ class Task(OptionalStep):
     def named_files(self) -> list[str]:
         """The files or folders that these settings name, which `TaskType.read_files` reads."""
         return []
+
+    def idle_settings(self) -> dict[str, str]:
+        """Those that the others leave with no effect, each with what a task must do to use it."""
+        return {}
 
     def objection_to(self, factors: Factors) -> str | None:
         """Why this task cannot run with these factors, or None if it can."""

@@ -54,6 +54,7 @@ class AnsweredTrial(BaseModel):
     timed_out: bool
     score: float | None
     flags: list[str]
+    picture: str | None = Field(description="Names the picture that was shown, if one was.")
     truth: list[ShownRegion]
     regions: list[ShownRegion]
     description: str = Field(description="The answer in words, apart from its regions.")
@@ -174,7 +175,7 @@ def work_of(study: Study, pseudonym: str, asker: str | None = None) -> PersonRec
 
 def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTrial:
     answer, trial = row["answer"], summaries.trial_of(study, person, row)
-    plan = person.plan or study.sample_plan
+    plan, drawing = person.plan or study.sample_plan, trial.task.drawing(trial)
     return AnsweredTrial(
         **{name: row[name] for name in ("role", "position", "stimulus", "seconds")},
         duration=trial.stimulus.duration,
@@ -183,6 +184,7 @@ def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTr
         timed_out=answer["timed_out"],
         score=study.score(trial, answer),
         flags=FLAG_NAMES[trial.task.flags(trial, answer, row["seconds"])],
+        picture=drawing.name if drawing else None,
         truth=trial.truth,
         regions=trial.task.regions(answer),
         description=trial.task.describe(trial, answer),

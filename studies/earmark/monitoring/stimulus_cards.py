@@ -30,9 +30,9 @@ def keys_in(study: Study, group: str) -> list[str]:
     ]
 
 
-def card(study: Frozen, key: str) -> Card:
+def card(study: Frozen, key: str, picture: str | None) -> Card:
     stimulus = study.stimulus(key)
     columns = stimulus.columns
     levels = {name: columns[name] for name in study.design.stimulus_factors if columns.get(name)}
     truth = (ShownRegion(**event) for event in stimulus.events)
-    return Card(stimulus, levels, timeline(study, key, truth))
+    return Card(stimulus, levels, timeline(study, key, picture, truth))

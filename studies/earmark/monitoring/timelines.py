@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Stimulus, Study
+from earmark.monitoring.pictures import ASK_AGAIN, ShownPicture, shown_picture
 from earmark.monitoring.review import ShownRegion
 from earmark.storage import files
 from earmark.tasks.playback import audio_name, auto_slowdown
@@ -35,15 +36,20 @@ class Lane:
 class Timeline:
     key: str
     duration: float
-    has_spectrogram: bool
+    picture: ShownPicture | None
     lanes: list[Lane]
     ticks: list[tuple[float, str]]
     slowdown: int
 
 
 def timeline(
-    study: Frozen, key: str, truth: Iterable[ShownRegion], marked: Iterable[ShownRegion] = ()
+    study: Frozen,
+    key: str,
+    picture: str | None,
+    truth: Iterable[ShownRegion],
+    marked: Iterable[ShownRegion] = (),
 ) -> Timeline:
+    """`picture` names one of the study's drawings."""
     duration = study.stimulus(key).duration
     lanes: dict[str, Lane] = {}
     for kind, regions in (("truth", truth), ("marked", marked)):
@@ -53,11 +59,9 @@ def timeline(
             bar = Bar(round(100 * region.onset / duration, 2), round(width, 2), region)
             getattr(lane, kind).append(bar)
     ordered = sorted(lanes.values(), key=lambda lane: lane.label)
-    has_spectrogram = any(
-        "spectrogram" in task.pictures(study.design) for task in study.tasks.values()
-    )
+    shown = shown_picture(study, key, picture)
     slowdown = auto_slowdown(study.stimulus(key))
-    return Timeline(key, duration, has_spectrogram, ordered, _ticks(duration), slowdown)
+    return Timeline(key, duration, shown, ordered, _ticks(duration), slowdown)
 
 
 def _ticks(duration: float) -> list[tuple[float, str]]:
@@ -75,9 +79,7 @@ def _audio_of(stimulus: Stimulus) -> str:
     return audio_name(stimulus.key, slowdown)
 
 
-def send_media(request: HttpRequest, study: Study, key: str, picture: bool) -> HttpResponseBase:
-    """The address outlasts a new generation, so browsers must ask again each time."""
+def send_audio(request: HttpRequest, study: Study, key: str) -> HttpResponseBase:
     if not (stimulus := study.stimuli.filter(key=key).first()):
         raise Http404("This study has no such stimulus.")
-    name = f"media/{key}.webp" if picture else _audio_of(stimulus)
-    return files.send(request, f"{study.prefix}/{name}", cache="private, no-cache")
+    return files.send(request, f"{study.prefix}/{_audio_of(stimulus)}", cache=ASK_AGAIN)

@@ -17,6 +17,7 @@ from earmark.base.task_types import load_task
 from earmark.design import StudyFile
 from earmark.design.steps import Task
 from earmark.tasks import playback
+from earmark.tasks.drawings import ENDINGS, Drawing
 from earmark.tasks.simulated import Reply, SimulatedPerson
 lazy from earmark.analysis import Dataset
 lazy from earmark.tasks.media import make_media
@@ -124,10 +125,18 @@ class TaskType[Settings: Task, Given: Answer]:
         """Which of `waveform` and `spectrogram` to draw of each stimulus."""
         return set()
 
+    def drawings(self, design: StudyFile) -> list[Drawing]:
+        """Each of `pictures`, once for every way that some condition draws it."""
+        return [Drawing.of(kind) for kind in ENDINGS if kind in self.pictures(design)]
+
+    def drawing(self, trial: Trial[Settings]) -> Drawing | None:
+        """The one that this trial shows."""
+        key, media = trial.stimulus.key, self.media(trial)
+        return next((own for own in map(Drawing.of, ENDINGS) if own.file(key) in media), None)
+
     def prepare(self, design: StudyFile, stimuli: Sequence[Stimulus], folder: Path) -> None:
         """Write what `media` names, from each `stimuli/KEY.wav` in the study's folder."""
-        files = {stimulus.key: stimulus.duration for stimulus in stimuli}
-        make_media(files, self.pictures(design), folder)
+        make_media(stimuli, self.drawings(design), folder)
         playback.make_audio(design, stimuli, folder)
 
     def read_files(
@@ -194,6 +203,12 @@ class TaskType[Settings: Task, Given: Answer]:
     def methods(self, design: StudyFile) -> list[str]:
         """Sentences for a paper, in the past tense: what people saw and did in a trial."""
         return [f"Each trial was a task of the kind “{self.settings.kind}”."]
+
+    def stimulus_methods(
+        self, design: StudyFile, stimuli: Sequence[Stimulus], about: Json
+    ) -> list[str]:
+        """More sentences, on the built stimuli. For a preregistration, there are none yet."""
+        return []
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
         return ()

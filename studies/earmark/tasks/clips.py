@@ -1,48 +1,72 @@
 """What the tasks that play a whole clip, with or without a picture of it, share."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
+
+from pydantic import Field
 
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.design.description import by_condition
+from earmark.design.picture import Picture
 from earmark.design.section import Keyword
-from earmark.tasks.base import Answer, Json, Task, TaskType, Trial
+from earmark.tasks.base import Answer, Json, Stimulus, Task, TaskType, Trial
+from earmark.tasks.drawings import Drawing
+from earmark.tasks.picture_methods import spectrogram_methods
+from earmark.tasks.pictures import shown_picture
 
 ENOUGH_HEARD = 0.95
-PICTURE_FILES = {"waveform": [".json"], "spectrogram": [".webp"], "none": []}
-_PICTURES = {
+PICTURES = {
     "waveform": "showed the waveform",
-    "spectrogram": "showed a spectrogram on a mel frequency axis",
+    "spectrogram": "showed a spectrogram",
     "none": "showed no picture of the sound",
 }
 
+Visualization = Annotated[Literal["waveform", "spectrogram", "none"], Keyword]
+
 
 class ClipSettings(Task):
-    visualization: Annotated[Literal["waveform", "spectrogram", "none"], Keyword] = "none"
+    visualization: Visualization = "none"
+    picture: Picture = Field(default_factory=Picture)
     must_listen: bool = False
+
+    @property
+    def drawing(self) -> Drawing | None:
+        if self.visualization == "none":
+            return None
+        return Drawing.of(self.visualization, self.picture)
+
+    def idle_settings(self) -> dict[str, str]:
+        idle = {} if self.visualization == "spectrogram" else {"picture": "shows a spectrogram"}
+        return super().idle_settings() | idle
 
 
 class ClipTask[Settings: ClipSettings, Given: Answer](TaskType[Settings, Given]):
-    def pictures(self, design: StudyFile) -> set[str]:
-        return {settings.visualization for settings in design.variants(self.settings.kind)}
+    def drawings(self, design: StudyFile) -> list[Drawing]:
+        shown = (settings.drawing for settings in design.variants(self.settings.kind))
+        return list(dict.fromkeys(filter(None, shown)))
+
+    def drawing(self, trial: Trial[Settings]) -> Drawing | None:
+        return trial.settings.drawing
 
     def media(self, trial: Trial[Settings]) -> list[str]:
-        endings = [".flac", *PICTURE_FILES[trial.settings.visualization]]
-        return [f"media/{trial.stimulus.key}{ending}" for ending in endings]
+        drawing = self.drawing(trial)
+        return [trial.audio, drawing.file(trial.stimulus.key)] if drawing else [trial.audio]
 
     def scene(self, trial: Trial[Settings], urls: list[str]) -> Json:
         """What the browser needs to play and draw the clip, in a trial or in its feedback."""
-        picture = trial.settings.visualization
-        ticks = trial.study.about["frequency_ticks"][str(trial.stimulus.rate)]
-        return super().show(trial, urls) | {
-            "visualization": picture,
-            "peaks": urls[1] if picture == "waveform" else None,
-            "spectrogram": urls[1] if picture == "spectrogram" else None,
-            "frequency_ticks": ticks if picture == "spectrogram" else [],
-        }
+        return super().show(trial, urls) | shown_picture(trial, urls)
 
     def show(self, trial: Trial[Settings], urls: list[str]) -> Json:
         return self.scene(trial, urls) | {"must_listen": trial.settings.must_listen}
+
+    def stimulus_methods(
+        self, design: StudyFile, stimuli: Sequence[Stimulus], about: Json
+    ) -> list[str]:
+        return [
+            *spectrogram_methods(design, self.settings.kind, stimuli, about),
+            *super().stimulus_methods(design, stimuli, about),
+        ]
 
     def check_heard(self, trial: Trial[Settings], answer: Given) -> None:
         must_listen = trial.settings.must_listen and not answer.timed_out
@@ -56,7 +80,7 @@ def clip_methods(design: StudyFile, kind: str) -> list[str]:
 
 
 def _picture(settings: ClipSettings) -> str:
-    return f"the player {_PICTURES[settings.visualization]}"
+    return f"the player {PICTURES[settings.visualization]}"
 
 
 def _listening(settings: ClipSettings) -> str:

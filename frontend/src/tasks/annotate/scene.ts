@@ -3,8 +3,10 @@ import { h } from "../../shared/dom";
 import type { Host } from "../../shared/host";
 import type { Text } from "../../shared/text";
 import { clamp } from "../../shared/time";
+import type { FrequencyAxis } from "../../timeline/frequency";
 import { scrollBar } from "../../timeline/overview";
-import { loadSpectrogram, loadWaveform, type Picture } from "../../timeline/pictures";
+import { loadWaveform, type Picture } from "../../timeline/pictures";
+import { loadSpectrogram } from "../../timeline/spectrogram";
 import { Track } from "../../timeline/track";
 import { Viewport } from "../../timeline/viewport";
 import type { LabelChoice } from "./annotation";
@@ -16,15 +18,19 @@ export interface Scene {
   visualization: "waveform" | "spectrogram" | "none";
   peaks: string | null;
   spectrogram: string | null;
+  frequency_axis: FrequencyAxis | null;
   /** Hertz, and the share of the height from the bottom. */
   frequency_ticks: [number, number][];
+  /** The steps of zoom for which the server draws a finer picture. */
+  detail_levels: number[];
 }
 
 const LEAST_TICK_GAP = 0.1;
 
 export function sceneTrack({ duration, ...scene }: Scene, { text, signal }: Host): Track {
-  // Zoom goes to 16 times, and for long recordings on to about 50 pixels a second.
-  const steps = Math.max(4, Math.ceil(Math.log2((50 * duration) / Math.min(innerWidth, 1200))));
+  // Zoom goes to 16 times or the finest detail, and for long recordings to 50 pixels a second.
+  const forLength = Math.ceil(Math.log2((50 * duration) / Math.min(innerWidth, 1200)));
+  const steps = Math.max(4, forLength, ...scene.detail_levels);
   const lengths = Array.from({ length: steps + 1 }, (_, step) => duration / 2 ** step);
   const track = new Track(new Viewport(duration, lengths), text("position"), signal);
   track.element.dataset.visualization = scene.visualization;
@@ -37,12 +43,10 @@ export function sceneTrack({ duration, ...scene }: Scene, { text, signal }: Host
 
 /** Call once the track is in the page. */
 export async function showScene(track: Track, scene: Scene, signal: AbortSignal): Promise<void> {
-  const { visualization, peaks, spectrogram, duration } = scene;
+  const { peaks, spectrogram, duration, detail_levels: levels } = scene;
   let picture: Picture | undefined;
-  if (visualization === "waveform" && peaks) picture = await loadWaveform(peaks, duration, signal);
-  if (visualization === "spectrogram" && spectrogram) {
-    picture = await loadSpectrogram(spectrogram, duration);
-  }
+  if (peaks) picture = await loadWaveform({ url: peaks, duration, levels }, signal);
+  if (spectrogram) picture = await loadSpectrogram({ url: spectrogram, duration, levels }, signal);
   await track.show(picture);
 }
 

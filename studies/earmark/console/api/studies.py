@@ -164,7 +164,7 @@ class StimulusAudioView(StudyAPIView):
     @documented("get_stimulus_audio", BYTES)
     def get(self, request: Request, name: str, key: str) -> HttpResponseBase:
         """The stimulus as WAV."""
-        return timelines.send_media(request, self.study, key, picture=False)
+        return timelines.send_audio(request, self.study, key)
 
 
 class Checklist(BaseModel):

@@ -64,7 +64,9 @@ def person(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpRespons
         "work": work,
         "person": work.person,
         "page": page,
-        "trials": [(t, timelines.timeline(frozen, t.stimulus, t.truth, t.regions)) for t in page],
+        "trials": [
+            (t, timelines.timeline(frozen, t.stimulus, t.picture, t.truth, t.regions)) for t in page
+        ],
         "can_exclude": work.person.status in ("completed", "active", "lapsed", "surplus"),
     }
     return render(request, "console/person.html", context)

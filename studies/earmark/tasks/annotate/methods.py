@@ -4,12 +4,8 @@ from earmark.design import StudyFile
 from earmark.design.description import by_condition
 from earmark.report.wording import listed
 from earmark.tasks.annotate.settings import AnnotateSettings
+from earmark.tasks.clips import PICTURES
 
-_PICTURES = {
-    "waveform": "showed the waveform",
-    "spectrogram": "showed a spectrogram on a mel frequency axis",
-    "none": "showed no picture of the sound",
-}
 _AIDS = {
     "zoom": "zoom",
     "speed": "change the playback speed",
@@ -36,7 +32,7 @@ def _listening(settings: AnnotateSettings) -> str:
 
 
 def _picture(settings: AnnotateSettings) -> str:
-    return f"the timeline {_PICTURES[settings.visualization]}"
+    return f"the timeline {PICTURES[settings.visualization]}"
 
 
 def _aids(settings: AnnotateSettings) -> str:

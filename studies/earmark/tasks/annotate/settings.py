@@ -1,11 +1,9 @@
 """The settings of the `annotate` step."""
 
-from typing import Annotated, Literal
-
 from pydantic import Field
 
-from earmark.design.section import Keyword, Section
-from earmark.tasks.base import Task
+from earmark.design.section import Section
+from earmark.tasks.clips import ClipSettings, Visualization
 
 
 class Aids(Section):
@@ -16,11 +14,10 @@ class Aids(Section):
     undo: bool = True
 
 
-class AnnotateSettings(Task):
+class AnnotateSettings(ClipSettings):
     kind = "annotate"
     has_feedback = True
 
-    visualization: Annotated[Literal["waveform", "spectrogram", "none"], Keyword] = "spectrogram"
+    visualization: Visualization = "spectrogram"
     proximity: bool = False
-    must_listen: bool = False
     aids: Aids = Field(default_factory=Aids)

@@ -13,14 +13,13 @@ from earmark.tasks.annotate.methods import interface
 from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.annotate.simulation import annotate
 from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Trial
+from earmark.tasks.clips import ClipTask
 from earmark.tasks.regions import END_SLACK, RegionTask
 lazy from earmark.analysis import Dataset
 lazy from earmark.analysis.scores import Scoring
 lazy from earmark.report.sections import ANNOTATE
 
 MAX_REGIONS = 2000
-ENOUGH_HEARD = 0.95
-PICTURE_FILES = {"waveform": [".json"], "spectrogram": [".webp"], "none": []}
 SCORES = {
     "segment_f": Outcome("segment F"),
     "segment_precision": Outcome("segment precision"),
@@ -44,32 +43,16 @@ class AnnotateAnswer(Answer):
 AnnotateTrial = Trial[AnnotateSettings]
 
 
-class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
+class AnnotateTask(
+    ClipTask[AnnotateSettings, AnnotateAnswer], RegionTask[AnnotateSettings, AnnotateAnswer]
+):
     settings = AnnotateSettings
     answer = AnnotateAnswer
 
-    def pictures(self, design: StudyFile) -> set[str]:
-        return {settings.visualization for settings in design.variants("annotate")}
-
-    def media(self, trial: AnnotateTrial) -> list[str]:
-        endings = PICTURE_FILES[trial.settings.visualization]
-        return [trial.audio, *(f"media/{trial.stimulus.key}{ending}" for ending in endings)]
-
-    def _scene(self, trial: AnnotateTrial, urls: list[str]) -> Json:
-        picture = trial.settings.visualization
-        ticks = trial.study.about["frequency_ticks"][str(trial.stimulus.rate)]
-        return super().show(trial, urls) | {
-            "visualization": picture,
-            "peaks": urls[1] if picture == "waveform" else None,
-            "spectrogram": urls[1] if picture == "spectrogram" else None,
-            "frequency_ticks": ticks if picture == "spectrogram" else [],
-        }
-
     def show(self, trial: AnnotateTrial, urls: list[str]) -> Json:
-        return self._scene(trial, urls) | {
+        return super().show(trial, urls) | {
             "proximity": trial.settings.proximity,
             "aids": vars(trial.settings.aids),
-            "must_listen": trial.settings.must_listen,
         }
 
     def feedback(self, trial: AnnotateTrial, answer: Json, urls: list[str]) -> Json:
@@ -77,12 +60,10 @@ class AnnotateTask(RegionTask[AnnotateSettings, AnnotateAnswer]):
             {name: event[name] for name in ("onset", "offset", "label")} | {"proximity": None}
             for event in trial.truth
         ]
-        return self._scene(trial, urls) | {"truth": truth, "regions": answer["regions"]}
+        return self.scene(trial, urls) | {"truth": truth, "regions": answer["regions"]}
 
     def accept(self, trial: AnnotateTrial, answer: AnnotateAnswer) -> Json:
-        must_listen = trial.settings.must_listen and not answer.timed_out
-        if must_listen and (answer.heard or 0) < ENOUGH_HEARD:
-            raise EarmarkError("Listen to the whole scene before submitting.")
+        self.check_heard(trial, answer)
         for number, region in enumerate(answer.regions, 1):
             if fault := _fault_in(region, trial, answer.timed_out):
                 span = f"{region.onset:g} s to {region.offset:g} s"
