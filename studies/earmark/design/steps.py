@@ -186,6 +186,8 @@ class Task(OptionalStep):
     has_stimuli_by_task: ClassVar[bool] = False
     has_feedback: ClassVar[bool] = False
     has_practice_score: ClassVar[bool] = True
+    # If not, a study of it needs no labels, and its checks need no truth.
+    needs_truth: ClassVar[bool] = True
 
     order: Order = "balanced-latin-square"
     trials: int | None = Field(None, ge=1)
@@ -251,6 +253,10 @@ class Task(OptionalStep):
     def idle_settings(self) -> dict[str, str]:
         """Those that the others leave with no effect, each with what a task must do to use it."""
         return {}
+
+    def own_questions(self) -> list[Question]:
+        """Those that it asks in each trial."""
+        return []
 
     def objection_to(self, factors: Factors) -> str | None:
         """Why this task cannot run with these factors, or None if it can."""

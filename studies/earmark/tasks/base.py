@@ -79,6 +79,7 @@ class Trial[Settings: Task]:
     study: BuiltStudy
     participant: str
     turn: int
+    heard_before: bool = False  # whether an earlier task has played it to this person
 
     @property
     def task(self) -> TaskType[Settings, Any]:
