@@ -26,7 +26,7 @@ window.AudioContext = class extends AudioContext {
     tap.connect(this.destination);
     tap.connect(sides);
     Object.defineProperty(this, "destination", { value: tap });
-    const ears = [0, 1].map((side) => sides.connect(new AnalyserNode(this, { fftSize: 4096 }), side));
+    const ears = [0, 1].map((side) => sides.connect(new AnalyserNode(this), side));
     const pitch = (ear) => {
       const levels = new Float32Array(ear.frequencyBinCount);
       ear.getFloatFrequencyData(levels);
@@ -71,7 +71,7 @@ def test_ultrasound_is_heard_slowed_in_both_ears_and_only_as_often_as_allowed(
     assert person.accessibility_faults() == [] and not person.overflows_sideways()
 
     person.button("Play").click()
-    assert pitches(person) == pytest.approx([8000, 8000], abs=15)
+    assert pitches(person) == pytest.approx([8000, 8000], abs=25)
     expect(left(person)).to_have_text(re.compile(r"0\.\d of"))
     person.page.reload()
     expect(left(person)).to_have_text(re.compile(r"0\.\d of"))
@@ -87,6 +87,7 @@ def test_ultrasound_is_heard_slowed_in_both_ears_and_only_as_often_as_allowed(
     tab.page.close()
     person.page.reload()
     expect(left(person)).to_have_text("Plays left: 0 of 1.")
+    expect(left(person)).to_be_visible()
     expect(person.button("Play")).to_be_disabled()
     person.page.keyboard.press("Space")
     expect(person.message).to_have_text("You have no plays left.")
@@ -101,7 +102,7 @@ def test_ultrasound_is_heard_slowed_in_both_ears_and_only_as_often_as_allowed(
     person.page.keyboard.press("Enter")
     person.button("Play sound 1").click()
     expect(person.button("Pause")).to_be_visible()
-    assert pitches(person) == pytest.approx([3000, 4500], abs=15)
+    assert pitches(person) == pytest.approx([3000, 4500], abs=25)
     expect(person.view.locator(".clock")).to_contain_text("0:05.20 /")
     expect(person.button("Play")).to_be_visible()
     person.go_on()

@@ -18,14 +18,14 @@ function playsNote(player: Player, text: Text): HTMLElement | undefined {
   const { plays } = player;
   if (!plays?.allowed) return;
   const { allowed } = plays;
-  const count = h("strong");
+  const count = h("strong", { class: "plays-left" });
   const note = h("p", {}, count, " ", text("plays_help"));
   const show = () => {
     // Rounded up, so that it reads 0 only once nothing can be played.
     const { left } = plays;
     const tenths = left && Math.max(1, Math.ceil(10 * left - 0.05));
     setText(count, text("plays_left", { left: tenths / 10, of: allowed }));
-    note.classList.toggle("spent", !left);
+    note.classList.toggle("none-left", !left);
   };
   player.on("change", show);
   show();
