@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.audio import playable, ultrasound
+from earmark.audio import decode, playable, ultrasound
 from earmark.audio.channels import folded
 from earmark.base import EarmarkError
 from earmark.soundscapes import generate
@@ -108,6 +108,18 @@ def test_recordings_keep_their_channels_and_their_rate(tmp_path):
     assert "bat.wav" in slowed and "give away" in slowed and "array.wav" in many
     assert 'data-audio="check/bat.flac"' in (out / "index.html").read_text()
     assert peak_hz(*soundfile.read(out / "check/bat.flac")) == pytest.approx(8000, abs=5)
+
+
+def test_a_search_gets_its_tracks_in_mono_at_a_rate_that_browsers_play(tmp_path):
+    write(tmp_path / "field/a.wav", np.c_[tone(rate=192_000), tone(rate=192_000)], 192_000)
+    write(tmp_path / "field/b.wav")
+    (tmp_path / "t.csv").write_text("file,task,example\na.wav,owl,b.wav\n")
+    recordings = {"folder": "field", "table": "t.csv"}
+    generate(
+        study(tmp_path, {"task": ["owl"]}, steps=["search"], recordings=recordings),
+        tmp_path / "out",
+    )
+    assert decode.probe(tmp_path / "out/a.wav") == decode.AudioInfo(1, 96000, 1)
 
 
 def scenes(folder, **settings):

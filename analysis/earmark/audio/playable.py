@@ -4,7 +4,7 @@ from pathlib import Path
 
 import soundfile
 
-from earmark.audio import decode
+from earmark.audio import decode, ultrasound
 from earmark.audio.encode import to_pcm16
 
 LOWEST_RATE, HIGHEST_RATE = 8000, 96_000
@@ -22,6 +22,15 @@ def heard_rate(rate: int, slowdown: int) -> int:
         slowdown == 1 and heard <= HIGHEST_RATE and not heard % 10
     )
     return heard if fits else _ENOUGH_RATE
+
+
+def slowdown_of(path: Path) -> int:
+    """How far a file must be slowed for all that it holds to be heard."""
+    rate = decode.probe(path).rate
+    if rate <= 2 * ultrasound.HEARING_HZ:
+        return 1
+    blocks = decode.blocks(path, rate, mix="stereo")
+    return ultrasound.slowdown_for(max(ultrasound.call_in(block, rate) for block in blocks))
 
 
 def write_copy(source: Path, path: Path, slowdown: int = 1) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 import soxr
 
 from earmark.analysis.dataset import Dataset
-from earmark.audio import decode, encode, playable, ultrasound
+from earmark.audio import decode, encode, playable
 from earmark.base import EarmarkError
 
 MAX_SCENES = 100
@@ -43,7 +43,7 @@ def sounds(data: Dataset, names: list[str]) -> dict[str, dict[str, Any]]:
             info = decode.probe(path)
             slowdown = int(float(given.get(name) or 1))
             if name not in given and info.rate > _USUAL_RATE and info.duration <= left:
-                slowdown = _slowdown_of(path, info.rate)
+                slowdown = playable.slowdown_of(path)  # an import does not say
             if (seconds := info.duration * slowdown) > left:
                 found[name] = full
                 continue
@@ -53,12 +53,6 @@ def sounds(data: Dataset, names: list[str]) -> dict[str, dict[str, Any]]:
         except EarmarkError:
             found[name] = {"why": "This scene’s audio file cannot be read."}
     return found
-
-
-def _slowdown_of(path: Path, rate: int) -> int:
-    """For data that does not say, such as an import."""
-    blocks = decode.blocks(path, rate, mix="stereo")
-    return ultrasound.slowdown_for(max(ultrasound.call_in(block, rate) for block in blocks))
 
 
 def _data_url(path: Path, own_rate: int, slowdown: int) -> str:

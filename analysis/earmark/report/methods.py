@@ -40,7 +40,7 @@ def by_heading(study: Study, sections: list[Section]) -> dict[str, list[str]]:
         "Participants": [_participants(study)],
         "Design": [design(info)],
         "Stimuli": [[*_stimuli(data), *given["Stimuli"], *classes(data.labels)]],
-        "Procedure": [[*given["Procedure"], *_trials(data)]],
+        "Procedure": [[*given["Procedure"], *_slowing(data), *_trials(data)]],
         "Interface": [given["Interface"]],
         "Analysis": [[*analysed, *info.notes], *_said_once(sections)],
         "Software": [_software(study)],
@@ -138,6 +138,20 @@ def classes(labels: list[str]) -> list[str]:
         return [f"There were {len(labels):,} classes."]
     verb = "classes were" if len(labels) > 1 else "class was"
     return [f"The {verb} {listed(map(words, labels))}."] if labels else []
+
+
+def _slowing(data: Dataset) -> list[str]:
+    trials = data.main_trials(None)
+    factors = pd.to_numeric(trials.get("slowed_by", pd.Series()), errors="coerce")
+    if (slowed := factors[factors > 1]).empty:
+        return []
+    share = "every" if len(slowed) == len(trials) else f"{len(slowed):,} of the {len(trials):,}"
+    times = listed((f"{factor:g}" for factor in sorted(slowed.unique())), "or")
+    return [
+        f"In {share} main {'trial' if share == 'every' else 'trials'}, playback was slowed {times} "
+        "times by time expansion, which lowers the pitch by as much. Participants were told so. "
+        "Times and frequencies within a sound are those of the recording."
+    ]
 
 
 def _trials(data: Dataset) -> list[str]:

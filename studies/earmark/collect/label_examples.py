@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.audio import decode, encode, loudness
+from earmark.audio import decode, encode, loudness, playable
 from earmark.base import EarmarkError
 from earmark.collect.screening_sounds import RATE, level_of
 from earmark.design import StudyFile
@@ -22,7 +22,10 @@ def make_examples(design: StudyFile, work: Path, a_stimulus: Path) -> None:
     (work / "examples").mkdir()
 
     def make(place: int, name: str) -> None:
-        samples, _ = decode.read(design.folder / name, RATE)
+        # Slowed as a stimulus would be, so that the two sound alike.
+        path, slowdown = design.folder / name, design.task.slowdown
+        slowdown = playable.slowdown_of(path) if slowdown == "auto" else slowdown
+        samples, _ = decode.read(path, RATE * slowdown, "mono")
         measured = loudness.integrated(samples, RATE)
         if not math.isfinite(measured):
             raise EarmarkError(f"The example {name} is silent, or too high to be heard.")

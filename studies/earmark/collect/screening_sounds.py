@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.audio import decode, encode, loudness
+from earmark.audio import decode, encode, loudness, ultrasound
 from earmark.base import EarmarkError, Json
 from earmark.design import StudyFile
 from earmark.design.section import unknown
@@ -48,7 +48,10 @@ def make_sounds(
 
 def level_of(a_stimulus: Path) -> float:
     """As loud as the study's own stimuli, so that one volume setting serves throughout."""
-    start = next(decode.blocks(a_stimulus, RATE))
+    rate = decode.probe(a_stimulus).rate
+    # Slowed, a call is as loud as any sound, so it must count.
+    call = ultrasound.call_in(next(decode.blocks(a_stimulus, rate, mix="stereo")), rate)
+    start = next(decode.blocks(a_stimulus, RATE * ultrasound.slowdown_for(call), mix="mono"))
     return float(np.clip(loudness.integrated(start, RATE), -45, -16))
 
 
@@ -137,6 +140,10 @@ class SoundMaker:
         if label not in self.bank.labels:
             raise EarmarkError(f"A step names the {unknown('label', label, self.bank.labels)}")
         clips = self.bank.clips(label)
+        if high := next((clip.file for clip in clips if clip.slowdown > 1), None):
+            raise EarmarkError(
+                f"`pick-class` and `calibration` cannot slow {high}, which is too high to hear."
+            )
         chosen = []
         for index in self.rng.permutation(len(clips))[:count]:
             samples = clips[index].samples(RATE)[: CLIP_SECONDS * RATE]
