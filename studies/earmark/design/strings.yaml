@@ -88,7 +88,7 @@ time_up: Time is up. Your work is being sent.
 too_soon: Please keep working for {seconds} s more.
 listen_first: Please listen to the whole recording first. You have heard {percent}% of it.
 slowed: Slowed {times}×.
-slowed_help: This recording plays slower and lower than real life. Times and frequencies are the real ones.
+slowed_help: It sounds lower than in real life. The times and frequencies shown are the real ones.
 plays_left: "Plays left: {left} of {of}."
 plays_help: Pausing costs nothing. Playing a part uses up a play of that part only.
 plays_spent: You have no plays left.

@@ -40,7 +40,7 @@ def create(file: Path, replace: bool) -> None:
         f"Created {study.name}: {count} {sounds}, {_size(design)}. "
         f"Next: earmark study checklist {study.name}, and earmark study open {study.name}"
     )
-    _warn(*study.about.get("warnings", ()), study.advice)
+    _warn(*study.about.get("warnings", ()), *study.about.get("sound_warnings", ()), study.advice)
 
 
 @command.command()
@@ -81,7 +81,7 @@ def _planned_stimuli(design: StudyFile) -> dict[str, dict[str, str]]:
     example_files(design)
     if not design.soundscapes:
         planned = plan(design)
-        _warn(*planned["info"]["warnings"])
+        _warn(*planned["info"]["warnings"], *planned["info"]["sound_warnings"])
         design.check_labels(planned["info"]["labels"])
         return {scene["id"]: scene["levels"] for scene in planned["scenes"]}
     if design.soundscapes.sounds != "builtin":
