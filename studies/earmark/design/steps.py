@@ -214,6 +214,11 @@ class Task(OptionalStep):
         """A task that cannot slow a sound gets its stimuli in mono, at up to 96 kHz."""
         return "slowdown" not in self.unused
 
+    @property
+    def needs_bands(self) -> bool:
+        """Whether mixed events must have their band of frequencies measured."""
+        return False
+
     def is_default(self, name: str) -> bool:
         default = type(self).model_fields[name].get_default(call_default_factory=True)
         return bool(getattr(self, name) == default)

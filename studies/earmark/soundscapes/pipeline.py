@@ -13,7 +13,9 @@ from earmark.audio.decode import Samples
 from earmark.base import EarmarkError, Progress
 from earmark.base.blas import one_blas_thread
 from earmark.design import StudyFile
+from earmark.formats.regions import BAND
 from earmark.formats.tables import write_table
+from earmark.soundscapes.event_bands import add_bands
 from earmark.soundscapes.page import Picture, write_page, write_slowed
 from earmark.soundscapes.planning import Planner, extra_cells, main_cells
 from earmark.soundscapes.recordings import RecordingWriter
@@ -79,6 +81,7 @@ def generate_extras(
             study = study.model_copy(update={"soundscapes": cells[0].settings})
             renderer = SceneWriter(study)
             planned = Planner(study, renderer, kind, workers).plan(cells, gain_db)
+            add_bands(study, planned["scenes"], renderer.sounds, workers)
         rendered = _render(renderer, planned["scenes"], stage, False, False, workers, None)
         finish(planned, rendered, stage, page=False)
     return planned
@@ -126,7 +129,7 @@ def finish(
     if max(slowdowns) > 1:
         stimuli["auto_slowdown"] = slowdowns
     columns = ["stimulus", "event", "onset", "offset", "label", "snr", "eslr_f", "eslr_l", "source"]
-    events = pd.DataFrame(_event_rows(planned, rendered), columns=columns)
+    events = pd.DataFrame(_event_rows(planned, rendered), columns=[*columns, *BAND])
     write_table(stimuli, out / "stimuli.csv")
     write_table(events, out / "events.csv")
     (out / "set.json").write_text(json.dumps(planned["info"], indent=2))
@@ -138,7 +141,8 @@ def _event_rows(planned: SetPlan, rendered: dict[str, Rendered]) -> Iterator[tup
     for scene in planned["scenes"]:
         pairs = zip(events_of(scene), rendered[scene["id"]], strict=True)
         for number, (event, ratios) in enumerate(pairs, 1):
-            yield scene["id"], number, *event[:4], *ratios, event.excerpt and event.excerpt.file
+            source = event.excerpt and event.excerpt.file
+            yield scene["id"], number, *event[:4], *ratios, source, event.low_hz, event.high_hz
 
 
 def _renderer(study: StudyFile) -> Renderer:
@@ -148,7 +152,9 @@ def _renderer(study: StudyFile) -> Renderer:
 def _plan(study: StudyFile, renderer: Renderer, workers: int) -> SetPlan:
     if isinstance(renderer, RecordingWriter):
         return renderer.plan("main", None, workers, 0)
-    return Planner(study, renderer, "main", workers).plan(main_cells(study), 0)
+    planned = Planner(study, renderer, "main", workers).plan(main_cells(study), 0)
+    add_bands(study, planned["scenes"], renderer.sounds, workers)
+    return planned
 
 
 def _render(

@@ -5,16 +5,18 @@ from typing import Any
 import click
 lazy import pandas as pd
 
+from earmark.base.task_types import load_task
 from earmark.cli import commands
 from earmark.cli.commands.report import open_source, source_options
-lazy from earmark.analysis import plan_model, power, scores
+lazy from earmark.analysis import plan_model, power
 lazy from earmark.report import plan_wording
 lazy from earmark.report.sections.plan import with_exclusions
 
 SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 CLEAR_GAIN = 0.02
 OUTCOMES = [
-    "segment_f", "segment_precision", "segment_recall", "event_f", "intersection_f", "log_seconds",
+    "segment_f", "segment_precision", "segment_recall", "event_f", "intersection_f", "box_overlap",
+    "box_f", "log_seconds",
 ]  # fmt: skip
 
 
@@ -65,7 +67,7 @@ def command(
         if plan:
             curve = power.plan_power_curve(plan_model.fit_plan(data, plan), data.info, **options)
         else:
-            trials = data.analysed if outcome == "log_seconds" else scores.Scoring(data).trials
+            trials = load_task("annotate").outcome_table(data, outcome)
             curve = power.power_curve(trials, outcome, data.info, **options)
     needed = power.people_needed(curve, target)
     planned = enumerate(plan.contrasts if plan else (), 1)

@@ -20,7 +20,7 @@ def interface(design: StudyFile) -> list[str]:
         "Participants played each scene as often as they liked, marked each sound event’s start "
         "and end on a timeline, and chose its label from a list."
     ]
-    for say in (_picture, _aids, _asked, _listening):
+    for say in (_picture, _boxes, _aids, _asked, _listening):
         sentences += by_condition(design, "annotate", say)
     return sentences
 
@@ -33,6 +33,14 @@ def _listening(settings: AnnotateSettings) -> str:
 
 def _picture(settings: AnnotateSettings) -> str:
     return f"the timeline {PICTURES[settings.visualization]}"
+
+
+def _boxes(settings: AnnotateSettings) -> str:
+    if not settings.boxes:
+        return ""
+    drawn = "they drew each event as a box, which also gave its lowest and highest frequency"
+    heard = ", and heard a box through eighth-order Butterworth filters at those two"
+    return drawn + heard if settings.aids.region_playback else drawn
 
 
 def _aids(settings: AnnotateSettings) -> str:

@@ -1,8 +1,10 @@
 """The settings of the `annotate` step."""
 
-from pydantic import Field
+from typing import Self
 
-from earmark.design.section import Section
+from pydantic import Field, model_validator
+
+from earmark.design.section import Section, fault
 from earmark.tasks.clips import ClipSettings, Visualization
 
 
@@ -20,4 +22,18 @@ class AnnotateSettings(ClipSettings):
 
     visualization: Visualization = "spectrogram"
     proximity: bool = False
+    boxes: bool = False
     aids: Aids = Field(default_factory=Aids)
+
+    @model_validator(mode="after")
+    def _boxes_have_a_picture(self) -> Self:
+        if self.boxes and self.visualization != "spectrogram":
+            message = (
+                f"`boxes` are drawn on a spectrogram, and `visualization` is {self.visualization}."
+            )
+            raise fault(message, "boxes")
+        return self
+
+    @property
+    def needs_bands(self) -> bool:
+        return self.boxes

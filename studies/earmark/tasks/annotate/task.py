@@ -9,6 +9,7 @@ lazy import pandas as pd
 from earmark.analysis.plan import Outcome
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
+from earmark.tasks.annotate import boxes
 from earmark.tasks.annotate.methods import interface
 from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.annotate.simulation import annotate
@@ -16,6 +17,7 @@ from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson,
 from earmark.tasks.clips import ClipTask
 from earmark.tasks.regions import END_SLACK, RegionTask
 lazy from earmark.analysis import Dataset
+lazy from earmark.analysis.box_scores import BoxScoring
 lazy from earmark.analysis.scores import Scoring
 lazy from earmark.report.sections import ANNOTATE
 
@@ -27,6 +29,7 @@ SCORES = {
     "event_f": Outcome("event F"),
     "intersection_f": Outcome("intersection-based F"),
 }
+BOX_SCORES = {"box_overlap": Outcome("box overlap"), "box_f": Outcome("box F")}
 
 
 class MarkedRegion(AnswerPart):
@@ -34,6 +37,8 @@ class MarkedRegion(AnswerPart):
     offset: float
     label: str | None = None
     proximity: Literal["near", "far", "not sure"] | None = None
+    low_hz: float | None = None
+    high_hz: float | None = None
 
 
 class AnnotateAnswer(Answer):
@@ -49,6 +54,10 @@ class AnnotateTask(
     settings = AnnotateSettings
     answer = AnnotateAnswer
 
+    def scene(self, trial: AnnotateTrial, urls: list[str]) -> Json:
+        axis = boxes.drawn_on(trial)
+        return super().scene(trial, urls) | {"boxes": axis and vars(axis)}
+
     def show(self, trial: AnnotateTrial, urls: list[str]) -> Json:
         return super().show(trial, urls) | {
             "proximity": trial.settings.proximity,
@@ -57,7 +66,9 @@ class AnnotateTask(
 
     def feedback(self, trial: AnnotateTrial, answer: Json, urls: list[str]) -> Json:
         truth = [
-            {name: event[name] for name in ("onset", "offset", "label")} | {"proximity": None}
+            {name: event[name] for name in ("onset", "offset", "label")}
+            | {"proximity": None}
+            | (boxes.band_fields(event) if trial.settings.boxes else {})
             for event in trial.truth
         ]
         return self.scene(trial, urls) | {"truth": truth, "regions": answer["regions"]}
@@ -73,7 +84,15 @@ class AnnotateTask(
         stored = vars(answer) | {"regions": [region for region in regions if region["label"]]}
         if unlabelled := [region for region in regions if not region["label"]]:
             stored["unlabelled"] = unlabelled
-        return stored
+        return boxes.as_stored(stored, trial)
+
+    def score(self, trial: AnnotateTrial, answer: Json) -> float | None:
+        if trial.settings.boxes:
+            return boxes.overlap(trial, answer)
+        return super().score(trial, answer)
+
+    def columns(self, answer: Json) -> Json:
+        return super().columns(answer) | boxes.shown_columns(answer)
 
     def rows(self, trial: AnnotateTrial, answer: Json) -> dict[str, list[Json]]:
         cut_short = [
@@ -83,9 +102,11 @@ class AnnotateTask(
         return super().rows(trial, answer) | {"interactions": cut_short}
 
     def outcomes(self) -> dict[str, Outcome]:
-        return SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
+        return SCORES | BOX_SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
 
     def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
+        if outcome in BOX_SCORES:
+            return BoxScoring(Scoring(data)).trials
         return Scoring(data).trials if outcome in SCORES else data.analysed
 
     def methods(self, design: StudyFile) -> list[str]:
@@ -112,4 +133,4 @@ def _fault_in(region: MarkedRegion, trial: AnnotateTrial, timed_out: bool) -> st
         return "needs a proximity: near, far or not sure"
     if region.proximity and not asks_proximity:
         return "has a proximity, which this task does not ask for"
-    return None
+    return boxes.band_fault(region.low_hz, region.high_hz, trial)
