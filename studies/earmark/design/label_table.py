@@ -111,14 +111,19 @@ def _is_a_plain_list(text: str, name: str) -> bool:
     return not any(separator in text for separator in separators)
 
 
+def _typed(cell: str) -> str:
+    """Text pasted from a web page has no-break spaces, which nobody types in a study file."""
+    return composed(cell).replace("\xa0", " ")
+
+
 def _cells(table: pd.DataFrame, column: str) -> list[str]:
     cells = table[column] if column in table else [""] * len(table)
-    return ["" if cell.casefold() in tables.MISSING else composed(cell) for cell in cells]
+    return ["" if cell.casefold() in tables.MISSING else _typed(cell) for cell in cells]
 
 
 def _rows(table: pd.DataFrame, settings: TableSettings) -> dict[int, _Row]:
     """By line."""
-    labels = [composed(label) for label in table["label"]]
+    labels = [_typed(label) for label in table["label"]]
     if "parent" in table and settings.groups is None:
         groups = _groups_from_parents(table, labels)
     else:

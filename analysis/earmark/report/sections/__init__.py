@@ -9,6 +9,7 @@ from earmark.report.sections import (
     agreement,
     boxes,
     comparisons,
+    hierarchy,
     loudness,
     next_study,
     plan,
@@ -30,6 +31,7 @@ ANNOTATE: list[Build] = [
     quality.build,
     boxes.build,
     prelabels.build,
+    hierarchy.of_regions,
     comparisons.of_regions,
     agreement.build,
     proximity.build,
@@ -37,7 +39,7 @@ ANNOTATE: list[Build] = [
     next_study.build,
     scenes.build,
 ]
-TAG: list[Build] = [tags.build]
+TAG: list[Build] = [tags.build, hierarchy.of_tags]
 SEARCH: list[Build] = [search.build, comparisons.of_searches]
 
 

@@ -6,10 +6,7 @@ import type { Box } from "../../timeline/band";
 export const PROXIMITIES = ["near", "far", "not sure"] as const;
 export type Proximity = (typeof PROXIMITIES)[number];
 
-export interface LabelChoice {
-  value: string;
-  text: string;
-}
+export type { LabelChoice } from "../../labels/types";
 
 export interface Mark extends Box {
   label: string | null;

@@ -1,10 +1,11 @@
 // The annotator: one Annotation, shown by the track, the label panel and the list.
+import { LabelPicker } from "../../labels/picker";
 import { fill, h, setText } from "../../shared/dom";
 import { formatTime } from "../../shared/time";
 import { bandOf, formatBand, passBand } from "../../timeline/band";
 import type { FrequencyAxis } from "../../timeline/frequency";
 import { FINEST_SECONDS } from "../../timeline/geometry";
-import { KEYS, watchKeys } from "../../timeline/keys";
+import { watchKeys } from "../../timeline/keys";
 import { RegionEditor } from "../../timeline/region-editor";
 import { Toolbar } from "../../timeline/toolbar";
 import type { Track } from "../../timeline/track";
@@ -91,10 +92,13 @@ export class Annotator {
     });
     const { edges, markButton, historyButtons } = this.editor;
     this.questions = new QuestionPanel(screen, annotation, track.surface, context);
-    this.panel = new LabelPanel(labels, [this.questions.element, edges.element], text, (label) => {
-      this.labelSelected(label);
-      this.questions.scrollToMissing();
+    const picker = new LabelPicker(screen, context, {
+      onPick: (label) => {
+        this.labelSelected(label);
+        this.questions.scrollToMissing();
+      },
     });
+    this.panel = new LabelPanel(picker, [this.questions.element, edges.element], text);
     const whenEmpty = text(screen.boxes ? "list_empty_boxes" : "list_empty");
     this.list = new SoundList(text("list_title"), whenEmpty, text, {
       onSelect: (region) => this.reveal(region),
@@ -141,15 +145,13 @@ export class Annotator {
 
   private watchKeys(toolbar: Toolbar): HTMLElement {
     const { annotation, context } = this;
-    const { labels, aids } = context.screen;
-    const chords = KEYS.label.chords.slice(0, labels.length);
-    const shown = [chords.length > 1 ? `1 … ${chords.at(-1)}` : "1"];
-    const chooseLabel = (chord: string) => this.labelSelected(labels[chords.indexOf(chord)]?.value);
+    const { aids } = context.screen;
+    const { picker } = this.panel;
     const playSelected = () => annotation.selected && this.play(annotation.selected);
     const actions = {
       ...toolbar.actions,
       ...this.editor.actions,
-      label: chooseLabel,
+      ...picker.actions,
       ...this.questions.actions,
       playRegion: aids.region_playback && playSelected,
       step: (chord: string) => {
@@ -158,7 +160,7 @@ export class Annotator {
       },
       submit: context.submit,
     };
-    return watchKeys(context.root, context, actions, { label: { chords, shown } });
+    return watchKeys(context.root, context, actions, picker.keyChanges);
   }
 
   private reveal(region: Sound): void {
@@ -172,7 +174,7 @@ export class Annotator {
     this.context.player.play(region.onset, region.offset, passBand(region));
   }
 
-  private labelSelected(label: string | undefined): void {
+  private labelSelected(label: string): void {
     const { selected } = this.annotation;
     if (selected) this.annotation.update("label", selected.id, { label });
     else this.context.say(this.context.text("select_first"));

@@ -1,13 +1,8 @@
 // How a region is named and coloured, the same in the lanes and in the lists.
+import { toneOf } from "../../labels/chips";
+import type { LabelChoice } from "../../labels/types";
 import type { Text } from "../../shared/text";
-import type { LabelChoice, Mark, Proximity } from "./annotation";
-
-const TONES = 10;
-
-export function toneOf(label: string | null, labels: LabelChoice[]): string {
-  const index = labels.findIndex(({ value }) => value === label);
-  return index < 0 ? "tone-none" : `tone-${index % TONES}`;
-}
+import type { Mark, Proximity } from "./annotation";
 
 function labelText({ label }: Mark, labels: LabelChoice[], text: Text): string {
   return labels.find(({ value }) => value === label)?.text ?? label ?? text("unlabelled");
