@@ -16,6 +16,8 @@ class Outcome(NamedTuple):
     needs_truth: bool = True
     has_own_unit: bool = False
     """If not, its smallest effect is a share: of a score, or of a time."""
+    needs_setting: str | None = None
+    """A switch of the task that must be on for a trial to have this outcome."""
 
 
 @dataclass

@@ -58,7 +58,13 @@ def with_bands(table: pd.DataFrame, written: dict[str, str], notes: list[str]) -
 def _hertz(table: pd.DataFrame, name: str, written: dict[str, str]) -> NDArray[np.float64]:
     """A unit that is typed in a cell overrules the column's."""
     parts = table[name].str.extract(r"(?is)^(.*?)\s*(k?hz)?$")
-    unit = parts[1].fillna("").str.lower().map({"hz": 1, "khz": 1000}).fillna(_hertz_a_unit(name, written))
+    unit = (
+        parts[1]
+        .fillna("")
+        .str.lower()
+        .map({"hz": 1, "khz": 1000})
+        .fillna(_hertz_a_unit(name, written))
+    )
     return numbers(table.assign(**{name: parts[0]}), name) * unit.to_numpy(float)
 
 

@@ -29,7 +29,10 @@ SCORES = {
     "event_f": Outcome("event F"),
     "intersection_f": Outcome("intersection-based F"),
 }
-BOX_SCORES = {"box_overlap": Outcome("box overlap"), "box_f": Outcome("box F")}
+BOX_SCORES = {
+    "box_overlap": Outcome("box overlap", needs_setting="boxes"),
+    "box_f": Outcome("box F", needs_setting="boxes"),
+}
 
 
 class MarkedRegion(AnswerPart):
