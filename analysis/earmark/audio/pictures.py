@@ -66,10 +66,6 @@ def peaks_json(sound: Sound, count: int, span: Span | None = None) -> bytes:
     return json.dumps(rounded.tolist(), separators=(",", ":")).encode()
 
 
-def frequency_ticks(rate: int) -> list[tuple[float, float]]:
-    return Style.of(rate).axis.ticks()
-
-
 def spectrogram(
     sound: Sound, rate: int, width: int = 1600, height: int = HEIGHT, style: Style | None = None
 ) -> bytes:

@@ -14,7 +14,6 @@ from typing import Final
 from django.db import transaction
 
 from earmark import soundscapes
-from earmark.audio import pictures
 from earmark.base import EarmarkError, Json, Progress
 from earmark.base.task_types import load_task
 from earmark.collect import allocation, markdown, screening_sounds, shared_generation, studies
@@ -162,7 +161,7 @@ def _particulars(design: StudyFile, stimuli: list[Stimulus], work: Path, gain_db
         "finds_labels": True,
         "salt": secrets.token_hex(16),
         "extras": {role: [s.key for s in stimuli if s.role == role] for role in EXTRA_ROLES},
-        "frequency_ticks": {r: pictures.frequency_ticks(r) for r in {s.rate for s in stimuli}},
+        "zoom_detail": True,
         "probes": screening_sounds.make_sounds(
             design, work, work / "stimuli" / f"{stimuli[0].key}.wav", gain_db
         ),

@@ -54,7 +54,7 @@ def dataset_of(
     tables.add_stimuli()
     frames: dict[str, Any] = {name: pd.DataFrame(rows) for name, rows in tables.rows.items()}
     return Dataset(
-        _info(frozen, simulated=any(person.simulated for person in tables.people.values())),
+        _info(tables),
         audio=lambda stimulus: files.local_file(f"{study.prefix}/stimuli/{stimulus}.wav"),
         interactions=tables.interactions(),
         extra={name: frames.pop(name) for name in list(frames) if name not in SCHEMA},
@@ -77,11 +77,14 @@ def snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _info(study: Frozen, simulated: bool) -> StudyInfo:
+def _info(tables: _Tables) -> StudyInfo:
+    study, stimuli = tables.study, list(tables.stimuli.values())
+    simulated = any(person.simulated for person in tables.people.values())
     of_stimuli = {
         key: study.about[key] for key in ("versions", "synthetic", "has_truth", "credits")
     }
-    info = info_of(study.design, study.labels, study.about.get("finds_labels", False))
+    has_finder = study.about.get("finds_labels", False)
+    info = info_of(study.design, study.labels, has_finder, stimuli, study.about)
     return replace(info, simulated=simulated, **of_stimuli)
 
 

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 
 from earmark.base import Json
 from earmark.collect import browsers, offered_labels, statements
-from earmark.collect.flow import Visit
+from earmark.collect.flow import Screen, Visit
 from earmark.collect.frozen import Frozen, frozen_revision
 from earmark.collect.models import Participant, Study
 from earmark.collect.screens import SCREEN_KINDS
@@ -66,7 +66,8 @@ def _media_urls(visit: Visit, cursor: int, attempt: int) -> list[str]:
     return [f"/api/media/{ticket}/{part}" for part in range(count)]
 
 
-def media_name(ticket: str, part: int) -> str:
+def media_screen(ticket: str, part: int) -> tuple[Visit, Screen, str]:
+    """Whose a media URL is and for which screen, and its file's name in the study's folder."""
     found = _unsign(ticket, "media")
     if not found or not is_under_way(found[0].person):
         raise Http404
@@ -75,7 +76,12 @@ def media_name(ticket: str, part: int) -> str:
     names = SCREEN_KINDS[screen.kind].media(visit, screen, attempt)
     if part >= len(names):
         raise Http404
-    return f"{visit.study.prefix}/{names[part]}"
+    return visit, screen, names[part]
+
+
+def media_name(ticket: str, part: int) -> str:
+    visit, _, name = media_screen(ticket, part)
+    return f"{visit.study.prefix}/{name}"
 
 
 def _labels_url(visit: Visit, cursor: int) -> str | None:

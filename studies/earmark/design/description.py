@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from earmark.analysis.info import StudyInfo
+from earmark.base import Json
 from earmark.base.task_types import load_task
 from earmark.base.wording import duration, words
 from earmark.design import label_description, steps
@@ -43,8 +44,14 @@ _SCREENINGS = {
 }
 
 
-def info_of(design: StudyFile, labels: Sequence[str] = (), has_finder: bool = True) -> StudyInfo:
-    """All that is known before the stimuli are made, unless their `labels` are given."""
+def info_of(
+    design: StudyFile,
+    labels: Sequence[str] = (),
+    has_finder: bool = True,
+    stimuli: Sequence[Any] = (),
+    about: Json | None = None,
+) -> StudyInfo:
+    """All that is known before the stimuli are made, and more with what a built study has."""
     reward = design.recruitment.reward
     questions = [
         question.model_dump() | {"per_block": "each_block" in at}
@@ -74,11 +81,18 @@ def info_of(design: StudyFile, labels: Sequence[str] = (), has_finder: bool = Tr
             "Procedure": _procedure(design),
             "Interface": [
                 "The study ran in a web browser.",
-                *(line for kind in design.task_kinds for line in load_task(kind).methods(design)),
+                *_of_tasks(design, stimuli, about or {}),
                 *label_description.methods(design, list(labels or design.labels), has_finder),
             ],
         },
     )
+
+
+def _of_tasks(design: StudyFile, stimuli: Sequence[Any], about: Json) -> list[str]:
+    sentences = []
+    for task in map(load_task, design.task_kinds):
+        sentences += [*task.methods(design), *task.stimulus_methods(design, stimuli, about)]
+    return sentences
 
 
 def _recruitment(given: Recruitment) -> list[str]:

@@ -108,6 +108,8 @@ class StudyFile(Section):
         self._check_factors()
         self._check_size()
         self._check_conditions()
+        if info.context:
+            self._check_all_take_effect()
         if self.analysis:
             self.analysis.check(self)
             if info.context and "recordings" in info.context:
@@ -176,7 +178,7 @@ class StudyFile(Section):
             raise fault("crossed within factors need equal numbers of levels.", "within_design")
 
     def _check_conditions(self) -> None:
-        for levels in self._task_conditions():
+        for levels in self.task_conditions():
             named = ", ".join(f"{factor}={level}" for factor, level in levels.items())
             if not (tasks := [task for task in self.tasks if task.applies(levels)]):
                 raise fault(f"no task step is for {named}.", "steps")
@@ -187,6 +189,28 @@ class StudyFile(Section):
                     raise fault(f"with {named}: {relocated(error).message()}", "steps") from None
                 except ValueError as error:
                     raise fault(f"the `{task.kind}` step's labels: {error}", "steps") from None
+
+    def _check_all_take_effect(self) -> None:
+        """A setting that no condition can use is refused, whether a step gives it or a level."""
+        placed = [(at, step) for at, step in self.placed_steps() if isinstance(step, Task)]
+        idle: dict[tuple[Location, str], str] = {}
+        used = set()
+        for levels, (at, task) in itertools.product(self.task_conditions(), placed):
+            if not task.applies(levels):
+                continue
+            settings = self.under(task, levels)
+            given = [(at, name) for name in task.settable() if not task.is_default(name)]
+            for factor in self.setting_factors:
+                level = ("within" if factor in self.within else "between", factor, levels[factor])
+                names = self.factors[factor][levels[factor]].keys() & task.settable()
+                given += [(level, name) for name in names if not settings.is_default(name)]
+            needs = settings.idle_settings()
+            idle |= {(where, name): needs[name] for where, name in given if name in needs}
+            used |= {(where, name) for where, name in given if name not in needs}
+        for (where, name), need in idle.items():
+            if (where, name) not in used:
+                message = f"`{name}` does not apply, since no condition that has it {need}."
+                raise fault(message, *where, name)
 
     def _check_size(self) -> None:
         for side, limit in (("between", MAX_CELLS), ("within", MAX_BLOCKS)):
@@ -256,14 +280,14 @@ class StudyFile(Section):
     def variants(self, kind: str | None = None) -> list[Any]:
         """The settings that some condition gives a task step, or a step of this kind."""
         found = {}
-        for levels in self._task_conditions():
+        for levels in self.task_conditions():
             for task in self.tasks:
                 if task.applies(levels) and kind in (None, task.kind):
                     settings = self.under(task, levels)
                     found[task.kind, settings.model_dump_json()] = settings
         return list(found.values())
 
-    def _task_conditions(self) -> list[dict[str, str]]:
+    def task_conditions(self) -> list[dict[str, str]]:
         """Every combination of the levels that choose or change a task."""
         names = {*self.setting_factors, *(name for task in self.tasks for name in task.when)}
         return combinations({name: own for name, own in self.factors.items() if name in names})

@@ -50,7 +50,7 @@ def _pictures(design: StudyFile, kind: str) -> Iterable[tuple[Condition, Picture
         for name in design.setting_factors
         if any("picture" in changes for changes in design.factors[name].values())
     ]
-    for levels in design._task_conditions():
+    for levels in design.task_conditions():
         for step in (step for step in steps if step.applies(levels)):
             settings = dict(design.under(step, levels))
             if settings["visualization"] == "spectrogram":
