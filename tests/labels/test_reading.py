@@ -7,6 +7,7 @@ import pytest
 
 from earmark.base import EarmarkError
 from earmark.design import load_study, parse_study
+from earmark.design.description import info_of
 from earmark.design.study import read_resolved
 
 START = "name: a\nparticipants_per_cell: 1\nsoundscapes: {}\n"
@@ -156,3 +157,16 @@ def test_a_fault_does_not_list_every_label():
 def test_faults_are_named(labels, table, message):
     with pytest.raises(EarmarkError, match=message):
         study(f"labels: {labels}", **{"t.csv": table})
+
+
+def test_the_methods_describe_the_labels_without_listing_them():
+    rows = [f"kind {n},family {n // 50} > genus {n // 10},Some words" for n in range(500)]
+    design = study(
+        "labels: t.csv\nbetween: {labels: {some: [family 1, genus 20], one: [kind 3]}}",
+        **{"t.csv": "\n".join(["label,group,definition", *rows])},
+    )
+    said = " ".join(info_of(design).methods["Interface"])
+    assert "“some”, the only labels offered were the 60 of family 1 and genus 20." in said
+    assert "arranged in 10 groups, nested 2 deep (60 in all)" in said
+    assert "each label had a definition" in said
+    assert "found them by typing, through the groups" in said

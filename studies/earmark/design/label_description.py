@@ -1,9 +1,12 @@
 """A study's labels in words: for its methods, and for checking how its file was read."""
 
 from earmark.base.label_groups import group_levels
+from earmark.design.steps import Task
 from earmark.design.study import StudyFile
 from earmark.design.vocabulary import MOST_SHOWN, Vocabulary
 from earmark.report.wording import count, listed
+
+MOST_NAMED = 30
 
 
 def _groups(labels: Vocabulary) -> str:
@@ -24,6 +27,18 @@ def summary(labels: Vocabulary) -> str:
     return f"{count(len(labels), 'label')}{groups}{details and f'; {details}'}."
 
 
+def only_offered(design: StudyFile, settings: Task) -> list[str]:
+    """A clause on the task's `labels` setting, if it has one."""
+    if not settings.labels:
+        return []
+    asked = design.asked_labels(settings, [])
+    if len(settings.labels) > MOST_NAMED:
+        return [f"only {len(asked):,} of the labels were offered"]
+    if asked == settings.labels:
+        return [f"the only labels offered were {listed(asked)}"]
+    return [f"the only labels offered were the {len(asked):,} of {listed(settings.labels)}"]
+
+
 def methods(design: StudyFile, offered: list[str], has_finder: bool) -> list[str]:
     labels = design.labels
     sentences = [f"The labels were arranged in {_groups(labels)}."] if labels.groups else []
@@ -34,7 +49,7 @@ def methods(design: StudyFile, offered: list[str], has_finder: bool) -> list[str
     ]
     if details:
         sentences.append(f"For participants to consult, {listed(details)}.")
-    choosing = design.variants()
+    choosing = (task for task in design.variants() if task.picks_labels)
     if has_finder and any(len(design.asked_labels(t, offered)) > MOST_SHOWN for t in choosing):
         ways = f"by typing, {'through the groups' if labels.groups else 'in a list'}"
         sentences.append(

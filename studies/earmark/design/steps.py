@@ -247,6 +247,11 @@ class Task(OptionalStep):
             settings[name] = new
         return self.model_validate(settings)
 
+    @property
+    def picks_labels(self) -> bool:
+        """Whether people choose among all its labels at once, with the page's label picker."""
+        return False
+
     def asked_labels(self, offered: list[str]) -> list[str]:
         """Those that it asks about. The truth of the others is never used against an answer."""
         return self.labels or offered

@@ -176,6 +176,12 @@ class TaskType[Settings: Task, Given: Answer]:
         """From 0 to 1, against `trial.truth`. Called only where the study has a truth."""
         return None
 
+    def score_by(
+        self, trial: Trial[Settings], answer: Json, class_of: Callable[[str], str]
+    ) -> float | None:
+        """`score`, if the labels of one class counted as one. The console gives it for groups."""
+        return None
+
     def flags(self, trial: Trial[Settings], answer: Json, seconds: float) -> int:
         """The signs of careless work in one trial."""
         return flags.of_trial(trial.role, seconds, trial.listening_seconds, answer)

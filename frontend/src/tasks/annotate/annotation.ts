@@ -6,8 +6,6 @@ import type { Box } from "../../timeline/band";
 export const PROXIMITIES = ["near", "far", "not sure"] as const;
 export type Proximity = (typeof PROXIMITIES)[number];
 
-export type { LabelChoice } from "../../labels/types";
-
 export interface Mark extends Box {
   label: string | null;
   proximity: Proximity | null;

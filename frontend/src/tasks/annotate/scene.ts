@@ -1,4 +1,5 @@
 // The track of a recording that is shown whole, in the way that the condition asks for.
+import type { LabelSet } from "../../labels/types";
 import { h } from "../../shared/dom";
 import type { Host } from "../../shared/host";
 import type { Text } from "../../shared/text";
@@ -9,12 +10,10 @@ import { loadWaveform, type Picture } from "../../timeline/pictures";
 import { loadSpectrogram } from "../../timeline/spectrogram";
 import { Track } from "../../timeline/track";
 import { Viewport } from "../../timeline/viewport";
-import type { LabelChoice } from "./annotation";
 
-export interface Scene {
+export interface Scene extends LabelSet {
   audio: string;
   duration: number;
-  labels: LabelChoice[];
   visualization: "waveform" | "spectrogram" | "none";
   peaks: string | null;
   spectrogram: string | null;

@@ -1,7 +1,10 @@
 """The annotator, as a paper's methods describe it."""
 
+from functools import partial
+
 from earmark.design import StudyFile
 from earmark.design.description import by_condition
+from earmark.design.label_description import only_offered
 from earmark.report.wording import listed
 from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.clips import PICTURES
@@ -20,7 +23,7 @@ def interface(design: StudyFile) -> list[str]:
         "Participants played each scene as often as they liked, marked each sound event’s start "
         "and end on a timeline, and chose its label from a list."
     ]
-    for say in (_picture, _boxes, _aids, _asked, _listening):
+    for say in (_picture, _boxes, _aids, partial(_asked, design), _listening):
         sentences += by_condition(design, "annotate", say)
     return sentences
 
@@ -50,10 +53,9 @@ def _aids(settings: AnnotateSettings) -> str:
     )
 
 
-def _asked(settings: AnnotateSettings) -> str:
+def _asked(design: StudyFile, settings: AnnotateSettings) -> str:
     parts = [f"the prompt was “{settings.prompt}”"] if settings.prompt else []
-    if settings.labels:
-        parts.append(f"the only labels offered were {listed(settings.labels)}")
+    parts += only_offered(design, settings)
     if settings.proximity:
         parts.append("they rated each event as near, far or not sure")
     return listed(parts)

@@ -35,5 +35,9 @@ class AnnotateSettings(ClipSettings):
         return self
 
     @property
+    def picks_labels(self) -> bool:
+        return True
+
+    @property
     def needs_bands(self) -> bool:
         return self.boxes
