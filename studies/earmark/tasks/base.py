@@ -20,6 +20,8 @@ from earmark.tasks import playback
 from earmark.tasks.drawings import ENDINGS, Drawing
 from earmark.tasks.simulated import Reply, SimulatedPerson
 lazy from earmark.analysis import Dataset
+lazy from earmark.report.measures import Measure
+lazy from earmark.report.parts import Study
 lazy from earmark.tasks.media import make_media
 
 __all__ = [
@@ -104,7 +106,7 @@ class Trial[Settings: Task]:
     @property
     def truth(self) -> list[Json]:
         """The stimulus's events, of the labels that were asked about."""
-        return asked_truth(self.stimulus.events, self.labels)
+        return asked_truth(self.task.true_events(self.stimulus), self.labels)
 
 
 class TaskType[Settings: Task, Given: Answer]:
@@ -115,6 +117,10 @@ class TaskType[Settings: Task, Given: Answer]:
     # An ES module for the participant's page. Earmark's own tasks are part of that page's bundle.
     module: ClassVar[Path | None] = None
     has_score: ClassVar[bool] = True
+    # Whether a truth that has each clip's labels, and no times, is enough to score it.
+    takes_weak_truth: ClassVar[bool] = False
+    # If not, its trials are left out of label files, where they would seem to have marked nothing.
+    marks_regions: ClassVar[bool] = True
     # Whether the report reads the log of interactions.
     needs_log: ClassVar[bool] = False
     # Whether a person's practices may all use the same stimuli.
@@ -172,6 +178,14 @@ class TaskType[Settings: Task, Given: Answer]:
         """More of the answer, saved during the trial. This runs in the answer's transaction."""
         return {}
 
+    def is_scored(self, about: Json) -> bool:
+        """Whether a study of which this is the `about` has the truth that `score` needs."""
+        is_weak = self.takes_weak_truth and about.get("has_weak_truth", False)
+        return self.has_score and (about["has_truth"] or is_weak)
+
+    def true_events(self, stimulus: Stimulus) -> list[Json]:
+        return stimulus.events
+
     def score(self, trial: Trial[Settings], answer: Json) -> float | None:
         """From 0 to 1, against `trial.truth`. Called only where the study has a truth."""
         return None
@@ -219,6 +233,10 @@ class TaskType[Settings: Task, Given: Answer]:
 
     def report_sections(self) -> Sequence[Callable[..., Any]]:
         return ()
+
+    def report_measures(self, study: Study) -> list[Measure]:
+        """More outcomes on which the report compares conditions."""
+        return []
 
     def regions(self, answer: Json) -> list[Json]:
         """What the console draws over the truth."""
