@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from earmark.analysis.columns import ASIDE, FORMAT_VERSION
+from earmark.analysis.conditions import tasks_of
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.folders import staged
 from earmark.analysis.labelfiles import write_labels
@@ -74,9 +75,12 @@ def _whole_numbers(column: pd.Series[Any]) -> bool:
 
 
 def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
-    """Each analysed trial, of any type, with its regions."""
+    """Each analysed trial with its regions, but for those of tasks that mark none."""
     answers: list[Any] = []
+    tasks = tasks_of(dataset)
     for task_type in dataset.trials["task_type"].unique():
+        if task_type in tasks and not tasks[task_type].marks_regions:
+            continue
         trials = dataset.main_trials(task_type)
         columns = ["trial", *REGION, "proximity", *BAND]
         columns += [name for name in PROVENANCE if name in dataset.annotations]

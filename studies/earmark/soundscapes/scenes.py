@@ -76,6 +76,8 @@ class SetInfo(TypedDict):
     credits: list[Credit]
     gain_db: float
     versions: dict[str, str]
+    has_weak_truth: NotRequired[bool]
+    """In place of events, each scene has its labels in the column `true_labels`."""
     warnings: NotRequired[list[str]]
     """What was assumed or left unused in the experimenter's recordings and their truth."""
     sound_warnings: NotRequired[list[str]]

@@ -5,6 +5,7 @@ import pandas as pd
 
 from earmark.analysis import comparisons, learning, outcomes, questionnaires, searches
 from earmark.analysis.box_scores import has_boxes
+from earmark.analysis.conditions import one_task_a_condition, tasks_of
 from earmark.analysis.info import StudyInfo
 from earmark.analysis.stats import holm, need
 from earmark.base.wording import words
@@ -20,7 +21,7 @@ from earmark.report.measures import (
 )
 from earmark.report.parts import Section, Study
 from earmark.report.sections import factorial
-from earmark.report.wording import interval, number, p_value
+from earmark.report.wording import interval, listed, number, p_value
 
 SCORES = (
     "segment_f", "segment_precision", "segment_recall", "event_f", "intersection_f",
@@ -34,18 +35,29 @@ def build(study: Study) -> Section | None:
     """For a task with no comparisons of its own: on the score that it gave, and on time."""
     if "comparisons" in study.sections:
         return None
-    trials = study.data.main_trials(None)
-    return _section(study, analysts_own(study, trials) + present(trials, ["score", TIME]))
+    trials, tasks = one_task_a_condition(study.data), tasks_of(study.data)
+    # A task with outcomes of its own is compared on those.
+    others = [name for name, task in tasks.items() if "score" not in task.outcomes()]
+    scored = one_task_a_condition(study.data, among=set(study.data.trials["task_type"]) - {*others})
+    measures = analysts_own(study, trials) + _of_tasks(study) + present(scored, ["score"])
+    return _section(study, measures + present(trials, [TIME]))
+
+
+def _of_tasks(study: Study) -> list[Measure]:
+    return [own for task in tasks_of(study.data).values() for own in task.report_measures(study)]
 
 
 def of_regions(study: Study) -> Section:
     trials = study.data.analysed
-    times = present(trials, [TIME])
+    times = present(one_task_a_condition(study.data, "annotate"), [TIME])
     if not trials["stimulus"].isin(study.data.with_truth).any():
-        return _section(study, analysts_own(study, trials) + times)
+        return _section(study, analysts_own(study, trials) + _of_tasks(study) + times)
     scored = study.scoring.trials
     boxes = present(study.box_scoring.trials, BOX_SCORES) if has_boxes(study.data) else []
-    return _section(study, analysts_own(study, scored) + boxes + present(scored, SCORES) + times)
+    return _section(
+        study,
+        analysts_own(study, scored) + _of_tasks(study) + boxes + present(scored, SCORES) + times,
+    )
 
 
 def of_searches(study: Study) -> Section | None:
@@ -73,6 +85,8 @@ def _section(study: Study, measures: list[Measure] | None) -> Section:
     with section.part():
         need(info.factors, "The study has no factor, so there are no conditions to compare.")
         orders = _fixed_orders(section, study)
+        if measures and study.data.trials["task_type"].nunique() > 1:
+            measures = _across_tasks(section, info, measures)
         if measures is not None:
             with section.part("Factorial model"):
                 factorial.add(section, study.data, measures, orders)
@@ -90,6 +104,20 @@ def _section(study: Study, measures: list[Measure] | None) -> Section:
         with section.part("Learning over trials"):
             _learning(section, info, [measure for measure in measures if not measure.is_minor])
     return section
+
+
+def _across_tasks(section: Section, info: StudyInfo, measures: list[Measure]) -> list[Measure]:
+    """Say whose time is compared, and leave out the measures that only one condition has."""
+    for measure in measures:
+        if measure.name == TIME:
+            tasks = listed(f"“{name}”" for name in measure.trials["task_type"].unique())
+            for say in (section.text, section.method):
+                say(f"Time on task is that of the {tasks} trials.")
+    factors = list(info.factors)
+    kept = [measure for measure in measures if measure.trials[factors].nunique().max() > 1]
+    if kept and len(kept) < len(measures):
+        section.text("A measure that only one condition’s task has cannot be compared.")
+    return kept or measures
 
 
 def _fixed_orders(section: Section, study: Study) -> list[str]:

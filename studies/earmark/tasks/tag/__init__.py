@@ -1,0 +1,1 @@
+"""Saying which labels are in a clip."""
