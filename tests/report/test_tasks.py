@@ -16,6 +16,7 @@ PLUGIN = """
 from types import SimpleNamespace
 
 from earmark.report.parts import Section
+from earmark.tasks.base import TaskType
 
 
 def build(study):
@@ -25,7 +26,7 @@ def build(study):
     return section
 
 
-class Tally:
+class Tally(TaskType):
     settings = SimpleNamespace(kind="tally")
 
     def report_sections(self):
