@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_search import Searcher
+from tests.browser.test_search import COUNT_SOUNDS, Searcher
 
 STUDY = """
 name: {name}
@@ -76,16 +76,18 @@ def test_the_papers_screen_has_no_remedy_and_its_score_is_no_probability(site, n
     design = STUDY.format(name="paper").replace(
         "[interactive, manual]", "{paper: ised, scored: {suggestions: ised}}"
     )
-    person = newcomer().open(site.add_study("paper", design)).agree()
+    person = newcomer()
+    person.page.add_init_script(COUNT_SOUNDS)
+    person.open(site.add_study("paper", design)).agree()
     person.at("search")
     searcher, panel = Searcher(person).ready(), person.page.locator(".search-suggestions")
     expect(searcher.waiting).to_have_count(5)
     expect(person.page.locator(".search")).not_to_contain_text(
-        re.compile("likely|Relevance|Play all|too early|play the next")
+        re.compile("likely|Relevance|Play all|too early|play the next"), use_inner_text=True
     )
     edges = searcher.edges()
     searcher.press("p")
-    expect(person.button("Pause")).to_be_visible()
+    person.page.wait_for_function("() => sounded.length === 1")
     expect(person.button("Play")).to_be_visible()
     for left in (4, 3, 2, 1, 5):
         searcher.press("n")

@@ -41,6 +41,12 @@ class ShownRegion(BaseModel):
     offset: float
     label: str
     proximity: str | None = None
+    provenance: str | None = Field(None, description="`kept`, `changed` or `new`, by pre-labels.")
+
+
+class StartingRegion(ShownRegion):
+    fate: str = Field("", description="`kept`, `changed` or `deleted`.")
+    error: str = Field("", description="`false_alarm` or `shift`, if it is known to be one.")
 
 
 class AnsweredTrial(BaseModel):
@@ -57,6 +63,7 @@ class AnsweredTrial(BaseModel):
     picture: str | None = Field(description="Names the picture that was shown, if one was.")
     truth: list[ShownRegion]
     regions: list[ShownRegion]
+    prelabels: list[StartingRegion] = Field(description="The regions that the trial began with.")
     description: str = Field(description="The answer in words, apart from its regions.")
 
 
@@ -97,6 +104,10 @@ class PersonRecord(BaseModel):
     answers: list[QuestionAnswer]
     screenings: list[ScreeningResult]
     decisions: list[Decision]
+
+    @property
+    def has_prelabels(self) -> bool:
+        return any(trial.prelabels for trial in self.trials)
 
     @property
     def has_regions(self) -> bool:
@@ -187,6 +198,7 @@ def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTr
         picture=drawing.name if drawing else None,
         truth=trial.truth,
         regions=trial.task.regions(answer),
+        prelabels=trial.task.starting_regions(trial, answer),
         description=trial.task.describe(trial, answer),
     )
 

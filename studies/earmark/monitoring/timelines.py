@@ -30,6 +30,7 @@ class Lane:
     label: str
     truth: list[Bar] = field(default_factory=list)
     marked: list[Bar] = field(default_factory=list)
+    prelabels: list[Bar] = field(default_factory=list)
 
 
 @dataclass
@@ -48,11 +49,12 @@ def timeline(
     picture: str | None,
     truth: Iterable[ShownRegion],
     marked: Iterable[ShownRegion] = (),
+    prelabels: Iterable[ShownRegion] = (),
 ) -> Timeline:
     """`picture` names one of the study's drawings."""
     duration = study.stimulus(key).duration
     lanes: dict[str, Lane] = {}
-    for kind, regions in (("truth", truth), ("marked", marked)):
+    for kind, regions in (("truth", truth), ("marked", marked), ("prelabels", prelabels)):
         for region in regions:
             lane = lanes.setdefault(region.label, Lane(study.label_text(region.label)))
             width = max(THINNEST_PERCENT, 100 * (region.offset - region.onset) / duration)

@@ -12,6 +12,7 @@ lazy from earmark.collect.creation import create_study
 lazy from earmark.collect.studies import find
 lazy from earmark.design import StudyFile, label_description, load_study
 lazy from earmark.design.counterbalancing import Counterbalance, count_hearings, describe
+lazy from earmark.design.named_files import named_paths
 lazy from earmark.monitoring import progress
 lazy from earmark.monitoring.roster import Roster, built
 lazy from earmark.soundscapes import plan
@@ -79,6 +80,7 @@ def preregistration(file: Path) -> None:
 def _planned_stimuli(design: StudyFile) -> dict[str, dict[str, str]]:
     """Each stimulus's levels, once the experimenter's own sounds have been found."""
     example_files(design)
+    named_paths(design)
     if not design.soundscapes:
         planned = plan(design)
         _warn(*planned["info"]["warnings"], *planned["info"]["sound_warnings"])

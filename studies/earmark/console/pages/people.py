@@ -65,7 +65,8 @@ def person(request: ConsoleRequest, study: Study, pseudonym: str) -> HttpRespons
         "person": work.person,
         "page": page,
         "trials": [
-            (t, timelines.timeline(frozen, t.stimulus, t.picture, t.truth, t.regions)) for t in page
+            (t, timelines.timeline(frozen, t.stimulus, t.picture, t.truth, t.regions, t.prelabels))
+            for t in page
         ],
         "can_exclude": work.person.status in ("completed", "active", "lapsed", "surplus"),
     }

@@ -6,6 +6,7 @@ from earmark.design import StudyFile
 from earmark.design.description import by_condition
 from earmark.design.label_description import only_offered
 from earmark.report.wording import listed
+from earmark.tasks.annotate.prelabels.methods import describe_prelabels
 from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.clips import PICTURES
 
@@ -25,6 +26,8 @@ def interface(design: StudyFile) -> list[str]:
     ]
     for say in (_picture, _boxes, _aids, partial(_asked, design), _listening):
         sentences += by_condition(design, "annotate", say)
+    if any(settings.prelabels for settings in design.variants("annotate")):
+        sentences += by_condition(design, "annotate", describe_prelabels)
     return sentences
 
 

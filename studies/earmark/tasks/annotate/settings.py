@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from earmark.design.section import Section, fault
+from earmark.tasks.annotate.prelabels.settings import OptionalPrelabels
 from earmark.tasks.clips import ClipSettings, Visualization
 
 
@@ -23,6 +24,7 @@ class AnnotateSettings(ClipSettings):
     visualization: Visualization = "spectrogram"
     proximity: bool = False
     boxes: bool = False
+    prelabels: OptionalPrelabels = None
     aids: Aids = Field(default_factory=Aids)
 
     @model_validator(mode="after")
@@ -37,6 +39,9 @@ class AnnotateSettings(ClipSettings):
     @property
     def picks_labels(self) -> bool:
         return True
+
+    def named_files(self) -> list[str]:
+        return [self.prelabels.file] if self.prelabels and self.prelabels.file else []
 
     @property
     def needs_bands(self) -> bool:

@@ -1,6 +1,7 @@
 """The rules of the `annotate` step."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -11,15 +12,17 @@ from earmark.base import EarmarkError
 from earmark.design import StudyFile
 from earmark.tasks.annotate import boxes
 from earmark.tasks.annotate.methods import interface
+from earmark.tasks.annotate.prelabels import answers as prelabels
 from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.annotate.simulation import annotate
-from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Trial
+from earmark.tasks.base import Answer, AnswerPart, Json, Reply, SimulatedPerson, Stimulus, Trial
 from earmark.tasks.clips import ClipTask
 from earmark.tasks.regions import END_SLACK, RegionTask
 lazy from earmark.analysis import Dataset
 lazy from earmark.analysis.box_scores import BoxScoring
 lazy from earmark.analysis.scores import Scoring
 lazy from earmark.report.sections import ANNOTATE
+lazy from earmark.tasks.annotate.prelabels.building import build_prelabels
 
 MAX_REGIONS = 2000
 SCORES = {
@@ -42,6 +45,7 @@ class MarkedRegion(AnswerPart):
     proximity: Literal["near", "far", "not sure"] | None = None
     low_hz: float | None = None
     high_hz: float | None = None
+    prelabel: int | None = None
 
 
 class AnnotateAnswer(Answer):
@@ -57,6 +61,12 @@ class AnnotateTask(
     settings = AnnotateSettings
     answer = AnnotateAnswer
 
+    def read_files(
+        self, design: StudyFile, stimuli: Sequence[Stimulus], about: Json, folder: Path
+    ) -> None:
+        if any(settings.prelabels for settings in design.variants("annotate")):
+            build_prelabels(design, stimuli, about, folder)
+
     def scene(self, trial: AnnotateTrial, urls: list[str]) -> Json:
         axis = boxes.drawn_on(trial)
         return super().scene(trial, urls) | {"boxes": axis and vars(axis)}
@@ -65,6 +75,7 @@ class AnnotateTask(
         return super().show(trial, urls) | {
             "proximity": trial.settings.proximity,
             "aids": vars(trial.settings.aids),
+            "prelabels": prelabels.shown(trial) if trial.settings.prelabels else None,
         }
 
     def feedback(self, trial: AnnotateTrial, answer: Json, urls: list[str]) -> Json:
@@ -87,7 +98,7 @@ class AnnotateTask(
         stored = vars(answer) | {"regions": [region for region in regions if region["label"]]}
         if unlabelled := [region for region in regions if not region["label"]]:
             stored["unlabelled"] = unlabelled
-        return boxes.as_stored(stored, trial)
+        return prelabels.with_provenance(trial, boxes.as_stored(stored, trial))
 
     def score(self, trial: AnnotateTrial, answer: Json) -> float | None:
         if trial.settings.boxes:
@@ -95,14 +106,26 @@ class AnnotateTask(
         return super().score(trial, answer)
 
     def columns(self, answer: Json) -> Json:
-        return super().columns(answer) | boxes.shown_columns(answer)
+        return super().columns(answer) | boxes.shown_columns(answer) | prelabels.columns(answer)
 
     def rows(self, trial: AnnotateTrial, answer: Json) -> dict[str, list[Json]]:
         cut_short = [
             {"type": "unlabelled_region", "start": region["onset"], "end": region["offset"]}
             for region in answer.get("unlabelled", ())
         ]
-        return super().rows(trial, answer) | {"interactions": cut_short}
+        return (
+            super().rows(trial, answer)
+            | {"interactions": cut_short}
+            | prelabels.rows(trial, answer)
+        )
+
+    def starting_regions(self, trial: AnnotateTrial, answer: Json) -> list[Json]:
+        return prelabels.with_fates(trial, answer)
+
+    def describe(self, trial: AnnotateTrial, answer: Json) -> str:
+        return "\n".join(
+            filter(None, [super().describe(trial, answer), prelabels.summary(trial, answer)])
+        )
 
     def outcomes(self) -> dict[str, Outcome]:
         return SCORES | BOX_SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
