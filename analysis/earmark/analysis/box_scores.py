@@ -17,7 +17,8 @@ from earmark.formats.regions import BAND, REGION
 SHOWN = ["shown_low_hz", "shown_high_hz"]
 COUNTS = ["box_true", "box_banded", "box_given", "box_matched", "box_hits", "box_total_iou"]
 RATES = ["box_overlap", "box_f", "box_precision", "box_recall", "mean_iou"]
-_OF_A_PAIR = ["trial", "label", "iou", "low_octaves", "high_octaves"]
+_NO_BAND = (np.nan, np.nan)
+_OF_A_PAIR = ["trial", "label", "iou", "bandwidth_hz", "low_error_hz", "high_error_hz"]
 
 
 def has_boxes(data: Dataset) -> bool:
@@ -93,14 +94,15 @@ class BoxScoring:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """Each matched box's IoU, and by how many octaves its edges lie above its event's."""
+        """Each matched box's IoU, and how far its edges lie above those of its event's band."""
         rows = []
         for trial, one in self._comparisons.items():
             for event, region in one.pairs:
                 true, given = one.truth[event], one.answer[region]
-                edges = zip(given.band or (0, 0), true.band or (0, 0), strict=True)
-                octaves = [np.log2(a / b) if a and b else np.nan for a, b in edges]
-                rows.append((trial, true.label, one.ious[event, region], *octaves))
+                low, high = true.band or _NO_BAND
+                drawn = given.band or _NO_BAND
+                hertz = high - low, drawn[0] - low, drawn[1] - high
+                rows.append((trial, true.label, one.ious[event, region], *hertz))
         return pd.DataFrame(rows, columns=_OF_A_PAIR)
 
 

@@ -11,7 +11,39 @@ addEventListener("afterprint", () => {
   for (const details of folded) details.open = false;
 });
 
-function scenePlayer({ scenes, labels, unasked, sounds }) {
+/** A scene's boxes over its spectrogram. `pointed` is the trial to pick out, if any. */
+function drawBoxes(panel, { left, width, x }, labels, pointed) {
+  const canvas = byId("box-panel");
+  canvas.hidden = !panel;
+  if (!panel) return;
+  const [height, scale] = [Math.max(150, Math.min(240, width / 3)), Math.max(2, devicePixelRatio)];
+  Object.assign(canvas, { width: width * scale, height: height * scale });
+  const pen = canvas.getContext("2d");
+  const y = (share) => height * (1 - share);
+  pen.scale(scale, scale);
+  pen.fillStyle = "#f6f7f9";
+  pen.fillRect(left, 0, width - left, height);
+  pen.globalAlpha = 0.6;
+  if (panel.image?.complete) pen.drawImage(panel.image, left, 0, x(panel.seconds) - left, height);
+  Object.assign(pen, { globalAlpha: 1, fillStyle: "#566273", font: "12px system-ui, sans-serif", textAlign: "right", textBaseline: "middle" });
+  let above = Number.NEGATIVE_INFINITY;
+  for (const [hertz, share] of [...panel.ticks].reverse()) {
+    if (y(share) - above < 14) continue;
+    above = y(share);
+    pen.fillText(hertz < 1000 ? `${hertz} Hz` : `${hertz / 1000} kHz`, left - 8, Math.max(7, above));
+    pen.fillRect(left - 4, above, 4, 1);
+  }
+  for (const [onset, offset, code, bottom, top, trial] of panel.boxes) {
+    const stands = trial === null || trial === pointed;
+    pen.strokeStyle = trial === null ? "#1b2430" : labels[code][1];
+    pen.setLineDash(trial === null ? [6, 3] : []);
+    pen.lineWidth = stands ? 2 : 1;
+    pen.globalAlpha = stands ? 1 : pointed === undefined ? 0.7 : 0.12;
+    pen.strokeRect(x(onset), y(top), x(offset) - x(onset), y(bottom) - y(top));
+  }
+}
+
+function scenePlayer({ scenes, labels, unasked, sounds, panels = {} }) {
   const [select, audio, canvas] = ["scene", "sound", "regions"].map(byId);
   const [TRUTH, GAP, AXIS] = [14, 10, 20];
   let layout;
@@ -67,7 +99,16 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
       pen.textAlign = x(time) > width - 20 ? "right" : "center";
       pen.fillText(`${+time.toFixed(3)} s`, x(time), height - 8);
     }
+    showBoxes();
     placePlayhead();
+  }
+
+  function showBoxes(pointed) {
+    const panel = Object.hasOwn(panels, layout.scene.name) && panels[layout.scene.name];
+    if (panel.picture && !panel.image) {
+      panel.image = Object.assign(new Image(), { src: panel.picture, onload: () => showBoxes() });
+    }
+    drawBoxes(panel, layout, labels, pointed);
   }
 
   function placePlayhead() {
@@ -94,7 +135,7 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
   addEventListener("resize", draw);
   audio.addEventListener("play", follow);
   audio.addEventListener("timeupdate", placePlayhead);
-  canvas.addEventListener("click", ({ offsetX }) => {
+  byId("stage").addEventListener("click", ({ offsetX }) => {
     const { left, width, duration } = layout;
     if (audio.hidden || offsetX < left) return;
     audio.currentTime = (slowdown * duration * (offsetX - left)) / (width - left);
@@ -106,7 +147,9 @@ function scenePlayer({ scenes, labels, unasked, sounds }) {
     const answer = band?.answers[Math.floor((offsetY - band.top - TRUTH - 3) / line)];
     const truth = scene.truth && offsetY - band?.top < TRUTH ? "The truth" : "\u00a0";
     byId("pointed").textContent = answer ? `Participant ${answer[0]} ${answer[1] && `(${answer[1]})`}` : truth;
+    showBoxes(answer?.[4]);
   });
+  canvas.addEventListener("pointerleave", () => showBoxes());
   choose();
 }
 

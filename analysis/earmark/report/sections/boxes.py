@@ -21,6 +21,7 @@ _HEADINGS = {
     "box_recall": "Recall",
     "mean_iou": "Mean IoU",
 }
+_EDGES = {"low_error_hz": "Lower edge", "high_error_hz": "Upper edge"}
 _SHOWN = ["trials", "box_true", "box_given", *RATES]
 
 
@@ -102,18 +103,21 @@ def _by_condition(section: Section, scoring: BoxScoring) -> None:
 def _fit(section: Section, scoring: BoxScoring) -> None:
     pairs = scoring.pairs
     need(len(pairs), "No box overlaps an event of its class.")
-    edges = pairs[["low_octaves", "high_octaves"]].dropna(axis=1, how="all")
+    edges = pairs[list(_EDGES)].dropna(axis=1, how="all")
     caption = f"Matched boxes by their IoU. Those from {LEAST_IOU} up count toward box F."
     if not edges.empty:
-        caption += " The edges’ errors are cut off at two octaves."
-    draw = partial(_draw_fit, ious=pairs["iou"], edges=edges)
+        caption += (
+            " An edge’s error is positive where it was drawn too high, and is cut off at 50%."
+        )
+    percents = 100 * edges.div(pairs["bandwidth_hz"], axis=0)
+    draw = partial(_draw_fit, ious=pairs["iou"], edges=percents)
     section.figure("box_fit", caption, draw, (7, 2.4))
     rows = [
         {"label": label, "boxes": len(own), "mean_iou": own["iou"].mean()}
         | {column: own[column].dropna().median() for column in edges}
         for label, own in [("(all)", pairs), *pairs.groupby("label")]
     ]
-    headings = {"low_octaves": "Lower edge (octaves)", "high_octaves": "Upper edge (octaves)"}
+    headings = {column: f"{name} (Hz)" for column, name in _EDGES.items()}
     caption = "Matched boxes by class."
     if not edges.empty:
         caption += " An edge’s median error is positive where people drew it too high."
@@ -127,12 +131,11 @@ def _draw_fit(figure: Figure, ious: pd.Series[float], edges: pd.DataFrame) -> No
     left.axvline(LEAST_IOU, color=MUTED, lw=0.8, ls="--")
     left.set(xlabel="Intersection over union", ylabel="Boxes")
     left.locator_params(axis="y", integer=True, nbins=5)
-    names = {"low_octaves": "Lower edge", "high_octaves": "Upper edge"}
     for axes in right:
         for column, ink in zip(edges, COLOURS, strict=False):
-            counted = np.histogram(edges[column].dropna().clip(-2, 2), np.linspace(-2.05, 2.05, 42))
-            axes.stairs(*counted, color=ink, lw=1.4, label=names[str(column)])
-        axes.set(xlabel="Octaves above the true edge", ylabel="Boxes")
+            counted = np.histogram(edges[column].dropna().clip(-50, 50), np.linspace(-52, 52, 27))
+            axes.stairs(*counted, color=ink, lw=1.4, label=_EDGES[str(column)])
+        axes.set(xlabel="Error (% of the event’s bandwidth)", ylabel="Boxes")
         axes.locator_params(axis="y", integer=True, nbins=5)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
 

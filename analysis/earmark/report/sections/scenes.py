@@ -3,9 +3,11 @@ from typing import Any
 
 import numpy as np
 
+from earmark.analysis.box_scores import has_boxes
 from earmark.analysis.stats import need
 from earmark.base.wording import words
 from earmark.report import listening
+from earmark.report.box_panels import box_panels
 from earmark.report.charts import colour
 from earmark.report.parts import Section, Study, Text
 
@@ -21,7 +23,7 @@ def build(study: Study) -> Section:
         code = {label: index for index, label in enumerate(data.labels)}
         marks: dict[Any, list[Any]] = defaultdict(list)
         for table, key in ((data.events, "stimulus"), (data.regions, "trial")):
-            own = table[table["stimulus"].isin(names)][[key, "onset", "offset", "label"]].round(2)
+            own = table[table["stimulus"].isin(names)][[key, "onset", "offset", "label"]].round(3)
             for owner, onset, offset, label in own.to_numpy().tolist():
                 marks[owner].append([onset, offset, code[label]])
         varying = [name for name in data.info.factors if name not in data.info.stimulus_factors]
@@ -33,7 +35,7 @@ def build(study: Study) -> Section:
             ["stimulus", "participant", *varying]
         ].itertuples():
             offer = int(data.offers.number[trial])
-            answers[scene].append([person, ", ".join(levels), marks[trial], offer])
+            answers[scene].append([person, ", ".join(levels), marks[trial], offer, trial])
         about = data.stimuli.set_index("stimulus").fillna({"duration": 0})
         scenes = [
             {
@@ -49,6 +51,7 @@ def build(study: Study) -> Section:
         unasked = [np.flatnonzero(~asks).tolist() for asks in data.offers.asks]
         if any(unasked):
             section.text("A class has a line only for each person who was offered it.")
-        content = {"scenes": scenes, "labels": labels, "unasked": unasked}
+        content: dict[str, Any] = {"scenes": scenes, "labels": labels, "unasked": unasked}
+        content["panels"] = box_panels(data, names) if has_boxes(data) else {}
         section.blocks.append(Text("player", content))
     return section
