@@ -59,10 +59,10 @@ class Frozen:
         """`step` is the name of its task or practice step."""
         plan = person.plan or self.sample_plan
         part = block_of(plan, block)
-        condition = _condition(self, step, (*plan["cell"].items(), *part["levels"].items()))
-        return Trial(
-            *condition, stimulus, stimulus.role, part["stimuli"], self, person.pseudonym, turn
-        )
+        levels = (*plan["cell"].items(), *part["levels"].items())
+        settings, labels, has_played = _condition(self, step, levels)
+        where = (stimulus, stimulus.role, part["stimuli"], self, person.pseudonym, turn)
+        return Trial(settings, labels, *where, has_played and stimulus.role != "practice")
 
     def has_score(self, trial: Trial[Any]) -> bool:
         return self.about["has_truth"] and trial.task.has_score
@@ -77,10 +77,11 @@ class Frozen:
 @lru_cache(maxsize=4096)
 def _condition(
     study: Frozen, step: str, levels: tuple[tuple[str, str], ...]
-) -> tuple[Task, dict[str, str]]:
+) -> tuple[Task, dict[str, str], bool]:
     settings = study.design.task_at(step, dict(levels))
     asked = study.design.asked_labels(settings, study.labels)
-    return settings, {label: study.label_text(label) for label in asked}
+    labels = {label: study.label_text(label) for label in asked}
+    return settings, labels, study.design.has_played(step, dict(levels))
 
 
 @lru_cache(maxsize=4096)

@@ -9,13 +9,14 @@ lazy import pandas as pd
 
 from earmark.analysis.columns import factor_column
 from earmark.analysis.flags import FLAG_NAMES
-from earmark.analysis.plan import AnalysisPlan
+from earmark.analysis.plan import AnalysisPlan, Outcome
 from earmark.base import EarmarkError
 from earmark.base.task_types import load_task
 from earmark.design.questions import Question
 from earmark.design.section import Location, Section, Text, fault, fold, unknown
 from earmark.design.steps import Factors, Questionnaire, Step, Task
 from earmark.design.stimuli import Recordings
+from earmark.design.task_questions import as_outcomes
 lazy from earmark.analysis.plan_model import column_values
 
 MEASURED = ("duration", "polyphony", "gini")
@@ -198,12 +199,9 @@ class Analysis(Section):
     smallest_effect: float | None = Field(None, gt=0)
 
     def check(self, study: PlannedStudy) -> None:
-        outcomes = [name for kind in study.task_kinds for name in load_task(kind).outcomes()]
-        if self.outcome not in outcomes:
-            raise fault(
-                unknown("outcome", self.outcome, dict.fromkeys(outcomes)), "analysis", "outcome"
-            )
-        if (self.smallest_effect or 0) >= 1:
+        if self.outcome not in (outcomes := _outcomes(study)):
+            raise fault(unknown("outcome", self.outcome, outcomes), "analysis", "outcome")
+        if (self.smallest_effect or 0) >= 1 and not outcomes[self.outcome][1].has_own_unit:
             message = "give a share below 1: 0.05 is 0.05 of a score, or 5% of a time."
             raise fault(message, "analysis", "smallest_effect")
         for index, contrast in enumerate(self.contrasts):
@@ -220,7 +218,7 @@ class Analysis(Section):
         self, study: PlannedStudy, rows: list[dict[str, Any]], has_truth: bool
     ) -> None:
         untrue = "this needs a truth, and the recordings have none."
-        if not has_truth and load_task(self._task(study)).outcomes()[self.outcome].needs_truth:
+        if not has_truth and _outcomes(study)[self.outcome][1].needs_truth:
             raise fault(untrue, "analysis", "outcome")
         for index, rule in enumerate(self.exclude):
             if not has_truth and rule.score_below:
@@ -229,24 +227,25 @@ class Analysis(Section):
             if covariate.column and (objection := covariate.objection_to(rows)):
                 raise fault(objection, "analysis", "covariates", index, "column")
 
-    def _task(self, study: PlannedStudy) -> str:
-        """The first that has the outcome."""
-        return next(kind for kind in study.task_kinds if self.outcome in load_task(kind).outcomes())
-
     def as_plan(self, study: PlannedStudy) -> AnalysisPlan:
         """As it travels with the data."""
-        given, outcome = self.model_dump(), load_task(self._task(study)).outcomes()[self.outcome]
+        given, (task, outcome) = self.model_dump(), _outcomes(study)[self.outcome]
         for contrast in given["contrasts"]:
             contrast |= {key: _by_column(contrast[key]) for key in ("compare", "at")}
         for covariate in given["covariates"]:
             if name := covariate["question"]:
                 covariate["categories"] |= _find(study, name, ())[0].type == "single"
-        about = {
-            "task": self._task(study),
-            "outcome_text": outcome.text,
-            "is_time": outcome.is_time,
-        }
+        about = {"task": task, "outcome_text": outcome.text, "is_time": outcome.is_time}
         return AnalysisPlan.from_json(given | about)
+
+
+def _outcomes(study: PlannedStudy) -> dict[str, tuple[str, Outcome]]:
+    """Each that a plan may name, with the kind of the first task that has it."""
+    found: dict[str, tuple[str, Outcome]] = {}
+    for kind in study.task_kinds:
+        for name, outcome in load_task(kind).outcomes().items():
+            found.setdefault(name, (kind, outcome))
+    return found | as_outcomes(study.variants())
 
 
 def _check_distinct(key: str, items: Iterable[object]) -> None:

@@ -13,6 +13,7 @@ from earmark.design import label_description, steps
 from earmark.design.recruitment import Recruitment
 from earmark.design.stimuli import NOISES, STIMULUS_FACTORS, Distribution, Soundscapes
 from earmark.design.study import StudyFile
+from earmark.design.task_questions import by_task
 from earmark.report.wording import count, listed
 
 _SERVICES = {
@@ -71,6 +72,10 @@ def info_of(
         currency=design.recruitment.currency,
         order=design.task.order,
         questions=questions,
+        task_questions={
+            kind: [question.model_dump() for question in own]
+            for kind, own in by_task(design.variants()).items()
+        },
         labels=list(labels),
         label_groups=design.labels.hierarchy,
         plan=design.analysis.as_plan(design) if design.analysis else None,
@@ -243,6 +248,6 @@ def _step(step: steps.Step, design: StudyFile) -> str:
     hidden = f", with {count(step.checks, 'hidden check trial')} in a block" if step.checks else ""
     if len(design.tasks) == 1:
         return f"did the main trials{hidden}"
-    if step.after_each and step is not design.task:
+    if design.follows_each(step):
         return f"followed each with a “{step.kind}” trial of the same stimulus"
     return f"did the “{step.kind}” trials{hidden}"

@@ -13,6 +13,7 @@ from pydantic_core import PydanticCustomError
 from earmark.design.section import Text, fault, fold, unknown
 from earmark.design.steps import Changes, Factors, Task
 from earmark.design.stimuli import STIMULUS_FACTORS
+from earmark.design.task_questions import from_file
 
 MAX_LEVELS = 100
 # Version 1 let these two factors hold these settings, and passed over any that did not apply.
@@ -41,6 +42,10 @@ def read_factors(
         is_ours = fold(written) in {*STIMULUS_FACTORS, *VERSION_1, *settings}
         factor = fold(written) if is_ours and context else written
         named = _named(factor, levels)
+        if "questions" in settings:
+            named = [
+                (at, name, _with_questions(factor, at, value, context)) for at, name, value in named
+            ]
         if factor in STIMULUS_FACTORS:
             meanings = _each(STIMULUS_FACTORS[factor], factor, named)
         elif is_version_1 and factor in VERSION_1:
@@ -71,6 +76,19 @@ def _named(factor: str, given: object) -> Named:
     if not 1 <= len(named) <= MAX_LEVELS:
         raise fault(f"give from 1 to {MAX_LEVELS} levels.", factor)
     return named
+
+
+def _with_questions(factor: str, at: int | str, value: Any, context: Any) -> Any:
+    """A level is laid over a task's settings without the study's files, so they are read now."""
+    if isinstance(value, dict):
+        return {
+            key: _with_questions(factor, at, item, context) if fold(key) == "questions" else item
+            for key, item in value.items()
+        }
+    try:
+        return from_file(value, context)
+    except ValueError as error:
+        raise fault(str(error), factor, at) from None
 
 
 def _name_of(value: object) -> str:

@@ -43,6 +43,7 @@ from earmark.design.steps import (
 )
 from earmark.design.stimuli import STIMULUS_FACTORS, Recordings, Soundscapes
 from earmark.design.strings import check_rewording
+from earmark.design.task_questions import check_ids
 from earmark.design.vocabulary import Labels, Vocabulary
 
 STUDY_FILE = "study.yaml"
@@ -109,6 +110,7 @@ class StudyFile(Section):
         self._check_size()
         self._check_conditions()
         if info.context:
+            self._check_questions()
             self._check_all_take_effect()
         if self.analysis:
             self.analysis.check(self)
@@ -147,6 +149,8 @@ class StudyFile(Section):
             raise fault(objection, *at)
         if task.has_stimuli_by_task and len(self.tasks) > 1:
             raise fault(f"a `{task.kind}` step must be the study's only task.", *at)
+        if task.checks and self.follows_each(task):
+            raise fault("this step shares the checks of the step before it.", *at, "checks")
         for name in OF_STIMULI:
             if not task.is_default(name) and getattr(task, name) != getattr(self.task, name):
                 raise fault(
@@ -211,6 +215,13 @@ class StudyFile(Section):
             if (where, name) not in used:
                 message = f"`{name}` does not apply, since no condition that has it {need}."
                 raise fault(message, *where, name)
+
+    def _check_questions(self) -> None:
+        conditions = (
+            [self.under(task, levels) for task in self.tasks if task.applies(levels)]
+            for levels in self.task_conditions()
+        )
+        check_ids(conditions, self.factors, ("steps",))
 
     def _check_size(self) -> None:
         for side, limit in (("between", MAX_CELLS), ("within", MAX_BLOCKS)):
@@ -277,6 +288,21 @@ class StudyFile(Section):
         task = next(step for step in nearest if isinstance(step, Task) and step.applies(levels))
         return self.under(task, levels)
 
+    def follows_each(self, task: Task) -> bool:
+        """Whether each of its trials comes straight after another task's, in every condition."""
+        run = next(steps for steps, _ in self.runs if any(step is task for step in steps))
+        for step in reversed(list(itertools.takewhile(lambda step: step is not task, run))):
+            when = getattr(step, "when", {})
+            if all(task.when.get(factor, level) == level for factor, level in when.items()):
+                return task.after_each and isinstance(step, Task) and step.applies(task.when)
+        return False
+
+    def has_played(self, step_name: str, levels: Mapping[str, str]) -> bool:
+        """Whether a task step before this one has played the main stimuli."""
+        steps = (step for _, step in self.placed_steps())
+        before = itertools.takewhile(lambda step: self.step_names.get(id(step)) != step_name, steps)
+        return any(isinstance(step, Task) and step.applies(levels) for step in before)
+
     def variants(self, kind: str | None = None) -> list[Any]:
         """The settings that some condition gives a task step, or a step of this kind."""
         found = {}
@@ -306,7 +332,7 @@ class StudyFile(Section):
     def check_labels(self, found: list[str]) -> None:
         """`found` are those that the stimuli hold."""
         labels = [*found, *self.labels]
-        if not labels:
+        if not labels and any(task.needs_truth for task in self.tasks):
             raise EarmarkError("These recordings have no truth, so list the `labels` to offer.")
         for task in self.variants():
             for label in self.asked_labels(task, labels):

@@ -95,7 +95,8 @@ class RecordingWriter:
                 f"Give them the role `{role}` in a `role` column of the recordings table."
             )
         truth, warnings = self._truth(rows, every_row)
-        if role == "check" and truth is None:
+        needs_truth = any(task.needs_truth for task in self.study.tasks)
+        if role == "check" and truth is None and needs_truth:
             raise EarmarkError(f"The check recording {rows[0].file} needs a truth file.")
         examples = {
             row.file: self.folder.find(row.cells["example"], row.where)
@@ -129,7 +130,7 @@ class RecordingWriter:
             if (credit := row_credit(row.cells))
         ]
         info = describe(self._labels(scenes), False, truth is not None, credits, gain_db)
-        info["warnings"] = [*_why_unscored(scenes), *warnings]
+        info["warnings"] = [*_why_unscored(scenes), *warnings] if needs_truth else warnings
         info["sound_warnings"] = _sound_warnings(surveys) if self.is_as_recorded else []
         cells = [cell.levels for cell in self.study.stimulus_cells()] if role == "main" else [{}]
         return SetPlan(

@@ -16,7 +16,7 @@ EFFECTS = {
     "loudness": (0.9, 0),
 }
 USUAL_SNR, USUAL_COUNT = 6, 3
-SOUND_SD, PERSON_SD, NOISE_SD = 0.35, 0.3, 0.45
+SOUND_SD, PERSON_SD, NOISE_SD = 0.25, 0.3, 0.45
 
 
 def opinion(rng: random.Random, question: Json) -> object:

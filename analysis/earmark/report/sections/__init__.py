@@ -20,6 +20,7 @@ from earmark.report.sections import (
     scenes,
     search,
     tags,
+    task_answers,
 )
 
 Build = Callable[[Study], Section | None]
@@ -35,6 +36,7 @@ ANNOTATE: list[Build] = [
     comparisons.of_regions,
     agreement.build,
     proximity.build,
+    task_answers.of_regions,
     loudness.build,
     next_study.build,
     scenes.build,

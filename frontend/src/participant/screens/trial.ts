@@ -3,6 +3,7 @@ import { loggedPlayer } from "../../playback/logged-player";
 import { playbackNotes } from "../../playback/notes";
 import { h } from "../../shared/dom";
 import annotate from "../../tasks/annotate";
+import rate from "../../tasks/rate";
 import search from "../../tasks/search";
 import tag from "../../tasks/tag";
 import type { MountedTask, Task, TaskContext } from "../../tasks/task";
@@ -13,6 +14,7 @@ import { type Context, Unfinished, type View } from "../view";
 // Bundled with the page, which saves each participant a round trip.
 const BUNDLED = new Map<string, { task: unknown; prompt: string }>([
   ["annotate", { task: annotate, prompt: "annotate_prompt" }],
+  ["rate", { task: rate, prompt: "rate_prompt" }],
   ["search", { task: search, prompt: "find_prompt" }],
   ["tag", { task: tag, prompt: "tag_prompt" }],
 ]);

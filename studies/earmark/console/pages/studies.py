@@ -25,6 +25,11 @@ TEMPLATE_NOTES = {
         "People mark every sound in 10-second scenes. Compares a waveform, a spectrogram and no "
         "picture, over scenes of rising complexity.",
     ),
+    "ratings": (
+        "Rating how places sound",
+        "People rate short scenes on three scales. Compares soft with loud sounds, and few with "
+        "many, by a planned analysis.",
+    ),
     "ised": (
         "Finding a sound in a long recording",
         "People find every instance of one sound in a 12-minute track, once with the machine's "
