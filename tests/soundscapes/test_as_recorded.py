@@ -49,6 +49,8 @@ def slam(rate):
         (192_000, lambda r: with_call(hiss(1, r), r, 4000), 1),
         (192_000, lambda r: tone(1, 500, r) + tone(1, 31_000, r) / 100, 1),
         (96_000, slam, 1),
+        (96_000, lambda r: with_call(slam(r), r, 27_000, 0.02, at=0.56), 1),
+        (44_100, lambda r: with_call(hiss(1, r) + tone(1, 500, r), r, 21_000, 0.02), 1),
         (384_000, slam, 1),
         (96_000, lambda r: hiss(1, r, 0.1), 1),
         (44_100, lambda r: with_call(hiss(1, r), r, 15_000), 1),

@@ -16,6 +16,10 @@ _FRAME_SECONDS = 0.004
 _QUIETEST = 10 ** (-70 / 10)
 _OVER_FLOOR = 10 ** (12 / 10)
 _OVER_TREBLE = 10
+_NEIGHBOURS = 101
+"""About 0.1 s either side."""
+_EVERYDAY_RATE = 48_000
+"""Few record ultrasound at such a rate, so there a call must stand over all that is heard."""
 _HIGHEST_AT_TEN = 150_000
 
 
@@ -35,9 +39,11 @@ def call_in(block: NDArray[np.float32], rate: int) -> float:
         return 0
     floor: NDArray[np.float32] = np.median(powers, axis=0)
     high = np.where(powers > _OVER_FLOOR * floor, powers, 0)[:, _FIRST_BAND:]
-    # A moment that holds only the edge of a slam is judged with its neighbours.
+    # Dropped keys ring on in the ultrasound, so a moment is judged with its neighbours.
     treble = np.where(powers > 2 * floor, powers, 0)[:, _TREBLE].max(axis=1)
-    treble = maximum_filter1d(treble, 3)
+    treble = maximum_filter1d(treble, _NEIGHBOURS)
+    if rate <= _EVERYDAY_RATE:
+        treble = np.maximum(treble, powers[:, : _TREBLE.stop].max(axis=1))
     # A steady tone is its own floor, so it counts only if it rivals all that can be heard.
     if floor[_FIRST_BAND:].max() > floor[:_FIRST_BAND].max() / 10:
         high, treble = (
