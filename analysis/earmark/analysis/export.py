@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from earmark.analysis.answer_cells import answers_in
 from earmark.analysis.columns import ASIDE, FORMAT_VERSION
 from earmark.analysis.conditions import tasks_of
 from earmark.analysis.dataset import Dataset
@@ -77,6 +78,7 @@ def _whole_numbers(column: pd.Series[Any]) -> bool:
 def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
     """Each analysed trial with its regions, but for those of tasks that mark none."""
     answers: list[Any] = []
+    questions = dataset.info.task_questions.get("annotate", [])
     tasks = tasks_of(dataset)
     for task_type in dataset.trials["task_type"].unique():
         if task_type in tasks and not tasks[task_type].marks_regions:
@@ -84,7 +86,10 @@ def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]
         trials = dataset.main_trials(task_type)
         columns = ["trial", *REGION, "proximity", *BAND]
         columns += [name for name in PROVENANCE if name in dataset.annotations]
-        regions = _grouped(dataset.regions_of(trials)[columns], "trial")
+        table = dataset.regions_of(trials)
+        if questions:
+            table["answers"] = [answers_in(row, questions) for row in _records(table)]
+        regions = _grouped(table[[*columns, "answers"] if questions else columns], "trial")
         answers += [(trial, regions[i]) for i, trial in enumerate(_records(trials))]
     return answers
 
@@ -105,6 +110,7 @@ def _grouped(table: pd.DataFrame, key: str) -> dict[Any, list[Any]]:
 def _write_jams(dataset: Dataset, folder: Path) -> None:
     folder.mkdir()
     truth, found = _grouped(dataset.events, "stimulus"), defaultdict(list)
+    asked = dataset.info.task_questions.get("annotate")
     source = "simulated participant" if dataset.info.simulated else "participant"
     for trial, regions in _answers(dataset):
         kept = ["position", "seconds", *dataset.info.factors]
@@ -116,7 +122,9 @@ def _write_jams(dataset: Dataset, folder: Path) -> None:
     main = dataset.stimuli[dataset.stimuli["role"] == "main"]
     for name, duration in zip(main["stimulus"], main["duration"], strict=True):
         first = [jams_annotation(truth[name], "truth")] if name in dataset.with_truth else []
-        text = jams_text(first + found[name], duration, name)
+        text = jams_text(
+            first + found[name], duration, name, {"questions": asked} if asked else None
+        )
         (folder / f"{file_name(name)}.jams").write_text(text)
 
 

@@ -110,6 +110,8 @@ def jams_annotation(
         {k: r[k] for k in (*DETAILS, *PROVENANCE) if r.get(k) not in (None, "") and r[k] == r[k]}
         for r in regions
     ]
+    for own, region in zip(details, regions, strict=True):
+        own |= {"answers": region["answers"]} if region.get("answers") else {}
     return {
         "namespace": "tag_open",
         "annotation_metadata": {
@@ -130,13 +132,18 @@ def jams_annotation(
     }
 
 
-def jams_text(annotations: list[dict[str, Any]], duration: float | None, title: str = "") -> str:
+def jams_text(
+    annotations: list[dict[str, Any]],
+    duration: float | None,
+    title: str = "",
+    sandbox: Mapping[str, Any] | None = None,
+) -> str:
     if duration is None or np.isnan(duration):
         ends = (o["time"] + o["duration"] for a in annotations for o in a["data"])
         duration = max(ends, default=0.0)
     document = {
         "file_metadata": {"title": title, "duration": duration, "jams_version": "0.3.5"},
         "annotations": [{**a, "time": 0, "duration": duration} for a in annotations],
-        "sandbox": {},
+        "sandbox": dict(sandbox or {}),
     }
     return json.dumps(document, allow_nan=False)

@@ -11,6 +11,7 @@ from earmark.analysis.importers.assemble import UNLABELLED, Imported, assemble, 
 from earmark.analysis.importers.jams import read_jams
 from earmark.analysis.importers.label_studio import read_label_studio
 from earmark.analysis.importers.own_export import read_export
+from earmark.analysis.importers.rating_sheet import read_rating_sheet
 from earmark.analysis.importers.sheet import read_sheet
 from earmark.analysis.importers.tag_sheet import read_tag_sheet
 from earmark.audio.decode import SUFFIXES, probe
@@ -65,7 +66,9 @@ def _read_table(path: Path, reading: Reading) -> Imported:
     try:
         return read_sheet(path)
     except NoColumn:
-        if imported := read_tag_sheet(path, reading):
+        # Only soft tags need a threshold.
+        rated = read_rating_sheet(path) if reading.min_confidence is None else None
+        if imported := rated or read_tag_sheet(path, reading):
             return imported
         raise
 

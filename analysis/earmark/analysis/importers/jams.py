@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
+from earmark.analysis.answer_cells import as_cell
 from earmark.analysis.importers.assemble import OFFERED, Imported, proximity_of
 from earmark.analysis.schema import as_text
 from earmark.base import EarmarkError
@@ -38,6 +40,8 @@ def read_jams(files: list[Path]) -> Imported:
     found = Imported(pd.DataFrame(), pd.DataFrame(), level_order=_LEVELS)
     trials: list[dict[str, Any]] = []
     regions, events, annotators = [], [], {}
+    questions: dict[str, dict[str, Any]] = {}
+    answers: list[dict[str, str]] = []
     for path in files:
         document, stimulus = read_json(path), recording_name(unquote(path.stem))
         try:
@@ -46,6 +50,7 @@ def read_jams(files: list[Path]) -> Imported:
             if file_name(title := str(metadata.get("title"))) == path.stem:  # it may be shortened
                 stimulus = recording_name(title)
             found.durations[stimulus] = float(metadata.get("duration") or np.nan)
+            questions |= {q["id"]: q for q in _questions(document)}
             for annotation in annotations:
                 rows = jams_regions(annotation, path)
                 if is_reference(annotation):
@@ -58,6 +63,7 @@ def read_jams(files: list[Path]) -> Imported:
                 person = _identity(about.get("annotator") or {}, path)
                 annotators[person] = about["annotator"]
                 regions += [(len(trials), *row[:4], *row[-2:]) for row in rows]
+                answers += _answers(annotation, len(rows), questions)
                 fields = _fields(annotation.get("sandbox") or {}, about, found.info)
                 trials.append(fields | {"participant": person, "stimulus": stimulus})
         except (AttributeError, TypeError, ValueError) as error:
@@ -65,6 +71,11 @@ def read_jams(files: list[Path]) -> Imported:
     _refuse_repeats(trials)
     found.trials = pd.DataFrame(trials)
     found.regions = pd.DataFrame(regions, columns=["trial", *REGION, "proximity", *BAND])
+    if questions:
+        found.regions = found.regions.join(
+            pd.DataFrame(answers, columns=list(questions)).fillna("")
+        )
+        found.info["task_questions"] = {"annotate": list(questions.values())}
     said = found.regions["proximity"].fillna("").astype(str)
     known = {value: proximity_of(value) for value in said.unique()}
     if strange := [value for value, meant in known.items() if meant is None]:
@@ -80,6 +91,21 @@ def read_jams(files: list[Path]) -> Imported:
     ]
     _estimate_eslr_f(found)
     return found
+
+
+def _questions(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those about each region. Another tool's sandbox may mean something else by the word."""
+    sources = (a.get("annotation_metadata") or {} for a in document["annotations"])
+    is_ours = any(source.get("annotation_tools") == "Earmark" for source in sources)
+    return list((document.get("sandbox") or {}).get("questions", ())) if is_ours else []
+
+
+def _answers(
+    annotation: dict[str, Any], regions: int, asked: Container[str]
+) -> list[dict[str, str]]:
+    details = (annotation.get("sandbox") or {}).get("regions") if asked else None
+    given = [own.get("answers", {}) for own in details[:regions]] if details else [{}] * regions
+    return [{name: as_cell(value) for name, value in own.items()} for own in given]
 
 
 def _identity(annotator: dict[str, Any], path: Path) -> str:

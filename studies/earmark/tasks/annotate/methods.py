@@ -9,6 +9,7 @@ from earmark.report.wording import listed
 from earmark.tasks.annotate.prelabels.methods import describe_prelabels
 from earmark.tasks.annotate.settings import AnnotateSettings
 from earmark.tasks.clips import PICTURES
+from earmark.tasks.questions import as_asked
 
 _AIDS = {
     "zoom": "zoom",
@@ -61,4 +62,6 @@ def _asked(design: StudyFile, settings: AnnotateSettings) -> str:
     parts += only_offered(design, settings)
     if settings.proximity:
         parts.append("they rated each event as near, far or not sure")
+    if settings.questions:
+        parts.append(f"they were asked about each region: {as_asked(settings.questions)}")
     return listed(parts)

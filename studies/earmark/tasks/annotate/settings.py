@@ -4,8 +4,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from earmark.design.questions import Question
 from earmark.design.section import Section, fault
 from earmark.tasks.annotate.prelabels.settings import OptionalPrelabels
+from earmark.tasks.annotate.region_questions import RegionQuestions
 from earmark.tasks.clips import ClipSettings, Visualization
 
 
@@ -23,6 +25,7 @@ class AnnotateSettings(ClipSettings):
 
     visualization: Visualization = "spectrogram"
     proximity: bool = False
+    questions: RegionQuestions = []
     boxes: bool = False
     prelabels: OptionalPrelabels = None
     aids: Aids = Field(default_factory=Aids)
@@ -46,3 +49,6 @@ class AnnotateSettings(ClipSettings):
     @property
     def needs_bands(self) -> bool:
         return self.boxes
+
+    def own_questions(self) -> list[Question]:
+        return self.questions

@@ -10,6 +10,7 @@ from earmark.base import Json
 from earmark.tasks.annotate.boxes import simulated_band
 from earmark.tasks.annotate.prelabels.simulation import Action, anchored
 from earmark.tasks.simulated import Reply, SimulatedPerson
+from earmark.tasks.simulated_answers import answers_about
 
 JITTER_SECONDS = {"spectrogram": 0.05, "waveform": 0.07, "none": 0.12}
 SECONDS_A_REGION = {"spectrogram": 14, "waveform": 17, "none": 23}
@@ -19,7 +20,7 @@ def annotate(person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
     rng, duration = person.rng, screen["duration"]
     labels = [label["value"] for label in screen["labels"]]
     jitter = JITTER_SECONDS[screen["visualization"]] * math.exp(-person.care / 2)
-    prelabels = screen.get("prelabels") or []
+    prelabels, asked = screen.get("prelabels") or [], screen.get("questions")
 
     def mark(event: Json) -> Json:
         onset = min(max(0, rng.gauss(event["onset"], jitter)), duration - 0.05)
@@ -31,6 +32,7 @@ def annotate(person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
             {"onset": round(onset, 3), "offset": round(offset, 3), "label": label}
             | {"proximity": proximity if screen["proximity"] else None}
             | simulated_band(person, screen, event)
+            | ({"answers": answers_about(person, asked, [event], duration)} if asked else {})
         )
 
     actions = anchored(person, prelabels, truth, mark) if prelabels else []

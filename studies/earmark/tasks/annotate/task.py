@@ -10,7 +10,7 @@ lazy import pandas as pd
 from earmark.analysis.plan import Outcome
 from earmark.base import EarmarkError
 from earmark.design import StudyFile
-from earmark.tasks.annotate import boxes
+from earmark.tasks.annotate import boxes, region_questions
 from earmark.tasks.annotate.methods import interface
 from earmark.tasks.annotate.prelabels import answers as prelabels
 from earmark.tasks.annotate.settings import AnnotateSettings
@@ -21,6 +21,7 @@ from earmark.tasks.regions import END_SLACK, RegionTask
 lazy from earmark.analysis import Dataset
 lazy from earmark.analysis.box_scores import BoxScoring
 lazy from earmark.analysis.scores import Scoring
+lazy from earmark.analysis.task_answers import about_regions
 lazy from earmark.report.sections import ANNOTATE
 lazy from earmark.tasks.annotate.prelabels.building import build_prelabels
 
@@ -43,6 +44,7 @@ class MarkedRegion(AnswerPart):
     offset: float
     label: str | None = None
     proximity: Literal["near", "far", "not sure"] | None = None
+    answers: Json = Field(default_factory=dict)
     low_hz: float | None = None
     high_hz: float | None = None
     prelabel: int | None = None
@@ -74,6 +76,7 @@ class AnnotateTask(
     def show(self, trial: AnnotateTrial, urls: list[str]) -> Json:
         return super().show(trial, urls) | {
             "proximity": trial.settings.proximity,
+            "questions": [question.model_dump() for question in trial.settings.questions],
             "aids": vars(trial.settings.aids),
             "prelabels": prelabels.shown(trial) if trial.settings.prelabels else None,
         }
@@ -95,6 +98,7 @@ class AnnotateTask(
                 raise EarmarkError(f"Region {number} ({span}) {fault}.")
         duration = trial.stimulus.duration
         regions = [vars(r) | {"offset": min(r.offset, duration)} for r in answer.regions]
+        regions = region_questions.checked(regions, trial.settings.questions, answer.timed_out)
         stored = vars(answer) | {"regions": [region for region in regions if region["label"]]}
         if unlabelled := [region for region in regions if not region["label"]]:
             stored["unlabelled"] = unlabelled
@@ -113,24 +117,25 @@ class AnnotateTask(
             {"type": "unlabelled_region", "start": region["onset"], "end": region["offset"]}
             for region in answer.get("unlabelled", ())
         ]
-        return (
-            super().rows(trial, answer)
-            | {"interactions": cut_short}
-            | prelabels.rows(trial, answer)
+        rows = super().rows(trial, answer) | {"interactions": cut_short}
+        rows["annotations"] = region_questions.as_rows(
+            rows["annotations"], trial.settings.questions
         )
+        return rows | prelabels.rows(trial, answer)
 
     def starting_regions(self, trial: AnnotateTrial, answer: Json) -> list[Json]:
         return prelabels.with_fates(trial, answer)
 
     def describe(self, trial: AnnotateTrial, answer: Json) -> str:
-        return "\n".join(
-            filter(None, [super().describe(trial, answer), prelabels.summary(trial, answer)])
-        )
+        answers = region_questions.described(answer["regions"], trial.settings.questions)
+        return "\n".join(filter(None, [prelabels.summary(trial, answer), answers]))
 
     def outcomes(self) -> dict[str, Outcome]:
         return SCORES | BOX_SCORES | {"log_seconds": super().outcomes()["log_seconds"]}
 
     def outcome_table(self, data: Dataset, outcome: str) -> pd.DataFrame:
+        if (answers := about_regions(data)).named(outcome):
+            return answers.outcome_table(outcome)
         if outcome in BOX_SCORES:
             return BoxScoring(Scoring(data)).trials
         return Scoring(data).trials if outcome in SCORES else data.analysed
