@@ -67,6 +67,10 @@ def test_every_player_gets_it_slowed_and_every_time_allows_for_that(owner):
     assert list(trials["plays_used"]) == list(trials["score"]) == [1, 1, 1]
     assert data.audio("night").read_bytes() == night
 
+    procedure = " ".join(data.info.methods["Procedure"])
+    assert "With way “slower”, they could play any part of the sound only once." in procedure
+    assert "With way “slower”, the sound was slowed 20 times." in procedure
+
     page = owner.pages.get("/console/studies/pilot/stimuli/").text
     address = page.partition('<audio preload="none" controls src="')[2].partition('"')[0]
     assert 'data-slowdown="10"' in page

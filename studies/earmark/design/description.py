@@ -181,13 +181,30 @@ def _procedure(design: StudyFile) -> list[str]:
     if any(isinstance(step, steps.Screening) for _, step in design.placed_steps()):
         sentences.append("Anyone who ran out of tries was screened out.")
     for kind in design.task_kinds:
-        sentences += by_condition(design, kind, partial(_time_limit, len(design.tasks) > 1))
+        for say in (_time_limit, _plays, _slowdown):
+            sentences += by_condition(design, kind, partial(say, len(design.tasks) > 1))
     return sentences
 
 
 def _time_limit(is_named: bool, task: steps.Task) -> str:
     trial = f"a main “{task.kind}” trial" if is_named else "a main trial"
     return f"{trial} was limited to {duration(task.time_limit)}" if task.time_limit else ""
+
+
+def _plays(is_named: bool, task: steps.Task) -> str:
+    if not task.takes_any_sound:
+        return ""
+    where = f" in a “{task.kind}” trial" if is_named else ""
+    times = {None: "as often as they liked", 1: "only once", 2: "up to twice"}
+    limit = times.get(task.plays, f"up to {task.plays} times")
+    return f"they could play any part of the sound {limit}{where}"
+
+
+def _slowdown(is_named: bool, task: steps.Task) -> str:
+    """What `auto` came to is known only from the data, so the report says that."""
+    sound = f"the sound of a “{task.kind}” trial" if is_named else "the sound"
+    said = {"auto": "", 1: f"{sound} was never slowed"}
+    return said.get(task.slowdown, f"{sound} was slowed {task.slowdown} times")
 
 
 def by_condition(design: StudyFile, kind: str, say: Callable[[Any], str]) -> list[str]:

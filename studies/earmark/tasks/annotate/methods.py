@@ -22,7 +22,7 @@ _AIDS = {
 
 def interface(design: StudyFile) -> list[str]:
     sentences = [
-        "Participants played each scene as often as they liked, marked each sound event’s start "
+        "Participants played each scene, marked each sound event’s start "
         "and end on a timeline, and chose its label from a list."
     ]
     for say in (_picture, _boxes, _aids, partial(_asked, design), _listening):
