@@ -12,6 +12,7 @@ from earmark.audio import loudness
 from earmark.base import EarmarkError
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
+from earmark.monitoring import review
 from tests.collect.conftest import Person, build
 from tests.labels.studies import write_labels
 
@@ -41,6 +42,7 @@ def test_labels_are_fetched_once_and_examples_on_demand(db, tmp_path):
 
     refusal = person.send({"regions": [{"onset": 0, "offset": 1, "label": "cat"}]})
     assert "has the label 'cat'" in refusal.json()["detail"]
+    assert refusal.json()["detail"].endswith("kind_11 and 488 more.")
 
     screen = person.go_on().screen
     assert [label["value"] for label in screen["labels"]][::10] == ["knock", "siren"]
@@ -68,3 +70,19 @@ def test_faulty_examples_are_named(db, tmp_path):
         file.unlink()
     with pytest.raises(EarmarkError, match=r"sounds/0.wav \(for 'siren'\), .* and 15 more"):
         build("[annotate]", extra=extra, folder=tmp_path)
+
+
+def test_the_console_scores_each_level(db):
+    labels = "labels: {alarms: {loud: [siren, klaxon], soft: [beep]}}\n"
+    scenes = "soundscapes: {per_cell: 1, duration: 3, sample_rate: 8000, event_count: 2, "
+    scenes += "labels: [siren, knock]}"
+    study = build("[annotate: {labels: [alarms]}, tag: {labels: [alarms]}]", extra=labels + scenes)
+    assert "They are in no group: knock." in study.about["warnings"][-1]
+    person = Person(study)
+    regions = [region | {"label": "klaxon"} for region in person.right_answer()["regions"]]
+    assert regions
+    person.send({"regions": regions})
+    person.send({"tags": [{"label": "beep"}]})
+    work = review.work_of(study, person.row.pseudonym)
+    assert [(t.score, t.group_scores) for t in work.trials] == [(0, [1, 1]), (0, [1, 0])]
+    assert work.group_scores == [1, 0.5]

@@ -10,6 +10,8 @@ from earmark.analysis.segments import f_score
 from earmark.base import EarmarkError
 
 YES, NO, NOT_SURE, UNANSWERED = ANSWERS = ("yes", "no", "not sure", "")
+FOR_A_GROUP = (YES, NOT_SURE, UNANSWERED, NO)
+"""What is said of a group of labels is the first of these that was said of any of them."""
 TRUE_LABELS = "true_labels"
 """The stimuli's column of weak truth: a JSON list of labels, or empty where none is known."""
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from earmark.analysis import tag_votes
 from earmark.analysis.hierarchy import classes_at
-from earmark.analysis.tags import NO, NOT_SURE, UNANSWERED, UNASKED, YES, Tags
+from earmark.analysis.tag_answers import ANSWERS, FOR_A_GROUP
+from earmark.analysis.tags import UNASKED, Flags, Tags
 
 
 class TagsAt:
@@ -19,11 +20,10 @@ class TagsAt:
         order = np.argsort(code, kind="stable")
         starts = np.searchsorted(code[order], np.arange(len(classes)))
 
-        def in_any(flags: np.ndarray) -> np.ndarray:
-            return np.logical_or.reduceat(flags[:, order], starts, axis=1)
+        def in_any(flags: Flags) -> Flags:
+            return np.asarray(np.logical_or.reduceat(flags[:, order], starts, axis=1))
 
-        # One yes is a yes for the group, and a no needs a no for each label that was asked.
-        answers = [YES, NOT_SURE, UNANSWERED, NO]
+        answers = [ANSWERS.index(answer) for answer in FOR_A_GROUP]
         said = np.select([in_any(of_labels.said == answer) for answer in answers], answers, UNASKED)
         self._tags = tags = copy(of_labels)
         vars(tags).pop("scored", None)

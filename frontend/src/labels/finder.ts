@@ -36,6 +36,10 @@ export class Finder {
       autocorrect: "off",
       spellcheck: "false",
       enterkeyhint: "done",
+      onpointerup: ({ pointerType }: PointerEvent) => {
+        // What is found must fit between the field and a phone's keyboard.
+        if (pointerType === "touch") setTimeout(() => this.field.scrollIntoView());
+      },
       oninput: () => this.find(),
       onkeydown: (event: KeyboardEvent) => this.onKey(event),
     });
@@ -88,7 +92,7 @@ export class Finder {
   focus(): void {
     this.field.focus({ preventScroll: true });
     this.field.select();
-    this.element.scrollIntoView({ block: "nearest" });
+    this.list.reveal();
   }
 
   pick(value: string, via = "recent"): void {

@@ -8,6 +8,9 @@ import { groupsOf, type LabelChoice, type LabelSet, pathText } from "./types";
 /** Rows are made this many at a time, so that a long list costs no more than a short one. */
 const PAGE = 40;
 
+// Like the recent labels, this choice outlasts a trial.
+let isUnfolded = false;
+
 export interface ListListener {
   onPick(value: string): void;
   /** Rows have been made. */
@@ -31,7 +34,8 @@ export class LabelList {
     private readonly host: Host,
     private readonly listener: ListListener,
   ) {
-    this.element = h("div", { class: "label-browser" }, this.trail, this.rows);
+    const head = h("div", { class: "label-head" }, this.trail, this.unfolder());
+    this.element = h("div", { class: "label-browser" }, head, this.rows);
     this.element.addEventListener("pointerdown", () => {
       this.wasClicked = true;
     });
@@ -76,6 +80,28 @@ export class LabelList {
     this.focusRow(this.rows.firstElementChild);
   }
 
+  /** Scroll the page only if it must, since that takes the recording out of view. */
+  reveal(): void {
+    const { top, bottom } = this.element.getBoundingClientRect();
+    if (top < 0 || bottom > innerHeight) this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** A definition has one line until this is pressed, so that more labels are in view. */
+  private unfolder(): HTMLElement | undefined {
+    const { labels, label_groups: groups = [] } = this.set;
+    if (![...labels, ...groups].some(({ definition }) => definition)) return;
+    const show = (unfolded: boolean) => {
+      isUnfolded = unfolded;
+      button.setAttribute("aria-pressed", String(unfolded));
+      this.rows.classList.toggle("folded", !unfolded);
+    };
+    const onclick = () => show(!isUnfolded);
+    const name = this.host.text("labels_unfold");
+    const button = h("button", { type: "button", class: "label-unfold", onclick }, name);
+    show(isUnfolded);
+    return button;
+  }
+
   private open(group?: number): void {
     const left = this.group;
     this.group = group;
@@ -87,6 +113,7 @@ export class LabelList {
     this.waiting = rows;
     fill(this.rows);
     this.addPage();
+    if (this.rows.isConnected) this.rows.scrollTop = 0;
     const first = this.rows.querySelector("button");
     if (first) this.tabTo(first);
   }
@@ -137,6 +164,7 @@ export class LabelList {
         type: "button",
         class: `label-row ${toneOf(value, this.set.labels)}`,
         "data-label": value,
+        title: definition,
         onclick: () => this.listener.onPick(value),
       },
       h("span", { class: "name" }, h("span", { class: "swatch" }), text),
@@ -156,8 +184,12 @@ export class LabelList {
   }
 
   private focusRow(row?: Element | null): void {
-    row?.querySelector("button")?.focus({ preventScroll: true });
-    row?.scrollIntoView({ block: "nearest" });
+    if (!(row instanceof HTMLElement)) return;
+    const { rows } = this;
+    row.querySelector("button")?.focus({ preventScroll: true });
+    const lowest = row.offsetTop + row.offsetHeight - rows.clientHeight;
+    rows.scrollTop = Math.min(row.offsetTop, Math.max(rows.scrollTop, lowest));
+    this.reveal();
   }
 
   private onKey(event: KeyboardEvent): void {

@@ -24,6 +24,7 @@ from earmark.collect.orphan_files import removed_unless_saved
 from earmark.collect.stimulus_sets import read_stimuli
 from earmark.design import StudyFile
 from earmark.design.counterbalancing import Counterbalance, Plan
+from earmark.design.label_description import ungrouped
 from earmark.design.named_files import named_paths
 from earmark.design.reading import stays_inside
 from earmark.design.steps import Practice, TextStep
@@ -47,6 +48,8 @@ def create_study(
         _copy_assets(design, work / "assets")
         stimuli = _make_main(design, built.prefix, work, progress)
         about = json.loads((work / "stimuli/set.json").read_text())
+        if note := ungrouped(design.labels, about["labels"]):
+            about["warnings"] = [*about.get("warnings", ()), note]
         balance = Counterbalance(design, {s.key: s.columns for s in stimuli})
         plans = list(balance.plans())
         stimuli += _make_extras(design, plans[: len(design.cells())], work, about["gain_db"])

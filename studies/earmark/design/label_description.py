@@ -1,6 +1,7 @@
 """A study's labels in words: for its methods, and for checking how its file was read."""
 
 from earmark.base.label_groups import group_levels
+from earmark.base.wording import few
 from earmark.design.steps import Task
 from earmark.design.study import StudyFile
 from earmark.design.vocabulary import MOST_SHOWN, Vocabulary
@@ -25,6 +26,14 @@ def summary(labels: Vocabulary) -> str:
     groups = f" in {_groups(labels)}" if labels.groups else ""
     details = listed(f"{n:,} with {what}" for what, n in _counts(labels).items() if n)
     return f"{count(len(labels), 'label')}{groups}{details and f'; {details}'}."
+
+
+def ungrouped(labels: Vocabulary, found: list[str]) -> str:
+    """A warning where a hierarchy lacks some of the stimuli's classes, as after a misspelling."""
+    missing = [label for label in found if label not in labels]
+    if not (labels.groups and missing):
+        return ""
+    return f"The sounds have classes that `labels` lacks. They are in no group: {few(missing)}."
 
 
 def only_offered(design: StudyFile, settings: Task) -> list[str]:

@@ -147,6 +147,7 @@ labels_best: Enter chooses {label}.
 labels_all: All labels
 labels_group: "Group, with labels: {count}"
 labels_more: Show more ({count} left)
+labels_unfold: Definitions
 labels_recent: Recent
 labels_chosen: Chosen
 label_chosen: "Chosen: {label}."

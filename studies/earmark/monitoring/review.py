@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
+from statistics import fmean
 from typing import Any, Literal
 
 from django.db import transaction
@@ -9,7 +11,8 @@ from django.db.models import F, Q
 from pydantic import BaseModel, Field
 
 from earmark.analysis.flags import FLAG_NAMES, Flag
-from earmark.base import EarmarkError
+from earmark.base import EarmarkError, Json
+from earmark.base.label_groups import class_at, group_levels
 from earmark.collect import allocation
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Mode, Participant, Study
@@ -19,6 +22,7 @@ from earmark.http.api import Refusal
 from earmark.monitoring import summaries
 from earmark.monitoring.roster import Person, Roster, Status, built, has_status
 from earmark.recruit import audit
+from earmark.tasks.base import Trial
 
 EXCLUDED, REINSTATED = "participant excluded", "participant reinstated"
 
@@ -59,6 +63,9 @@ class AnsweredTrial(BaseModel):
     heard: float | None
     timed_out: bool
     score: float | None
+    group_scores: list[float] = Field(
+        description="The score at each level of the labels' groups, the outermost first."
+    )
     flags: list[str]
     picture: str | None = Field(description="Names the picture that was shown, if one was.")
     truth: list[ShownRegion]
@@ -108,6 +115,12 @@ class PersonRecord(BaseModel):
     @property
     def has_prelabels(self) -> bool:
         return any(trial.prelabels for trial in self.trials)
+
+    @property
+    def group_scores(self) -> list[float]:
+        """The mean of the main trials' at each level."""
+        scored = (t.group_scores for t in self.trials if t.role == "main" and t.group_scores)
+        return [fmean(level) for level in zip(*scored, strict=True)]
 
     @property
     def has_regions(self) -> bool:
@@ -194,6 +207,7 @@ def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTr
         heard=answer.get("heard"),
         timed_out=answer["timed_out"],
         score=study.score(trial, answer),
+        group_scores=_group_scores(study, trial, answer),
         flags=FLAG_NAMES[trial.task.flags(trial, answer, row["seconds"])],
         picture=drawing.name if drawing else None,
         truth=trial.truth,
@@ -201,6 +215,15 @@ def _trial(study: Frozen, person: Participant, row: summaries.Row) -> AnsweredTr
         prelabels=trial.task.starting_regions(trial, answer),
         description=trial.task.describe(trial, answer),
     )
+
+
+def _group_scores(study: Frozen, trial: Trial[Any], answer: Json) -> list[float]:
+    hierarchy = study.design.labels.hierarchy if study.has_score(trial) else {}
+    scores = [
+        trial.task.score_by(trial, answer, partial(class_at, hierarchy, level))
+        for level in group_levels(hierarchy)
+    ]
+    return [score for score in scores if score is not None]
 
 
 def _decisions(study: Study, person: Participant) -> list[Decision]:

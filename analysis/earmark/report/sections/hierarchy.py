@@ -14,10 +14,10 @@ from earmark.analysis.segments import f_score
 from earmark.analysis.stats import Unsupported, need
 from earmark.analysis.tag_hierarchy import TagsAt
 from earmark.analysis.tags import Tags
-from earmark.base.label_groups import class_at, group_levels, split_path
-from earmark.report.charts import MARKERS, RULE, colour, is_narrow, legend, short
+from earmark.base.label_groups import class_at, group_levels
+from earmark.report.charts import RULE, colour, is_narrow, legend, short
 from earmark.report.parts import Section, Study
-from earmark.report.wording import count, listed, number
+from earmark.report.wording import count, number
 
 MOST_DRAWN = 25
 MOST_UNFOLDED = 20
@@ -121,10 +121,12 @@ def _overall(section: Section, study: Study, scores: Scores, levels: dict[str, L
     alpha = f"alpha on {scores.subject}"
     for column, subject, digits in ((scores.f, scores.name, 3), ("alpha", alpha, 2)):
         if column in table and table[column].notna().all():
-            values = [number(value, digits) for value in table[column]]
-            places = [f"{value} at level {n}" for n, value in enumerate(values[:-1], 1)]
-            places.append(f"{values[-1]} for the {table['classes'].iloc[-1]:,} labels themselves")
-            section.finding(f"From the outermost groups in, {subject} was {listed(places)}.")
+            first, last = (number(table[column].iloc[i], digits) for i in (0, -1))
+            groups = count(table["classes"].iloc[0], "class", "classes")
+            section.finding(
+                f"At the outermost level, of {groups}, {subject} was {first}, against {last} for "
+                f"the {table['classes'].iloc[-1]:,} labels themselves."
+            )
 
 
 def _by_condition(section: Section, study: Study, scores: Scores, levels: dict[str, Level]) -> None:
@@ -156,24 +158,27 @@ def _by_class(section: Section, scores: Scores, level: Level, depth: int) -> Non
 
 
 def _draw_groups(section: Section, study: Study, scores: Scores, levels: dict[str, Level]) -> None:
+    hierarchy = study.data.info.label_groups
+    outermost = {
+        class_at(hierarchy, len(levels), label): own[0] for label, own in hierarchy.items()
+    }
     counts = [f"{scores.prefix}_{name}" for name in ("hits", "true", "given")]
-    series = {}
-    for name, level in levels.items():
-        classes = level.by_class()
-        outermost = classes["label"].map(lambda path: split_path(path)[0])
-        pooled = classes.groupby(outermost)[counts].sum()
-        series[name] = f_score(*(pooled[column] for column in counts))
+    groups = levels["Level 1"].by_class().set_index("label")
+    labels = levels[LABELS].by_class()
+    pooled = labels.groupby(labels["label"].map(outermost))[counts].sum()
     present = pooled[counts[1]][pooled[counts[1]] > 0]
-    need(len(present) > 1, "One group has all the truth.")
+    need(len(present), "No label in a group is in the truth.")
+    series = {
+        "The right group": groups[scores.f],
+        "The right label": f_score(*(pooled[column] for column in counts)),
+    }
     table = pd.DataFrame(series).loc[present.nlargest(MOST_DRAWN).index]
     which = f"the {len(table)} commonest" if len(table) < len(present) else "each"
     section.figure(
         f"{section.id}_groups",
-        f"The {scores.name} in {which} of the outermost groups, scored at each level. A long line "
-        "means that people heard the kind of sound, and not which one it was.",
-        partial(
-            _draw, table=table.sort_values(list(series)[::-1], ascending=False), axis=scores.name
-        ),
+        f"The {scores.name} in {which} of the outermost groups. A long line means that people "
+        "heard the kind of sound, and not which one it was.",
+        partial(_draw, table=table.sort_values(list(series), ascending=False), axis=scores.name),
         (7, 1.2 + 0.2 * len(table)),
     )
 
@@ -181,10 +186,11 @@ def _draw_groups(section: Section, study: Study, scores: Scores, levels: dict[st
 def _draw(figure: Figure, table: pd.DataFrame, axis: str) -> None:
     axes, rows, marks = figure.subplots(), np.arange(len(table)), {}
     axes.hlines(rows, table.min(axis=1), table.max(axis=1), color=RULE, lw=3)
-    for index, name in enumerate(table):
-        # Each is smaller than the one before, so that equal scores do not hide each other.
-        size = 8 - 4.5 * index / (len(table.columns) - 1)
-        (marks[str(name)],) = axes.plot(table[name], rows, MARKERS[0], c=colour(index), ms=size)
+    # A dot fits inside the ring, so that equal scores do not hide each other.
+    for index, (name, size, fill) in enumerate(
+        zip(table.columns, (8, 4), ("white", None), strict=True)
+    ):
+        (marks[name],) = axes.plot(table[name], rows, "o", c=colour(index), ms=size, mfc=fill)
     axes.set_yticks(rows, [short(name, 14 if is_narrow(figure) else 28) for name in table.index])
     axes.set(xlabel=axis[0].upper() + axis[1:], xlim=(-0.03, 1.03), ylim=(len(table) - 0.4, -0.6))
     axes.tick_params(axis="y", length=0)

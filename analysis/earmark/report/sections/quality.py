@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
-from earmark.analysis.scores import RATES, Scoring
+from earmark.analysis.scores import MISSED, NO_EVENT, RATES, Scoring
 from earmark.analysis.stats import need, ratio
 from earmark.base.wording import words
 from earmark.report.charts import COLOURS, INK, is_narrow, panels, short
@@ -13,6 +13,7 @@ from earmark.report.wording import count, number
 
 MAX_DRAWN_CLASSES = 20
 MAX_MATRIX_CLASSES = 200
+MOST_CONFUSIONS = 10
 
 
 def build(study: Study) -> Section:
@@ -86,6 +87,8 @@ def _by_class(section: Section, scoring: Scoring) -> None:
             f"Recall ran from {number(worst['segment_recall'], 2)} for {words(worst['label'])} to "
             f"{number(best['segment_recall'], 2)} for {words(best['label'])}."
         )
+    if many:
+        _commonest_confusions(section, scoring.confusions())
     if len(scoring.data.labels) > MAX_MATRIX_CLASSES:
         pairs = scoring.confusions()
         section.file("confusion", pairs, "Each pair of a true and a given class, with its regions")
@@ -104,6 +107,15 @@ def _by_class(section: Section, scoring: Scoring) -> None:
     rows = matrix.reset_index(names="(true class)")
     section.results["confusion"] = rows
     section.file("confusion", rows, "The confusion matrix")
+
+
+def _commonest_confusions(section: Section, pairs: pd.DataFrame) -> None:
+    """In place of a matrix that is too large to read."""
+    truth, answer = pairs["truth"], pairs["answer"]
+    wrong = pairs[(truth != answer) & (truth != NO_EVENT) & (answer != MISSED)]
+    if len(wrong):
+        table = wrong.head(MOST_CONFUSIONS).rename(columns={"answer": "taken_for"})
+        section.table("commonest_confusions", table, "The commonest confusions between classes.")
 
 
 def _draw_confusion(figure: Figure, matrix: pd.DataFrame) -> None:

@@ -26,6 +26,7 @@ def annotate(person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         onset = min(max(0, rng.gauss(event["onset"], jitter)), duration - 0.05)
         offset = min(max(onset + 0.05, rng.gauss(event["offset"], 2 * jitter)), duration)
         label = event["label"] if event["label"] and rng.random() > 0.04 else rng.choice(labels)
+        label = person.names(label, screen)
         proximity = person.proximity(label, event.get("eslr_f") or 0)
         proximity = "not sure" if rng.random() < 0.045 else proximity
         return (

@@ -9,6 +9,7 @@ lazy import pandas as pd
 
 from earmark.analysis.plan import Outcome
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.design import StudyFile
 from earmark.tasks.annotate import boxes, region_questions
 from earmark.tasks.annotate.methods import interface
@@ -159,7 +160,7 @@ def _fault_in(region: MarkedRegion, trial: AnnotateTrial, timed_out: bool) -> st
     if region.label is None and not timed_out:
         return "needs a label"
     if region.label is not None and region.label not in trial.labels:
-        return f"has the label '{region.label[:60]}'; use {', '.join(trial.labels)}"
+        return f"has the label '{region.label[:60]}'; use {few(trial.labels)}"
     if asks_proximity and region.proximity is None and not timed_out:
         return "needs a proximity: near, far or not sure"
     if region.proximity and not asks_proximity:

@@ -1,7 +1,10 @@
 """Tagging, as a paper's methods describe it."""
 
+from functools import partial
+
 from earmark.design import StudyFile
 from earmark.design.description import by_condition
+from earmark.design.label_description import only_offered
 from earmark.report.wording import listed
 from earmark.tasks.clips import clip_methods
 from earmark.tasks.tag.settings import CONFIDENCE_POINTS, TagSettings
@@ -15,7 +18,7 @@ _ASKED = {
 
 def interface(design: StudyFile) -> list[str]:
     sentences = ["To tag a clip, participants played it and said what was in it, with no times."]
-    for say in (_asked, _doubts, _offered):
+    for say in (_asked, _doubts, partial(_offered, design)):
         sentences += by_condition(design, "tag", say)
     return sentences + clip_methods(design, "tag")
 
@@ -32,8 +35,6 @@ def _doubts(settings: TagSettings) -> str:
     return f"they {listed(parts)}" if parts else ""
 
 
-def _offered(settings: TagSettings) -> str:
+def _offered(design: StudyFile, settings: TagSettings) -> str:
     parts = [f"the prompt was “{settings.prompt}”"] if settings.prompt else []
-    if settings.labels:
-        parts.append(f"the only labels offered were {listed(settings.labels)}")
-    return listed(parts)
+    return listed(parts + only_offered(design, settings))

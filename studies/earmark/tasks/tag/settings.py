@@ -15,3 +15,7 @@ class TagSettings(ClipSettings):
     ask: Annotated[Literal["all-at-once", "one-at-a-time", "exactly-one"], Keyword] = "all-at-once"
     not_sure: bool = False
     confidence: bool = False
+
+    @property
+    def picks_labels(self) -> bool:
+        return self.ask != "one-at-a-time"

@@ -7,6 +7,7 @@ from pydantic import Field
 lazy import pandas as pd
 
 from earmark.analysis.tag_answers import (
+    FOR_A_GROUP,
     NO,
     NOT_SURE,
     TRUE_LABELS,
@@ -107,11 +108,16 @@ class TagTask(ClipTask[TagSettings, TagAnswer]):
         return answer.model_dump(mode="json")
 
     def score(self, trial: TagTrial, answer: Json) -> float | None:
-        answers, true = _answers(trial, answer), set(_true_labels(trial))
-        if trial.settings.ask != "exactly-one":
-            return clip_score(true, answers)
-        # Any label that is in the clip is right, and where none is, no answer could be.
-        return float(any(answers[label] == YES for label in true)) if true else None
+        return _score(trial, _answers(trial, answer), set(_true_labels(trial)))
+
+    def score_by(
+        self, trial: TagTrial, answer: Json, class_of: Callable[[str], str]
+    ) -> float | None:
+        answers = _answers(trial, answer)
+        # Of a class's labels, the one whose answer comes first in FOR_A_GROUP is written last.
+        ranked = sorted(answers, key=lambda label: -FOR_A_GROUP.index(answers[label]))
+        merged = {class_of(label): answers[label] for label in ranked}
+        return _score(trial, merged, set(map(class_of, _true_labels(trial))))
 
     def rows(self, trial: TagTrial, answer: Json) -> dict[str, list[Json]]:
         given, answers = {tag["label"]: tag for tag in answer["tags"]}, _answers(trial, answer)
@@ -175,6 +181,13 @@ class TagTask(ClipTask[TagSettings, TagAnswer]):
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         return tag(person, screen, truth)
+
+
+def _score(trial: TagTrial, answers: dict[str, str], true: set[str]) -> float | None:
+    if trial.settings.ask != "exactly-one":
+        return clip_score(true, answers)
+    # Any label that is in the clip is right, and where none is, no answer could be.
+    return float(any(answers[label] == YES for label in true)) if true else None
 
 
 def _true_labels(trial: TagTrial) -> list[str]:
