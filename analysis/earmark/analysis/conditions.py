@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from earmark.analysis.dataset import Dataset
-from earmark.analysis.stats import codes_of
+from earmark.analysis.stats import codes_of, need
+from earmark.base import EarmarkError
 from earmark.base.task_types import installed_tasks, load_task
 
 
@@ -31,6 +32,15 @@ def one_task_a_condition(
         first = rank.groupby(codes_of(trials, list(data.info.factors))).transform("idxmin")
         trials = trials[trials["task_type"] == trials["task_type"][first].to_numpy()]
     return trials.reset_index(drop=True)
+
+
+def find_outcome(data: Dataset, name: str | None) -> tuple[str, str]:
+    """The first task in the data that has this outcome, and the outcome; by default its first."""
+    found = [(kind, own) for kind, task in tasks_of(data).items() for own in task.outcomes()]
+    need(found, "There is no trial of an installed task.")
+    if name is not None and name not in (names := dict.fromkeys(own for _, own in found)):
+        raise EarmarkError(f"This data has no outcome {name!r}. Use: {', '.join(names)}.")
+    return next((kind, own) for kind, own in found if name in (None, own))
 
 
 def outcome_trials(data: Dataset, task: str, outcome: str) -> pd.DataFrame:

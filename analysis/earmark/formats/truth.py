@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -50,6 +50,8 @@ class Truth:
     """The files are named after recordings, so one that is not `covered` lacks its file."""
     clip_labels: dict[str, list[str]] | None = None
     """In place of events, where the truth has no times: the labels of each `covered` recording."""
+    absent_labels: Sequence[str] = ()
+    """Those that such a truth says of some recording that it lacks."""
 
 
 class TruthReader:
@@ -77,7 +79,7 @@ class TruthReader:
             file = read_label_file(path, self.reading)
         except NoColumn:
             if may_be_weak and (weak := read_weak_truth(path, self.reading)):
-                return _without_times(self._joined([(weak, None)], {path}))
+                return _without_times(self._joined([(weak, None)], {path}), weak)
             raise
         own = next(iter(self._named_after(path.parent, [Path(path.name)])), only)
         if "stimulus" in file.rows and (len(file.rows) or own is None):
@@ -202,9 +204,10 @@ class TruthReader:
         return cut[~(cut["offset"] < cut["onset"])]
 
 
-def _without_times(truth: Truth) -> Truth:
+def _without_times(truth: Truth, file: LabelFile) -> Truth:
     labels = labels_by_stimulus(truth.events, truth.covered)
-    return replace(truth, events=truth.events.head(0), clip_labels=labels)
+    absent = sorted(set(file.rows["label"][file.rows["onset"].isna()]) - {""})
+    return replace(truth, events=truth.events.head(0), clip_labels=labels, absent_labels=absent)
 
 
 def unused_note(root: Path, files: list[Path], used: Collection[Path]) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 from earmark.analysis import questionnaires
 from earmark.analysis.dataset import Dataset
 from earmark.analysis.info import StudyInfo
+from earmark.analysis.tag_answers import TRUE_LABELS
 from earmark.base.wording import duration, words
 from earmark.report.parts import Section, Study
 from earmark.report.wording import count, listed, number
@@ -130,6 +131,8 @@ def _stimuli(data: Dataset) -> list[str]:
             f"Their reference annotations had {count(events.sum(), 'event')}, "
             f"{_span(events.astype(float))} in a scene."
         )
+    elif TRUE_LABELS in main:
+        sentences.append("Their reference annotations gave each scene’s labels, with no times.")
     return sentences
 
 

@@ -67,7 +67,7 @@ def _readiness(study: Study) -> Iterator[Check]:
 
 
 def _truth(study: Study) -> Iterator[Check]:
-    known = study.about["has_truth"]
+    known = study.about["has_truth"] or study.about.get("has_weak_truth")
     if warnings := study.about.get("warnings", [] if known else [NO_TRUTH]):
         yield Check("Truth", "Given" if known else "None", " ".join(warnings), "warning")
 

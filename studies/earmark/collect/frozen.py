@@ -28,7 +28,7 @@ class Frozen:
 
     @cached_property
     def is_scored(self) -> bool:
-        return self.about["has_truth"] and any(task.has_score for task in self.tasks.values())
+        return any(task.is_scored(self.about) for task in self.tasks.values())
 
     @cached_property
     def labels(self) -> list[str]:
@@ -65,7 +65,7 @@ class Frozen:
         return Trial(settings, labels, *where, has_played and stimulus.role != "practice")
 
     def has_score(self, trial: Trial[Any]) -> bool:
-        return self.about["has_truth"] and trial.task.has_score
+        return trial.task.is_scored(self.about)
 
     def score(self, trial: Trial[Any], answer: Json) -> float | None:
         """The score that was stored with an answer. Older searches have none stored."""

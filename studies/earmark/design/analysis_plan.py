@@ -10,6 +10,7 @@ lazy import pandas as pd
 from earmark.analysis.columns import factor_column
 from earmark.analysis.flags import FLAG_NAMES
 from earmark.analysis.plan import AnalysisPlan, Outcome
+from earmark.analysis.tag_answers import TRUE_LABELS
 from earmark.base import EarmarkError
 from earmark.base.task_types import load_task
 from earmark.design.questions import Question
@@ -218,10 +219,15 @@ class Analysis(Section):
         self, study: PlannedStudy, rows: list[dict[str, Any]], has_truth: bool
     ) -> None:
         untrue = "this needs a truth, and the recordings have none."
-        if not has_truth and _outcomes(study)[self.outcome][1].needs_truth:
+        is_weak = TRUE_LABELS in rows[0]
+        if is_weak:
+            untrue = "this needs a truth with times, and the recordings have only their labels."
+        weakly = [kind for kind in study.task_kinds if is_weak and load_task(kind).takes_weak_truth]
+        kind, outcome = _outcomes(study)[self.outcome]
+        if outcome.needs_truth and not (has_truth or kind in weakly):
             raise fault(untrue, "analysis", "outcome")
         for index, rule in enumerate(self.exclude):
-            if not has_truth and rule.score_below:
+            if rule.score_below and not (has_truth or weakly):
                 raise fault(untrue, "analysis", "exclude", index, "score_below")
         for index, covariate in enumerate(self.covariates):
             if covariate.column and (objection := covariate.objection_to(rows)):

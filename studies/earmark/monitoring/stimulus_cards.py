@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from earmark.analysis.tag_answers import TRUE_LABELS, read_labels
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Stimulus, Study
 from earmark.monitoring.review import ShownRegion
@@ -13,6 +14,11 @@ class Card(NamedTuple):
     stimulus: Stimulus
     levels: dict[str, str]
     timeline: Timeline
+
+    @property
+    def true_labels(self) -> list[str]:
+        """Where the truth has no times."""
+        return read_labels(self.stimulus.columns.get(TRUE_LABELS) or "")
 
 
 def cells_of(study: Frozen) -> dict[str, dict[str, str]]:

@@ -44,6 +44,7 @@ from earmark.soundscapes.scenes import (
     events_of,
 )
 from earmark.soundscapes.threads import check_all
+from earmark.soundscapes.weak_truth import WeakTruth
 from earmark.soundscapes.writing import Listener, wav_writer
 
 ROLES = ("main", "practice", "check")
@@ -94,10 +95,12 @@ class RecordingWriter:
                 f"The study needs {count or 1} {role} recording(s), and has {len(rows)}. "
                 f"Give them the role `{role}` in a `role` column of the recordings table."
             )
-        truth, warnings = self._truth(rows, every_row)
+        truth, weak, warnings = self._truth(rows, every_row)
         needs_truth = any(task.needs_truth for task in self.study.tasks)
-        if role == "check" and truth is None and needs_truth:
-            raise EarmarkError(f"The check recording {rows[0].file} needs a truth file.")
+        is_enough = truth is not None or (weak and weak.scores_checks)
+        if role == "check" and needs_truth and not is_enough:
+            needed = "a truth with times" if weak else "a truth file"
+            raise EarmarkError(f"The check recording {rows[0].file} needs {needed}.")
         examples = {
             row.file: self.folder.find(row.cells["example"], row.where)
             for row in rows
@@ -114,7 +117,7 @@ class RecordingWriter:
             scene = _scene(name, row.file, surveys[row.file].duration, events, gain_db)
             scene["slowdown"] = surveys[row.file].slowdown
             scene["levels"] = self._levels(row, scene) if role == "main" else {}
-            scene["columns"] = self._other_columns(row)
+            scene["columns"] = self._other_columns(row) | (weak.column(row.file) if weak else {})
             if example := examples.get(row.file):
                 scene["example"] = _scene(name, example, surveys[example].duration, None, gain_db)
             elif "task" in scene["levels"]:
@@ -130,7 +133,10 @@ class RecordingWriter:
             if (credit := row_credit(row.cells))
         ]
         info = describe(self._labels(scenes), False, truth is not None, credits, gain_db)
-        info["warnings"] = [*_why_unscored(scenes), *warnings] if needs_truth else warnings
+        unscored = weak.warnings if weak else _why_unscored(scenes)
+        info["warnings"] = [*unscored, *warnings] if needs_truth else warnings
+        if weak:
+            info["labels"], info["has_weak_truth"] = weak.labels, True
         info["sound_warnings"] = _sound_warnings(surveys) if self.is_as_recorded else []
         cells = [cell.levels for cell in self.study.stimulus_cells()] if role == "main" else [{}]
         return SetPlan(
@@ -161,8 +167,8 @@ class RecordingWriter:
 
     def _truth(
         self, rows: list[_Row], every_row: list[_Row]
-    ) -> tuple[dict[Path, list[Event]] | None, list[str]]:
-        """The events of each of `rows`, and what the experimenter should know of them."""
+    ) -> tuple[dict[Path, list[Event]] | None, WeakTruth | None, list[str]]:
+        """The events of `rows`, or else their labels, and what the experimenter should know."""
         given, table = self.settings.truth, self.settings.table
         source = self._path(given) if given else self.root
         used = {self._path(table)} if table else set()
@@ -170,7 +176,7 @@ class RecordingWriter:
         of_tasks = self._files_of_tasks()
         used |= {self.root / file for file in of_tasks}
         if given and given.casefold() == "none":
-            return None, unused_note(self.root, self.folder.files, used)
+            return None, None, unused_note(self.root, self.folder.files, used)
         reader = TruthReader(
             self.folder.recordings,
             [row.file.as_posix() for row in every_row],
@@ -180,7 +186,9 @@ class RecordingWriter:
         folders = [self.folder]
         if not source.is_dir():
             main = [row.file.as_posix() for row in every_row if row.role == "main"]
-            truth = reader.from_file(source, only=main[0] if len(main) == 1 else None)
+            truth = reader.from_file(
+                source, only=main[0] if len(main) == 1 else None, may_be_weak=True
+            )
             if truth.has_file_each and len(main) > 1:  # the others' files lie beside this one
                 source = source.parent
         if source.is_dir():
@@ -198,7 +206,7 @@ class RecordingWriter:
 
         lacking = [row.file for row in rows if row.file.as_posix() not in truth.covered]
         if not given and len(lacking) == len(rows):
-            return None, notes
+            return None, None, notes
         if lacking and truth.has_file_each:
             raise EarmarkError(
                 f"{source} has no truth file for {listed(lacking, 5)}. Name each as its "
@@ -211,13 +219,15 @@ class RecordingWriter:
             )
         if lacking:
             notes.append(f"{source.name} does not name {listed(lacking, 5)}: no events are there.")
+        if truth.clip_labels:
+            return None, WeakTruth(self.study, truth, self._given_labels()), notes
         events: dict[Path, list[Event]] = {row.file: [] for row in every_row}
         table = truth.events.reindex(columns=["stimulus", *REGION, *BAND])
         for name, onset, offset, label, low, high in table.to_numpy():
             event = Event(round(onset, 6), round(offset, 6), label)
             banded = event if math.isnan(low) else event._replace(low_hz=low, high_hz=high)
             events[Path(name)].append(banded)
-        return events, notes
+        return events, None, notes
 
     def _files_of_tasks(self) -> set[Path]:
         """Those in the folder that a task's settings name, alone or by their folder."""

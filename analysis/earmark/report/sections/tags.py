@@ -211,7 +211,8 @@ def _time(section: Section, tags: Tags) -> None:
     shown = [column for column in table.columns if column not in hidden]
     section.table("set_time", table, caption, headings, columns=shown)
     section.headline["set_seconds"] = median = table["median"][0]
-    bound = "at least " if is_cut else ""
+    is_bound = (timed["timed_out"] & (timed["set_seconds"] <= median)).any()
+    bound = "at least " if is_bound else ""
     section.finding(
         f"A complete set of {count(size, 'label')} took a median of {bound}{number(median, 1)} s "
         "a clip."
@@ -291,7 +292,7 @@ def _consensus(section: Section, tags: Tags) -> None:
     need(tags.trials["participant"].nunique() > 1, "A vote takes two people.")
     agreed = tag_votes.consensus(tags)
     section.text(
-        f"At least half of those who answered gave {count(len(agreed), 'label')} to "
-        f"{count(agreed['stimulus'].nunique(), 'clip')}."
+        f"Over {count(agreed['stimulus'].nunique(), 'clip')}, {count(len(agreed), 'label')} got "
+        "a yes from at least half of those who answered."
     )
     section.file("tag_consensus", agreed, "The consensus labels of each clip")

@@ -8,22 +8,19 @@ lazy import pandas as pd
 from earmark.base.task_types import load_task
 from earmark.cli import commands
 from earmark.cli.commands.report import open_source, source_options
-lazy from earmark.analysis import plan_model, power
+lazy from earmark.analysis import conditions, plan_model, power
 lazy from earmark.report import plan_wording
 lazy from earmark.report.sections.plan import with_exclusions
 
 SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 CLEAR_GAIN = 0.02
-OUTCOMES = [
-    "segment_f", "segment_precision", "segment_recall", "event_f", "intersection_f", "box_overlap",
-    "box_f", "log_seconds",
-]  # fmt: skip
 
 
 @click.command("power", context_settings={"show_default": True})
 @source_options
 @click.option(
-    "--outcome", type=click.Choice(OUTCOMES), help="Default: the plan's, or else segment_f."
+    "--outcome",
+    help="Any that a plan may name. Default: the plan's, or else the task's first, as segment_f.",
 )
 @click.option(
     "--difference",
@@ -59,7 +56,7 @@ def command(
     data = with_exclusions(everyone)
     # Any other outcome is exploratory, and gets the test that the report gives those.
     plan = data.info.plan if data.info.plan and outcome in (None, data.info.plan.outcome) else None
-    outcome = plan.outcome if plan else outcome or "segment_f"
+    task, outcome = (plan.task, plan.outcome) if plan else conditions.find_outcome(data, outcome)
     difference = plan.margin if plan and difference is None else difference
     with commands.progress_bar("Forecasting") as progress:
         options: dict[str, Any] = {"sizes": sorted(set(sizes)) or power.SIZES, "runs": runs}
@@ -67,8 +64,11 @@ def command(
         if plan:
             curve = power.plan_power_curve(plan_model.fit_plan(data, plan), data.info, **options)
         else:
-            trials = load_task("annotate").outcome_table(data, outcome)
-            curve = power.power_curve(trials, outcome, data.info, **options)
+            trials = conditions.outcome_trials(data, task, outcome)
+            # Every time is censored as the time on task is.
+            column = "log_seconds" if load_task(task).outcomes()[outcome].is_time else outcome
+            trials = trials.assign(**{column: trials[outcome]})
+            curve = power.power_curve(trials, column, data.info, **options)
     needed = power.people_needed(curve, target)
     planned = enumerate(plan.contrasts if plan else (), 1)
     contrasts = {str(number): plan_wording.contrast(given) for number, given in planned}
