@@ -51,6 +51,8 @@ export interface Trial {
   number: number;
   of: number;
   prompt: string | null;
+  /** The wording to use without a `prompt`, where the settings change the task's usual one. */
+  prompt_key?: string | null;
   time_limit: number | null;
   min_seconds: number;
 }

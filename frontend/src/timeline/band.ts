@@ -92,7 +92,8 @@ export function formatBox(box: Box, text: Text): string {
 
 export function formatBand({ low_hz, high_hz }: Band, text: Text): string {
   if (high_hz < 10_000) return text("hertz", { value: `${low_hz} – ${high_hz}` });
-  const [low, high] = [low_hz, high_hz].map((hertz) => Number((hertz / 1000).toFixed(2)));
+  const decimals = high_hz - low_hz < 1000 ? 3 : 1;
+  const [low, high] = [low_hz, high_hz].map((hertz) => Number((hertz / 1000).toFixed(decimals)));
   return text("kilohertz", { value: `${low} – ${high}` });
 }
 

@@ -6,6 +6,8 @@ import { Layer } from "./layers";
 import type { Track } from "./track";
 import "./boxes.css";
 
+const NARROWEST_NAMED_PIXELS = 44;
+
 /** Sides first, so that the corners lie over them. */
 const GRIPS = [
   ...["onset", "offset"].map((edge) => ({ "data-grip": edge })),
@@ -42,7 +44,7 @@ export class Boxes extends Layer {
   }
 
   protected draw(): void {
-    const { view } = this.track;
+    const { view, width } = this.track;
     const area = (box: Box) => {
       const [low, high] = heightsOf(box, this.axis);
       return (box.offset - box.onset) * (high - low);
@@ -56,7 +58,10 @@ export class Boxes extends Layer {
       const element = elements[i] as HTMLElement;
       placeBand(element, shape, this.axis);
       element.classList.toggle("at-top", heightsOf(shape, this.axis)[1] > 0.9);
-      setText(element.firstElementChild as Element, shape.caption ?? "");
+      // Its bar in the lanes names a box that is too narrow to name itself.
+      const pixels = (width * (shape.offset - shape.onset)) / view.seconds;
+      const name = pixels < NARROWEST_NAMED_PIXELS ? "" : shape.caption;
+      setText(element.firstElementChild as Element, name ?? "");
     }
   }
 }

@@ -45,6 +45,8 @@ class ShownRegion(BaseModel):
     offset: float
     label: str
     proximity: str | None = None
+    low_hz: float | None = None
+    high_hz: float | None = None
     provenance: str | None = Field(None, description="`kept`, `changed` or `new`, by pre-labels.")
 
 

@@ -1,10 +1,13 @@
 """Lays regions out in a lane a class, for the pictures of a stimulus and of a person's work."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from django.http import Http404, HttpRequest, HttpResponseBase
 
+from earmark.analysis.boxes import band_of
+from earmark.audio.frequency_axis import FrequencyAxis
 from earmark.collect.frozen import Frozen
 from earmark.collect.models import Stimulus, Study
 from earmark.monitoring.pictures import ASK_AGAIN, ShownPicture, shown_picture
@@ -34,6 +37,17 @@ class Lane:
 
 
 @dataclass
+class Box:
+    """A bar again, over its band on the spectrogram."""
+
+    kind: str
+    label: str
+    bar: Bar
+    y: float
+    height: float
+
+
+@dataclass
 class Timeline:
     key: str
     duration: float
@@ -41,6 +55,7 @@ class Timeline:
     lanes: list[Lane]
     ticks: list[tuple[float, str]]
     slowdown: int
+    boxes: list[Box]
 
 
 def timeline(
@@ -63,7 +78,17 @@ def timeline(
     ordered = sorted(lanes.values(), key=lambda lane: lane.label)
     shown = shown_picture(study, key, picture)
     slowdown = auto_slowdown(study.stimulus(key))
-    return Timeline(key, duration, shown, ordered, _ticks(duration), slowdown)
+    boxes = list(_boxes(ordered, shown.axis)) if shown and shown.axis else []
+    return Timeline(key, duration, shown, ordered, _ticks(duration), slowdown, boxes)
+
+
+def _boxes(lanes: list[Lane], axis: FrequencyAxis) -> Iterator[Box]:
+    for kind, lane in product(("truth", "marked"), lanes):
+        for bar in getattr(lane, kind):
+            if band := band_of(dict(bar.region)):
+                low, high = (min(max(100 * axis.share_of(hertz), 0), 100) for hertz in band)
+                if low < high:
+                    yield Box(kind, lane.label, bar, round(100 - high, 2), round(high - low, 2))
 
 
 def _ticks(duration: float) -> list[tuple[float, str]]:

@@ -53,7 +53,7 @@ export function trial(screen: Trial, context: Context): View {
 
   return {
     title: text(practice ? "practice_title" : "trial_title", { number, of }),
-    lead: screen.prompt ?? (bundled && text(bundled.prompt, { target })),
+    lead: screen.prompt ?? (bundled && text(screen.prompt_key ?? bundled.prompt, { target })),
     body: notes ? h("div", {}, notes, root) : root,
     wide: screen.wide ?? bundled !== undefined,
     action: text("submit"),

@@ -80,6 +80,7 @@ class AnnotateTask(
             "questions": [question.model_dump() for question in trial.settings.questions],
             "aids": vars(trial.settings.aids),
             "prelabels": prelabels.shown(trial) if trial.settings.prelabels else None,
+            "prompt_key": "boxes_prompt" if trial.settings.boxes else None,
         }
 
     def feedback(self, trial: AnnotateTrial, answer: Json, urls: list[str]) -> Json:
