@@ -168,7 +168,8 @@ def _levels(values: Values, style: Style | None) -> Levels:
     sampled = np.sort(values[::7], axis=None)
     floor = sampled[len(sampled) // 20 :][:1]
     if style and style.pcen:
-        depth = max(top - float(floor[0]), _LEAST_PCEN_DEPTH)
+        # The few sharpest onsets would leave all else dark.
+        depth = max(float(sampled[len(sampled) * 995 // 1000] - floor[0]), _LEAST_PCEN_DEPTH)
         return Levels(float(floor[0]) + depth, depth)
     return Levels(top, min(max(-float(_decibels(floor, top)[0]), RANGE_DB[0]), RANGE_DB[1]))
 

@@ -29,7 +29,6 @@ interface ClipOptions {
 }
 
 const ENOUGH_HEARD = 0.95;
-const LONG_SECONDS = 30;
 
 export class Clip {
   readonly element: HTMLElement;
@@ -47,7 +46,7 @@ export class Clip {
     this.heardSpans = heard;
     const track = sceneTrack(screen, host);
     this.track = track;
-    const toolbar = new Toolbar(player, track, host, { zoom: screen.duration > LONG_SECONDS });
+    const toolbar = new Toolbar(player, track, host, { zoom: screen.needs_zoom });
     this.actions = toolbar.actions;
     if (screen.must_listen) track.sheet.append(this.heardStrip);
     track.onDraw(() => this.showHeard());

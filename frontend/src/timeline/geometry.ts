@@ -110,7 +110,8 @@ const AXIS_STEPS = [
 
 /** Seconds between the labels of the time axis, which need more room in a long recording. */
 export function axisStep(pixelsPerSecond: number, duration: number): number {
-  const least = (duration <= 60 ? 64 : 80) / pixelsPerSecond;
+  const hasMilliseconds = 0.005 * pixelsPerSecond >= 64;
+  const least = (duration <= 60 && !hasMilliseconds ? 64 : 80) / pixelsPerSecond;
   return AXIS_STEPS.find((step) => step >= least) ?? 3600 * 2 ** Math.ceil(Math.log2(least / 3600));
 }
 

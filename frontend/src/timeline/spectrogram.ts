@@ -3,13 +3,20 @@ import { loadMedia } from "../playback/media";
 import { h } from "../shared/dom";
 import type { Span } from "../shared/time";
 import { DetailTiles, type PictureSource } from "./detail";
+import { background, narrowed } from "./narrowing";
 import { type Picture, slide } from "./pictures";
 
 const MOST_COLUMNS = 2560;
+// Up to this many columns a pixel, a browser's own shrinking only dims a thin mark.
+const MOST_SHRINKING = 1.5;
 
+type Content = HTMLCanvasElement | ImageBitmap;
+
+/** With `hasThinMarks`, no mark is lost where the picture has more columns than the screen. */
 export async function loadSpectrogram(
   source: PictureSource,
   signal: AbortSignal,
+  hasThinMarks: boolean,
 ): Promise<Picture> {
   const { bytes, type } = await loadMedia(source.url);
   const bitmap = await createImageBitmap(new Blob([bytes], { type }));
@@ -17,9 +24,10 @@ export async function loadSpectrogram(
   const whole = h("canvas", { width: bitmap.width, height: bitmap.height });
   whole.getContext("2d")?.drawImage(bitmap, 0, 0);
   const element = h("div", { class: "spectrogram" }, whole);
-  const isLight = isMostlyLight(bitmap);
+  // Green is most of what makes a colour look light.
+  const isLight = background(pixelsOf(bitmap, 32, 16).data)[1] > 150;
   bitmap.close();
-  const zoomedView = h("canvas", { width: 0, height: whole.height });
+  const inView = h("canvas", { width: 0, height: whole.height });
   const recording = { onset: 0, offset: source.duration };
   const read = async (response: Response) => createImageBitmap(await response.blob());
   const tiles = new DetailTiles(source, read, signal, (tile) => tile.close());
@@ -29,15 +37,18 @@ export async function loadSpectrogram(
     async draw(view, width, onLoad) {
       const { zoomed, complete, ready, coarser } = tiles.of(view, onLoad);
       // Stretched to the deepest zoom, the whole picture would be wider than a page can be.
-      const shown = zoomed ? zoomedView : whole;
+      const shown = zoomed || hasThinMarks ? inView : whole;
       if (!shown.parentNode) element.replaceChildren(shown);
-      if (!zoomed) {
+      if (shown === whole) {
         slide(whole, recording, view);
         return true;
       }
-      zoomedView.width = Math.min(Math.round(width * devicePixelRatio), MOST_COLUMNS);
-      for (const tile of [{ ...recording, content: whole }, ...coarser, ...ready]) {
-        paint(zoomedView, view, tile);
+      inView.width = Math.min(Math.round(width * devicePixelRatio), MOST_COLUMNS);
+      const standIns = zoomed && complete ? [] : [{ ...recording, content: whole }, ...coarser];
+      for (const tile of [...standIns, ...ready]) {
+        const columns = (inView.width * (tile.offset - tile.onset)) / (view.offset - view.onset);
+        const content = hasThinMarks ? fitted(tile.content, Math.round(columns)) : tile.content;
+        paint(inView, view, { ...tile, content });
       }
       return complete;
     },
@@ -47,7 +58,7 @@ export async function loadSpectrogram(
 function paint(
   canvas: HTMLCanvasElement,
   view: Span,
-  { onset, offset, content }: Span & { content: HTMLCanvasElement | ImageBitmap },
+  { onset, offset, content }: Span & { content: Content },
 ): void {
   const toCanvas = canvas.width / (view.offset - view.onset);
   const toContent = content.width / (offset - onset);
@@ -63,12 +74,21 @@ function paint(
   context.drawImage(content, from, 0, to - from, height, left, 0, right - left, height);
 }
 
-function isMostlyLight(bitmap: ImageBitmap): boolean {
-  const [width, height] = [16, 8];
+const lastFitted = new WeakMap<Content, HTMLCanvasElement>();
+
+function fitted(content: Content, columns: number): Content {
+  if (content.width <= MOST_SHRINKING * columns) return content;
+  const known = lastFitted.get(content);
+  if (known?.width === columns) return known;
+  const canvas = h("canvas", { width: columns, height: content.height });
+  const pixels = narrowed(pixelsOf(content, content.width, content.height), columns);
+  canvas.getContext("2d")?.putImageData(new ImageData(pixels, columns), 0, 0);
+  lastFitted.set(content, canvas);
+  return canvas;
+}
+
+function pixelsOf(content: Content, width: number, height: number): ImageData {
   const context = h("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
-  context?.drawImage(bitmap, 0, 0, width, height);
-  const pixels = context?.getImageData(0, 0, width, height).data ?? [];
-  // Green is most of what makes a colour look light.
-  const greens = [...pixels].filter((_, index) => index % 4 === 1);
-  return greens.filter((green) => green > 150).length > greens.length / 2;
+  context?.drawImage(content, 0, 0, width, height);
+  return context?.getImageData(0, 0, width, height) ?? new ImageData(width, height);
 }

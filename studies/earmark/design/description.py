@@ -216,7 +216,9 @@ def by_condition(design: StudyFile, kind: str, say: Callable[[Any], str]) -> lis
             named = [task.when[factor]] if factor in task.when else levels
             said = {name: say(design.under(task, task.when | {factor: name})) for name in named}
             if len(set(said.values())) > 1:
-                own += [f"With {factor} “{name}”, {text}." for name, text in said.items() if text]
+                for text in filter(None, dict.fromkeys(said.values())):
+                    alike = listed((f"“{name}”" for name in said if said[name] == text), "or")
+                    own.append(f"With {factor} {alike}, {text}.")
         first = {factor: next(iter(levels)) for factor, levels in design.factors.items()}
         if not own and (text := say(design.under(task, first | task.when))):
             own = [f"{text[0].upper()}{text[1:]}."]

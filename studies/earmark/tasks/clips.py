@@ -11,7 +11,7 @@ from earmark.design.description import by_condition
 from earmark.design.picture import Picture
 from earmark.design.section import Keyword
 from earmark.tasks.base import Answer, Json, Stimulus, Task, TaskType, Trial
-from earmark.tasks.drawings import Drawing
+from earmark.tasks.drawings import Drawing, needs_zoom
 from earmark.tasks.picture_methods import spectrogram_methods
 from earmark.tasks.pictures import shown_picture
 
@@ -35,6 +35,9 @@ class ClipSettings(Task):
         if self.visualization == "none":
             return None
         return Drawing.of(self.visualization, self.picture)
+
+    def offers_zoom(self, stimulus: Stimulus) -> bool:
+        return needs_zoom(stimulus)
 
     def idle_settings(self) -> dict[str, str]:
         idle = {} if self.visualization == "spectrogram" else {"picture": "shows a spectrogram"}

@@ -12,6 +12,7 @@ from earmark.tasks.playback import auto_slowdown
 ENDINGS = {"waveform": ".json", "spectrogram": ".webp"}
 COLUMNS = {"waveform": 4000, "spectrogram": 1600}
 SECONDS_A_WIDTH, MOST_WIDTHS = 20, 8
+LONG_SECONDS = 30
 
 
 class Sound(Protocol):
@@ -65,6 +66,11 @@ class Drawing:
         if not has_tiles(about):
             return range(0)
         return picture_tiles.levels(stimulus.duration, self.style(stimulus), self.width(stimulus))
+
+
+def needs_zoom(stimulus: Sound) -> bool:
+    """Whether it is too long, or its sounds too brief, to follow in one view."""
+    return stimulus.duration > LONG_SECONDS or auto_slowdown(stimulus) > 1
 
 
 def has_tiles(about: Json) -> bool:

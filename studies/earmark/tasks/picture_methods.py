@@ -1,6 +1,7 @@
 """A study's spectrograms, as a paper's methods describe them."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from earmark.audio.frequency_axis import hertz_text
 from earmark.audio.picture_style import AUDIBLE_TOP_HZ, RANGE_DB, Style
@@ -26,11 +27,12 @@ def spectrogram_methods(
     design: StudyFile, kind: str, stimuli: Sequence[Sound], about: Json
 ) -> list[str]:
     """What every condition shares, then what each has of its own. `stimuli` may be unknown yet."""
-    zooms = has_tiles(about)
-    said = {
-        condition: _clauses(picture, stimuli, zooms)
-        for condition, picture in _pictures(design, kind)
-    }
+    shown = list(_spectrograms(design, kind))
+    zooms = has_tiles(about) and any(
+        settings.offers_zoom(stimulus) for _, settings in shown for stimulus in stimuli
+    )
+    pictures = {condition: settings.picture for condition, settings in shown}
+    said = {condition: _clauses(picture, stimuli, zooms) for condition, picture in pictures.items()}
     if not said:
         return []
     shared = [c for c in next(iter(said.values())) if all(c in own for own in said.values())]
@@ -43,7 +45,8 @@ def spectrogram_methods(
     return sentences
 
 
-def _pictures(design: StudyFile, kind: str) -> Iterable[tuple[Condition, Picture]]:
+def _spectrograms(design: StudyFile, kind: str) -> Iterable[tuple[Condition, Any]]:
+    """Each condition that shows one, with its `ClipSettings`."""
     steps = [task for task in design.tasks if task.kind == kind]
     factors = [
         name
@@ -52,12 +55,12 @@ def _pictures(design: StudyFile, kind: str) -> Iterable[tuple[Condition, Picture
     ]
     for levels in design.task_conditions():
         for step in (step for step in steps if step.applies(levels)):
-            settings = dict(design.under(step, levels))
-            if settings["visualization"] == "spectrogram":
+            settings: Any = design.under(step, levels)
+            if settings.visualization == "spectrogram":
                 named = {name: levels[name] for name in factors}
                 if len(steps) > 1:
                     named |= step.when or {"step": design.step_names[id(step)]}
-                yield tuple(named.items()), settings["picture"]
+                yield tuple(named.items()), settings
 
 
 def _clauses(picture: Picture, stimuli: Sequence[Sound], zooms: bool) -> list[str]:

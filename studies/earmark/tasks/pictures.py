@@ -4,6 +4,7 @@ from typing import Any
 
 from earmark.audio.frequency_axis import FrequencyAxis
 from earmark.tasks.base import Json, Trial
+from earmark.tasks.drawings import needs_zoom
 
 
 def axis_of(trial: Trial[Any]) -> FrequencyAxis | None:
@@ -21,6 +22,7 @@ def shown_picture(trial: Trial[Any], urls: list[str]) -> Json:
         "frequency_axis": None,
         "frequency_ticks": [],
         "detail_levels": [],
+        "needs_zoom": needs_zoom(trial.stimulus),
     }
     if not (drawing := trial.task.drawing(trial)):
         return shown

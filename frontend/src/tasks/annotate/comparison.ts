@@ -20,15 +20,13 @@ export interface Compared extends Scene {
   regions: Mark[];
 }
 
-const LONG_SECONDS = 30;
-
 /** Call `mount` once `element` is in the page. */
 export function comparison(compared: Compared, host: Host) {
   const { text, signal } = host;
   const player = loggedPlayer(compared, host);
   const track = sceneTrack(compared, host);
   // Feedback offers no aid that a condition might have switched off for the task itself.
-  const toolbar = new Toolbar(player, track, host, { zoom: compared.duration > LONG_SECONDS });
+  const toolbar = new Toolbar(player, track, host, { zoom: compared.needs_zoom });
   const look = (region: Sound) => lookOf(region, compared.labels, text);
   const play = (region: Sound) => {
     show(region.id);

@@ -22,9 +22,12 @@ export interface Scene extends LabelSet {
   frequency_ticks: [number, number][];
   /** The steps of zoom for which the server draws a finer picture. */
   detail_levels: number[];
+  /** Too long or too quick to follow whole, so that any screen that shows it offers zoom. */
+  needs_zoom: boolean;
 }
 
 const LEAST_TICK_GAP = 0.1;
+const HEARING_HZ = 20_000;
 
 export function sceneTrack({ duration, ...scene }: Scene, { text, signal }: Host): Track {
   // Zoom goes to 16 times or the finest detail, and for long recordings to 50 pixels a second.
@@ -45,7 +48,10 @@ export async function showScene(track: Track, scene: Scene, signal: AbortSignal)
   const { peaks, spectrogram, duration, detail_levels: levels } = scene;
   let picture: Picture | undefined;
   if (peaks) picture = await loadWaveform({ url: peaks, duration, levels }, signal);
-  if (spectrogram) picture = await loadSpectrogram({ url: spectrogram, duration, levels }, signal);
+  if (spectrogram) {
+    const isUltrasound = (scene.frequency_axis?.high_hz ?? 0) > HEARING_HZ;
+    picture = await loadSpectrogram({ url: spectrogram, duration, levels }, signal, isUltrasound);
+  }
   await track.show(picture);
 }
 

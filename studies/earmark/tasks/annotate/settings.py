@@ -8,6 +8,7 @@ from earmark.design.questions import Question
 from earmark.design.section import Section, fault
 from earmark.tasks.annotate.prelabels.settings import OptionalPrelabels
 from earmark.tasks.annotate.region_questions import RegionQuestions
+from earmark.tasks.base import Stimulus
 from earmark.tasks.clips import ClipSettings, Visualization
 
 
@@ -42,6 +43,9 @@ class AnnotateSettings(ClipSettings):
     @property
     def picks_labels(self) -> bool:
         return True
+
+    def offers_zoom(self, stimulus: Stimulus) -> bool:
+        return self.aids.zoom
 
     def named_files(self) -> list[str]:
         return [self.prelabels.file] if self.prelabels and self.prelabels.file else []

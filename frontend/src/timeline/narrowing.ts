@@ -1,0 +1,44 @@
+// A browser shrinks a picture by leaving columns out, and a bat's call may be in just one of them.
+
+/** Pixels of four bytes each, row by row. */
+export interface Pixels {
+  data: Uint8ClampedArray;
+  width: number;
+  height: number;
+}
+
+/** With fewer columns. Of the pixels that become one, it keeps the least like the background. */
+export function narrowed({ data, width, height }: Pixels, columns: number) {
+  const [red, green, blue] = background(data);
+  const kept = new Uint8ClampedArray(4 * columns * height);
+  const distances = new Int16Array(columns);
+  for (let y = 0; y < height; y++) {
+    distances.fill(-1);
+    for (let x = 0; x < width; x++) {
+      const from = 4 * (y * width + x);
+      const distance =
+        Math.abs((data[from] ?? 0) - red) +
+        Math.abs((data[from + 1] ?? 0) - green) +
+        Math.abs((data[from + 2] ?? 0) - blue);
+      const column = Math.floor(((x + 0.5) * columns) / width);
+      if (distance <= (distances[column] ?? 0)) continue;
+      distances[column] = distance;
+      const to = 4 * (y * columns + column);
+      for (let byte = 0; byte < 4; byte++) kept[to + byte] = data[from + byte] ?? 0;
+    }
+  }
+  return kept;
+}
+
+const SAMPLED_PIXELS = 499;
+
+/** The median of each of red, green and blue. */
+export function background(data: Uint8ClampedArray): [number, number, number] {
+  const median = (channel: number) => {
+    const sampled = Uint8Array.from({ length: SAMPLED_PIXELS }, (_, index) => {
+      return data[4 * Math.floor((index * data.length) / 4 / SAMPLED_PIXELS) + channel] ?? 0;
+    });
+    return sampled.sort()[SAMPLED_PIXELS >> 1] ?? 0;
+  };
+  return [median(0), median(1), median(2)];
+}
