@@ -88,7 +88,8 @@ def _answers(dataset: Dataset) -> list[tuple[dict[str, Any], list[dict[str, Any]
         columns += [name for name in PROVENANCE if name in dataset.annotations]
         table = dataset.regions_of(trials)
         if questions:
-            table["answers"] = [answers_in(row, questions) for row in _records(table)]
+            given = [answers_in(row, questions) for row in _records(table)]
+            table["answers"] = pd.Series(given, table.index, dtype=object)
         regions = _grouped(table[[*columns, "answers"] if questions else columns], "trial")
         answers += [(trial, regions[i]) for i, trial in enumerate(_records(trials))]
     return answers

@@ -213,8 +213,8 @@ def _class(
         is_yes = (shares >= (least or 0)) & (shares > 0)
         return pd.Series(np.select([is_yes, np.isnan(shares)], [YES, ""], NO), table.index, str)
     if said[cells != ""].notna().mean() >= 0.8 and (said == YES).any():
-        line = said.isna().idxmax()
-        raise fault(table, line, f"{column} is {cells[line][:40]!r}. Use 1 or 0.")
+        wrong = cells[said.isna()]
+        raise fault(table, wrong.index[0], f"{column} is {wrong.iloc[0][:40]!r}. Use 1 or 0.")
     return None
 
 

@@ -222,8 +222,8 @@ class RecordingWriter:
         if truth.clip_labels:
             return None, WeakTruth(self.study, truth, self._given_labels()), notes
         events: dict[Path, list[Event]] = {row.file: [] for row in every_row}
-        table = truth.events.reindex(columns=["stimulus", *REGION, *BAND])
-        for name, onset, offset, label, low, high in table.to_numpy():
+        found = truth.events.reindex(columns=["stimulus", *REGION, *BAND])
+        for name, onset, offset, label, low, high in found.to_numpy():
             event = Event(round(onset, 6), round(offset, 6), label)
             banded = event if math.isnan(low) else event._replace(low_hz=low, high_hz=high)
             events[Path(name)].append(banded)
