@@ -96,13 +96,16 @@ export class Finder {
   }
 
   pick(value: string, via = "recent"): void {
-    const { values, unsure, enabled } = this.chosen;
-    if (enabled && ![...values, ...unsure].includes(value)) {
+    if (this.chosen.enabled && !this.has(value)) {
       this.recent.use(value);
       this.host.log("label_found", { label: value, via });
     }
     this.options.onPick(value);
     this.show(this.chosen);
+  }
+
+  private has(value: string): boolean {
+    return this.chosen.values.includes(value) || this.chosen.unsure.includes(value);
   }
 
   private showChips(row: "chosen" | "recent", values: string[], keyed: string[]): void {
@@ -165,8 +168,10 @@ export class Finder {
 
   private announce(value: string): void {
     const label = this.set.labels.find((label) => label.value === value)?.text ?? value;
-    const isOn = [...this.chosen.values, ...this.chosen.unsure].includes(value);
-    setText(this.status, this.host.text(isOn ? "label_chosen" : "label_removed", { label }));
+    setText(
+      this.status,
+      this.host.text(this.has(value) ? "label_chosen" : "label_removed", { label }),
+    );
   }
 
   private onKey(event: KeyboardEvent): void {
@@ -176,7 +181,8 @@ export class Finder {
     else if (event.key === "Escape" && this.field.value) this.clear();
     else if (event.key === "Escape") this.release();
     else if (event.key === "Enter" && best) {
-      this.pickFromList(best.value);
+      // Typing a label's name never takes it away.
+      if (!(this.options.several && this.has(best.value))) this.pickFromList(best.value);
       if (!this.chosen.enabled) return;
       this.clear();
       this.announce(best.value);

@@ -137,7 +137,8 @@ def _odds(section: Section, model: proximity.ProximityModel) -> None:
         f"({interval(loud['low'], loud['high'], 2)})."
     )
     named = table.assign(variable=table["variable"].replace(_NAMES))
-    section.table("odds_ratios", named, f"Odds ratios of “near”, from {len(model.y):,} answers.")
+    caption = f"Odds ratios of “near”, from {len(model.y):,} answers."
+    section.table("odds_ratios", named, caption, folded=len(named) > 25)
 
 
 def _thresholds(section: Section, table: pd.DataFrame, name: str, scale: str) -> None:
