@@ -53,7 +53,9 @@ class Anchoring:
         """For each condition with pre-labels: how many were shown, and what became of them."""
         shown, regions = self._rows("prelabels"), self.data.regions
         need(len(shown), "No analysed trial began with a pre-label.")
-        added = self.trials[CONDITION].iloc[regions["trial"][regions["provenance"] == "new"]]
+        # If everyone deleted everything, there is no such column.
+        is_new = regions.reindex(columns=["provenance"])["provenance"] == "new"
+        added = self.trials[CONDITION].iloc[regions["trial"][is_new]]
         rows = []
         for name in self.helped:
             fates = shown["fate"][shown[CONDITION] == name]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pandas as pd
 import pytest
@@ -152,6 +153,59 @@ def test_a_file_that_does_not_fit_is_refused(db, tmp_path, setting, table, messa
         with_files(tmp_path, setting, {"m.csv": table})
 
 
+def rehearse(study):
+    for number in range(study.places):
+        person, traits = Person(study), SimulatedPerson(random.Random(number), print)
+        while person.state["status"] == "active":
+            reply = reply_to(person.screen, person.hints(), traits)
+            sent = person.send(reply.answer, elapsed=reply.seconds)
+            assert sent.status_code == 200, sent.content
+
+
+def tables_of(section):
+    return {block.name: block.rows for block in section.blocks if block.kind == "table"}
+
+
+MIXED = """
+between: {boxes: [true, false]}
+within:
+  help:
+    alone: {}
+    model: {prelabels: {file: model.csv, min_confidence: 0.5}}
+    hurried: {prelabels: {shifts: 0.5, false_alarms: 0.5}, labels: [dog], time_limit: 30}
+soundscapes: {per_cell: 2, duration: 5, sample_rate: 8000, event_count: 3, labels: [dog, bell]}
+"""
+
+
+def test_prelabels_go_with_boxes_questions_and_time_limits_within_people(db, tmp_path):
+    (tmp_path / "model.csv").write_text(
+        "file,onset,offset,label,confidence,low_hz,high_hz\n"
+        "s0001,0,1,dog,0.9,500,15000\ns0002.wav,2,3,Bell,0.8,,\ns0002.wav,0,1,dog,0.1,,\n"
+    )
+    question = "{id: clarity, type: likert, text: How clear?}"
+    steps = f"[annotate: {{repeat_stimuli: true, proximity: true, questions: [{question}]}}]"
+    rehearse(study := build(steps, 3, MIXED, folder=tmp_path))
+    data = dataset_of(study)
+    trials = data.analysed[["participant", "position", "help", "boxes"]]
+    shown = data.extra["prelabels"].merge(trials).groupby("help")
+    assert set(shown.groups) == {"model", "hurried"}
+    assert set(shown.get_group("hurried")["label"]) == {"dog"}
+    bands = shown.get_group("model").groupby("boxes")["high_hz"]
+    assert bands.max()["true"] == 4000 and bands.count()["false"] == 0
+    kept = data.annotations.query("provenance == 'kept'").merge(trials).query("help == 'model'")
+    assert len(kept) and kept["proximity"].all()
+    section = prelabels.build(Study(data))
+    errors = tables_of(section)["prelabel_errors"].groupby("condition")["planted"].all()
+    assert dict(errors) == {"model": False, "hurried": True}
+
+    for thin in (
+        data.replace(annotations=data.annotations[:0].drop(columns=["provenance", "prelabel"])),
+        data.exclude(data.people["participant"][1:], "to leave one"),
+        data.exclude(data.people["participant"], "to leave none"),
+    ):
+        assert not re.search(r"\b(nan|inf)\b|–", " ".join(prelabels.build(Study(thin)).findings))
+
+
 def test_the_template_recovers_what_was_planted(db, tmp_path):
     folder = template_folder("anchoring")
     text = (folder / "study.yaml").read_text()
@@ -161,15 +215,11 @@ def test_the_template_recovers_what_was_planted(db, tmp_path):
         info_of(design).methods["Interface"]
     )
     study = studies.move(create_study(design), "open")
-    for number in range(design.places):
-        person, traits = Person(study), SimulatedPerson(random.Random(number), print)
-        while person.state["status"] == "active":
-            reply = reply_to(person.screen, person.hints(), traits)
-            assert person.send(reply.answer, elapsed=reply.seconds).status_code == 200
+    rehearse(study)
     write_export(dataset_of(study), tmp_path, format="csv")
     section = prelabels.build(Study(Dataset.load(tmp_path)))
     assert "unsupported" not in section.results
-    tables = {block.name: block.rows for block in section.blocks if block.kind == "table"}
+    tables = tables_of(section)
 
     errors = tables["prelabel_errors"].set_index(["condition", "error"]).loc["poor"]
     exported = pd.read_csv(tmp_path / "prelabel_errors.csv").merge(

@@ -208,7 +208,7 @@ def _experience(section: Section, data: Dataset, scores: pd.DataFrame, levels: l
         section.figure(
             "search_experience_ratings",
             f"Ratings of each interface, by the answer to “{question['text']}”: the median, the "
-            "quartiles and the range. This is Figure 9 of Kim and Pardo (2018).",
+            "quartiles and the range. Compare Figure 9 of Kim and Pardo (2018).",
             partial(search_charts.draw_ratings_by_group, rated=rated, levels=levels, groups=names),
             (7, 1 + 0.26 * max(2, len(names)) * rows),
         )
@@ -258,7 +258,7 @@ def _overhead(section: Section, data: Dataset, scores: pd.DataFrame, levels: lis
     section.figure(
         "search_time_taken",
         f"Time against audio verified, for {whose}. The slope of each dotted line is an overhead. "
-        "This is Figure 10 of Kim and Pardo (2018).",
+        "Compare Figure 10 of Kim and Pardo (2018).",
         partial(search_charts.draw_time_taken, curves=curves, levels=levels),
     )
     section.file("search_time_taken", curves, "Those curves")
@@ -276,7 +276,7 @@ def _overhead(section: Section, data: Dataset, scores: pd.DataFrame, levels: lis
 def _ratios(section: Section, ratios: pd.DataFrame, levels: list[str]) -> None:
     section.figure(
         "search_ratios",
-        "Each person’s overhead ratio, with the median and the quartiles. This is Figure 11 of "
+        "Each person’s overhead ratio, with the median and the quartiles. Compare Figure 11 of "
         "Kim and Pardo (2018).",
         partial(search_charts.draw_ratios, ratios=ratios, levels=levels),
         (7, 0.8 + 0.6 * ratios["interface"].nunique()),
