@@ -202,7 +202,11 @@ class Analysis(Section):
     def check(self, study: PlannedStudy) -> None:
         if self.outcome not in (outcomes := _outcomes(study)):
             raise fault(unknown("outcome", self.outcome, outcomes), "analysis", "outcome")
-        if (self.smallest_effect or 0) >= 1 and not outcomes[self.outcome][1].has_own_unit:
+        kind, outcome = outcomes[self.outcome]
+        switch, variants = outcome.needs_setting, [v for v in study.variants() if v.kind == kind]
+        if switch and not all(getattr(settings, switch) for settings in variants):
+            raise fault(f"this needs `{switch}: true` in every condition.", "analysis", "outcome")
+        if (self.smallest_effect or 0) >= 1 and not outcome.has_own_unit:
             message = "give a share below 1: 0.05 is 0.05 of a score, or 5% of a time."
             raise fault(message, "analysis", "smallest_effect")
         for index, contrast in enumerate(self.contrasts):
