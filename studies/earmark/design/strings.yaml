@@ -81,6 +81,7 @@ trial_title: Recording {number} of {of}
 practice_title: Practice {number} of {of}
 annotate_prompt: Listen, then drag across the track to mark each sound and say what it is.
 boxes_prompt: Listen, then drag a box around each sound in the picture and say what it is.
+prelabels_prompt: Listen and check the marks, which may be wrong. Correct them, and mark any sound that is missing.
 rate_prompt: Listen, then answer each question.
 find_prompt: Find every “{target}” in the recording.
 time_left: "{time} left"
@@ -126,7 +127,6 @@ frequency_invalid: Please type a frequency from {low} to {high} Hz, in digits wi
 label_question: What is it?
 proximity_question: Does it sound near or far?
 unlabelled: Unlabelled
-prelabels_hint: Some sounds may be marked already. Those marks may be wrong or incomplete, so check them, and change, delete or add any that you need to.
 list_title: Marked sounds
 list_empty: None yet. Drag across the track from where a sound starts to where it ends. Sounds may overlap.
 list_empty_boxes: None yet. Drag across the picture from one corner of a sound to the opposite one. Boxes may overlap.

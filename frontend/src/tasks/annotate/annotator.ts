@@ -107,7 +107,6 @@ export class Annotator {
     });
     const tools = toolbar.build({ afterPlay: markButton, afterAids: historyButtons });
     root.classList.add("annotator");
-    if (prelabels) root.append(h("p", { class: "prelabels-hint muted" }, text("prelabels_hint")));
     root.append(
       h("div", { class: "card recording" }, tools, track.element),
       this.panel.element,

@@ -80,7 +80,7 @@ class AnnotateTask(
             "questions": [question.model_dump() for question in trial.settings.questions],
             "aids": vars(trial.settings.aids),
             "prelabels": prelabels.shown(trial) if trial.settings.prelabels else None,
-            "prompt_key": "boxes_prompt" if trial.settings.boxes else None,
+            "prompt_key": _prompt_key(trial.settings),
         }
 
     def feedback(self, trial: AnnotateTrial, answer: Json, urls: list[str]) -> Json:
@@ -150,6 +150,12 @@ class AnnotateTask(
 
     def simulate(self, person: SimulatedPerson, screen: Json, truth: list[Json]) -> Reply:
         return annotate(person, screen, truth)
+
+
+def _prompt_key(settings: AnnotateSettings) -> str | None:
+    if settings.prelabels:
+        return "prelabels_prompt"
+    return "boxes_prompt" if settings.boxes else None
 
 
 def _fault_in(region: MarkedRegion, trial: AnnotateTrial, timed_out: bool) -> str | None:
