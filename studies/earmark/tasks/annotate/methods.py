@@ -27,6 +27,11 @@ def interface(design: StudyFile) -> list[str]:
     ]
     for say in (_picture, _boxes, _aids, partial(_asked, design), _listening):
         sentences += by_condition(design, "annotate", say)
+    if design.soundscapes and any(settings.boxes for settings in design.variants("annotate")):
+        sentences.append(
+            "An event’s true band was the one that held the middle 99% of its energy, measured "
+            "on the event alone, and widened to a third of an octave where it was narrower."
+        )
     if any(settings.prelabels for settings in design.variants("annotate")):
         sentences += by_condition(design, "annotate", describe_prelabels)
     return sentences
