@@ -9,6 +9,8 @@ from earmark.analysis import Dataset, StudyInfo
 from earmark.analysis.answer_summaries import agreement, counts, summary
 from earmark.analysis.task_answers import about_clips, about_regions
 from earmark.base import EarmarkError
+from earmark.report.parts import Study
+from earmark.report.sections.task_answers import of_clips, of_regions
 
 LEVELS = {"pleasant": "ordinal", "level": "interval", "place": "nominal"}
 
@@ -62,9 +64,11 @@ def test_one_clip_under_several_systems_is_several_trials(tmp_path):
         for system, score in (("anchor", 20), ("codec", 70))
     ]
     wide = pd.DataFrame(rows, columns=["Listener", "Item", "System", "Score"])
-    for table in (wide, wide.assign(question="score")):
+    mushra = wide.set_axis(["session_uuid", "trial_id", "rating_stimulus", "rating_score"], axis=1)
+    for table in (wide, wide.assign(question="score"), mushra.assign(rating_time=range(12))):
         answers = about_clips(load(tmp_path, table))
-        means = summary(answers, answers.questions[0])
+        (question,) = answers.questions
+        means = summary(answers, question)
         assert list(means["condition"]) == ["anchor", "codec"] and list(means["n"]) == [6, 6]
         assert means["mean"].diff().iloc[1] == 50
 
@@ -105,3 +109,35 @@ def test_regions_are_matched_to_events_even_where_a_class_repeats(has_truth):
     answers = about_regions(data)
     assert summary(answers, question).at[0, "n"] == 11
     assert list(agreement(answers).loc[0, ["units", "n", "alpha"]]) == [3, 9, 1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_thin_or_uniform_answers_are_all_counted(seed):
+    """Simulated: few people or none, few clips, skipped answers, and answers that never vary."""
+    rng = np.random.default_rng(seed)
+    people = pd.DataFrame({"participant": [f"p{n}" for n in range(rng.integers(1, 7))]})
+    people["aid"] = rng.choice(["on", "off"], len(people))
+    people["status"] = rng.choice(["completed", "lapsed"], len(people), p=[0.8, 0.2])
+    clips = pd.DataFrame({"stimulus": list("abc")[: rng.integers(1, 4)]})
+    trials = people[["participant"]].merge(clips, how="cross")
+    trials = trials.assign(position=trials.index, role="main", attempt=1)
+    values = [str(point) for point in range(1, rng.choice([2, 4]))]
+    kinds = {"a": "likert", "b": "slider", "c": "single"}
+    asked = [{"id": n, "type": kind, "text": n, "points": 3} for n, kind in kinds.items()]
+    asked[2]["options"] = ["1", "2", "3"]
+    given = trials.assign(**{n: rng.choice([*values, ""], len(trials)) for n in kinds})
+    ratings = given.melt(list(trials.columns), var_name="question").query("value != ''")
+    info = StudyInfo("thin", between={"aid": ["on", "off"]} if seed % 3 else {})
+    info.task_questions = {"rate": asked, "annotate": asked}
+    data = Dataset(
+        info,
+        participants=people,
+        trials=pd.concat([trials.assign(task_type="rate", attempt=2), trials]),
+        annotations=given.assign(onset=1, offset=2, label="dog"),
+        extra={"ratings": ratings.assign(attempt=2)} if len(ratings) else None,
+    )
+    expected = len(ratings.merge(data.people[["participant"]]))
+    for section in (of_clips(Study(data)), of_regions(Study(data))):
+        names = ("clip_ratings", "clip_choices", "region_ratings", "region_choices")
+        tables = [block.rows for block in section.blocks if getattr(block, "name", "") in names]
+        assert sum(table["n"].sum() for table in tables) == expected

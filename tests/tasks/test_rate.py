@@ -180,7 +180,7 @@ def test_regions_are_asked_about_and_each_clip_is_then_rated(db, tmp_path, quick
         results["headline"]["near_share"] is not None
         and "factorial_liking_rating" in results["ratings"]
     )
-    assert results["region_questions"]["factorial_share_with_place_in"][0]["p"] > 0.05
+    assert results["region_questions"]["factorial_place_in_share"][0]["p"] > 0.05
     again = build_report(Dataset.load(tmp_path / "export/jams"), tmp_path / "again")
     for table in ("region_ratings", "region_answer_agreement"):
         ours, theirs = (own["region_questions"][table] for own in (results, again))

@@ -14,17 +14,36 @@ from earmark.formats.label_tables import HEADINGS
 from earmark.formats.names import listed, usual_spellings
 from earmark.formats.tables import NoColumn, column_key, fault, read_table
 
-_RATINGS = ["rating", "score", "mos"]
+# webMUSHRA's are session_uuid, trial_id, rating_stimulus, rating_score and rating_time.
+_RATINGS = ["rating", "score", "mos", "ratingscore"]
 _HEADINGS = {
-    "participant": [*ANSWER_HEADINGS["participant"], "listener", "listener id", "judge"],
-    "stimulus": [*HEADINGS["stimulus"], "stimulus id", "item", "sample", "excerpt", "sound"],
+    "participant": [
+        *ANSWER_HEADINGS["participant"],
+        "listener",
+        "listener id",
+        "judge",
+        "session uuid",
+    ],
+    "stimulus": [
+        *HEADINGS["stimulus"],
+        "stimulus id",
+        "item",
+        "sample",
+        "excerpt",
+        "sound",
+        "trial id",
+    ],
     "question": ["question", "question id", "scale", "attribute", "dimension", "variable"],
     "value": ["value", *_RATINGS, "answer", "response"],
     "seconds": [*ANSWER_HEADINGS["seconds"], "response time"],
     **{name: [name] for name in ("position", "role", "attempt", "origin")},
 }
-_CONDITION = re.compile(r"condition|system|treatment|method|group|version|algorithm|model|codec")
-_NO_ANSWER = re.compile(r"(row|trial|response)?(id|index|number|no)?|unnamed\d*|date|time(stamp)?")
+_CONDITION = re.compile(
+    r"condition|system|treatment|method|group|version|algorithm|model|codec|ratingstimulus"
+)
+_NO_ANSWER = re.compile(
+    r"(row|trial|response)?(id|index|number|no)?|unnamed\d*|order|block|date|(rating)?time(stamp)?"
+)
 _AN_EDGE = re.compile(r"(onset|offset|start|begin|end)(time)?(s|sec|seconds|ms)?")
 _OF_TAGS = {*map(column_key, HEADINGS["label"]), "tags"}
 _KEY = ("participant", "stimulus", "position")

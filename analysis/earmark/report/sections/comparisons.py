@@ -91,7 +91,7 @@ def _section(study: Study, measures: list[Measure] | None) -> Section:
             with section.part("Factorial model"):
                 factorial.add(section, study.data, measures, orders)
             with section.part("Rank tests"):
-                _ranks(section, info, measures)
+                add_ranks(section, info, measures)
         with section.part("Questionnaires"):
             _questionnaires(section, study, orders)
         section.method(
@@ -136,7 +136,7 @@ def _fixed_orders(section: Section, study: Study) -> list[str]:
     return list(orders)
 
 
-def _ranks(section: Section, info: StudyInfo, measures: list[Measure]) -> None:
+def add_ranks(section: Section, info: StudyInfo, measures: list[Measure], prefix: str = "") -> None:
     tests = for_each(measures, lambda m: comparisons.rank_tests(m.trials, m.name, info), section)
     section.text(
         "Each person gives one mean a level. Where levels have scenes of their own, the factorial "
@@ -149,7 +149,7 @@ def _ranks(section: Section, info: StudyInfo, measures: list[Measure]) -> None:
             measures, lambda m: comparisons.omnibus_rank_tests(m.trials, m.name, info), section
         )
         caption = "Rank tests over all of a factor’s levels."
-        section.table("omnibus_ranks", joined(tests), caption, folded=True)
+        section.table(f"{prefix}omnibus_ranks", joined(tests), caption, folded=True)
 
 
 def _learning(section: Section, info: StudyInfo, measures: list[Measure]) -> None:

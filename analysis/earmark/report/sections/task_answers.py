@@ -18,14 +18,16 @@ from earmark.analysis.task_answers import (
     level_of,
     options_of,
 )
+from earmark.base.wording import words
 from earmark.report import answer_charts
 from earmark.report.measures import Measure
 from earmark.report.parts import Section, Study
-from earmark.report.sections import factorial
+from earmark.report.sections import comparisons, factorial
 from earmark.report.wording import count, interval, listed, number
 
 MOST_COMPARED_OPTIONS = 6
 MOST_BARS = 60
+MOST_STATED_ALPHAS = 5
 _HEADINGS = {"text": "Question", "value": "Answer"}
 
 
@@ -53,13 +55,13 @@ def of_regions(study: Study) -> Section | None:
         need(len(answers.rows), "No analysed participant answered a question about a region.")
         _describe(section, answers, "region", "annotations.csv")
         with section.part("Conditions compared"):
-            _compare(section, answers, "region", [*_ratings(answers), *_shares(answers)])
             note = (
                 "For a question about regions, a trial’s measure is its regions’ mean answer, or "
                 "the share of them that have an option."
             )
             section.text(note)
             section.method(note)
+            _compare(section, answers, "region", [*_ratings(answers), *_shares(answers)])
         with section.part("Agreement"):
             _agreement(section, answers, "region", "events")
             section.method(
@@ -89,10 +91,10 @@ def _show(section: Section, name: str, table: pd.DataFrame, caption: str, folded
 
 
 def _describe(section: Section, answers: Answers, subject: str, file: str) -> None:
-    factors = answers.data.info.factors
-    where = f" A condition is a level of {listed(factors)}.".replace("_", " ") if factors else ""
+    factors = list(map(words, answers.data.info.factors))
+    where = f" Conditions are named by their levels of {listed(factors)}." if factors else ""
     items = count(answers.rows["item"].nunique(), "region" if subject == "region" else "trial")
-    section.text(f"People answered {count(len(answers.questions), 'question')} in {items}.{where}")
+    section.text(f"There are answers for {items}.{where}")
     if ordinal := _answered(answers, lambda question: level_of(question) == "ordinal"):
         table = _stacked(answers, ordinal, answer_summaries.counts)
         if len(table.drop_duplicates(["question", "condition"])) <= MOST_BARS:
@@ -133,7 +135,7 @@ def _shares(answers: Answers) -> list[Measure]:
             options = options[:1]
         for place, option in enumerate(options if len(options) <= MOST_COMPARED_OPTIONS else (), 1):
             is_clear = ["", *map(_plain, options)].count(_plain(option)) == 1
-            name = f"share with {question['id']} {_plain(option) if is_clear else place}"
+            name = f"{question['id']} {_plain(option) if is_clear else place} share"
             measures.append(_measure(answers, name, answers.choosing(question, option)))
     return measures
 
@@ -144,7 +146,7 @@ def _plain(text: str) -> str:
 
 
 def _measure(answers: Answers, name: str, rows: pd.DataFrame) -> Measure:
-    column = re.sub(r"\W+", "_", name.lower())
+    column = re.sub(r"\W+", "_", name.lower()).replace("rating_rating", "ratings")
     return Measure(column, answers.by_trial(rows, column))
 
 
@@ -153,13 +155,16 @@ def _compare(section: Section, answers: Answers, subject: str, measures: list[Me
     need(info.factors, "The study has no factor, so there are no conditions to compare.")
     need(measures, "No question has numbers or ordered options for its answers.")
     orders = outcomes.fixed_orders(answers.trials, info.within) if info.order != "unknown" else {}
-    factorial.add(section, answers.data, measures, orders, prefix=f"{subject}_")
     note = (
         "Each question has a model and a Holm adjustment of its own. The points of an ordered "
-        "scale are taken as evenly spaced."
+        "scale are taken as evenly spaced, except in the rank tests."
     )
     section.text(note)
     section.method(note)
+    with section.part():
+        factorial.add(section, answers.data, measures, orders, prefix=f"{subject}_")
+    with section.part("Rank tests"):
+        comparisons.add_ranks(section, info, measures, prefix=f"{subject}_")
 
 
 def _agreement(section: Section, answers: Answers, subject: str, units: str) -> None:
@@ -172,13 +177,17 @@ def _agreement(section: Section, answers: Answers, subject: str, units: str) -> 
     )
     caption = f"Agreement among those who answered about the same {units} in one condition."
     _show(section, f"{subject}_answer_agreement", table, caption, False)
+    whole = table[table["value"] == ""].dropna(subset="alpha").sort_values("alpha")
     clauses = [
         f"{number(row['alpha'], 2)} on “{row['question']}” "
         f"({row['level']}; {interval(row['low'], row['high'], 2)})"
-        for row in table[table["value"] == ""].dropna(subset="alpha").to_dict("records")
+        for row in whole.to_dict("records")
     ]
-    if clauses:
-        section.finding(f"Agreement (Krippendorff’s alpha) about {units} was {listed(clauses)}.")
+    subject = f"Agreement (Krippendorff’s alpha) about {units}"
+    if len(clauses) > MOST_STATED_ALPHAS:
+        section.finding(f"{subject} ran from {clauses[0]} to {clauses[-1]}.")
+    elif clauses:
+        section.finding(f"{subject} was {listed(clauses)}.")
     section.method(
         f"Agreement on questions about {units} is Krippendorff’s alpha: ordinal for ordered "
         "scales, interval for sliders and numbers, and nominal for other choices. Answers are "

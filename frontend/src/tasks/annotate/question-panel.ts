@@ -5,7 +5,7 @@ import { chooseByDigit, DIGITS, goTo, keepArrowsIn } from "../../questions/keys"
 import type { Question } from "../../questions/question";
 import { h, isTyping } from "../../shared/dom";
 import type { Host } from "../../shared/host";
-import { type Actions, chordOf, KEYS } from "../../timeline/keys";
+import { type Actions, chordOf, KEYS, keyHint } from "../../timeline/keys";
 import { type Annotation, type Mark, PROXIMITIES, type Sound } from "./annotation";
 import { QuestionField } from "./question-field";
 import { declared, proximity, type RegionQuestion } from "./region-questions";
@@ -41,11 +41,11 @@ export class QuestionPanel {
     this.fields = builtIn ? [builtIn, ...this.own] : this.own;
     this.element = h("div", { class: "region-questions" }, ...this.fields.map((f) => f.element));
     const nearOrFar = (chord: string) => PROXIMITIES[KEYS.proximity.chords.indexOf(chord)] ?? "";
-    const actions = {
-      proximity: builtIn && ((chord: string) => builtIn.choose(nearOrFar(chord))),
+    this.actions = {
+      proximity: builtIn && ((chord) => builtIn.choose(nearOrFar(chord))),
       nextQuestion: this.own.length > 0 && (() => this.next()),
     };
-    this.actions = actions;
+    this.own[0]?.element.firstElementChild?.append(" ", keyHint(KEYS.nextQuestion.shown[0]) ?? "");
     keepArrowsIn(this.element);
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
     addEventListener("pointerdown", () => this.onPress(), { capture: true, signal });
