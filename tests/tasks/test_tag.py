@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.analysis import Dataset, write_export
+from earmark.analysis import Dataset, conditions, write_export
 from earmark.analysis.tags import Tags
 from earmark.base import EarmarkError
 from earmark.collect import studies
@@ -124,9 +124,11 @@ def test_practice_and_checks_are_scored_against_weak_truth(db, folder):
 
 
 def test_regions_have_no_score_against_weak_truth(db, folder):
-    study = build("[annotate: {visualization: none}]", extra=RECORDINGS, folder=folder)
+    study = build("[practice, annotate: {visualization: none}]", extra=RECORDINGS, folder=folder)
     assert "has no times" in study.about["warnings"][0]
-    assert rehearse(study).trials["score"].isna().all()
+    person = Person(study).go_on()
+    assert (person.screen["kind"], person.screen["truth"]) == ("feedback", None)
+    assert dataset_of(person.finish().study).trials["score"].isna().all()
     plan = "analysis: {outcome: segment_f, contrasts: [compare: {prompt: [a, b]}]}"
     extra = f"{RECORDINGS}\nbetween: {{prompt: [a, b]}}\n{plan}"
     with pytest.raises(EarmarkError, match="needs a truth"):
@@ -165,6 +167,8 @@ def test_tagging_is_compared_with_marking_regions(db, tmp_path, quick_figures):
         scores["tags"] - scores["regions"]
     )
     assert "factorial_segment_f" not in compared
+    assert conditions.find_outcome(data, None) == ("annotate", "segment_f")
+    assert len(conditions.outcome_trials(data, *conditions.find_outcome(data, "clip_f"))) == 36
 
     # A trial of tags is not an answer that marked nothing.
     write_export(data, tmp_path / "export")

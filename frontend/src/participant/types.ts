@@ -70,7 +70,7 @@ export interface Screens {
     items: { audio: string }[];
   };
   calibration: { items: { audio: string; label: string }[] };
-  feedback: { task: string; score: number | null; again: boolean };
+  feedback: { task: string; truth: unknown; score: number | null; again: boolean };
   questionnaire: { title: string | null; questions: Question[] };
 }
 

@@ -221,6 +221,7 @@ help_escape: Cancel or deselect
 # Feedback on practice
 feedback_title: How you did
 feedback_body: Compare your answer with the correct one. Select a sound to hear it.
+feedback_no_truth: This recording has no correct answer to compare yours with.
 feedback_truth: Correct answer
 feedback_yours: Your answer
 feedback_boxes: The solid boxes are the correct answer, and the dashed ones are yours.

@@ -27,7 +27,7 @@ export function feedback(
   ].filter(Boolean);
   return {
     title: text("feedback_title"),
-    lead: text(lead),
+    lead: text(screen.truth === null ? "feedback_no_truth" : lead),
     body: h(
       "div",
       { class: "stack" },

@@ -16,7 +16,8 @@ import { lookOf } from "./wording";
 
 export interface Compared extends Scene {
   boxes: FrequencyAxis | null;
-  truth: Mark[];
+  /** Null where the recording has no truth with times. */
+  truth: Mark[] | null;
   regions: Mark[];
 }
 
@@ -43,15 +44,16 @@ export function comparison(compared: Compared, host: Host) {
   };
   const axis = compared.boxes;
   const sides = [
-    side(compared.truth, text("feedback_truth"), [
-      axis ? new Boxes(track, axis) : new Bands(track),
-    ]),
+    compared.truth &&
+      side(compared.truth, text("feedback_truth"), [
+        axis ? new Boxes(track, axis) : new Bands(track),
+      ]),
     side(
       compared.regions,
       text("feedback_yours"),
       axis ? [new Boxes(track, axis, false, "theirs")] : [],
     ),
-  ];
+  ].filter((shown) => shown !== null);
   const show = (selected?: number) => {
     for (const { regions, layers, list } of sides) {
       const shapes = regions.map((region) => ({ ...region, ...look(region) }));

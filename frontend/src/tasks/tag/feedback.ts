@@ -23,26 +23,21 @@ export function tagFeedback(screen: TagFeedback, host: Host) {
   const said = new Map(screen.tags.map(({ label, answer }) => [label, answer]));
   // Where only one could be chosen, the clip's other labels were not missed.
   const hadNoChoice = screen.ask === "exactly-one" && truth?.some((label) => said.has(label));
+  const result = (answer: Tag["answer"], isTrue = false) => {
+    const wrong = (key: string) => h("span", { class: "wrong" }, icon("cross"), text(key));
+    if (!isTrue) return answer === "yes" ? wrong("tag_absent") : text("tag_absent");
+    if (answer === "yes") return h("span", { class: "right" }, icon("check"), text("tag_right"));
+    return hadNoChoice ? text("tag_also") : wrong("tag_missed");
+  };
   const rows = screen.labels.flatMap(({ value, text: name }) => {
     const [answer, isTrue] = [said.get(value) ?? "no", truth?.includes(value)];
     if (answer === "no" && !isTrue) return [];
-    const isRight = answer === "yes" && isTrue;
-    const isJudged = truth !== null && (isRight || !(isTrue && hadNoChoice));
-    const verdict = isRight ? "tag_right" : isTrue ? "tag_missed" : "tag_absent";
-    const mark = isJudged
-      ? h(
-          "span",
-          { class: isRight ? "right" : "wrong" },
-          icon(isRight ? "check" : "cross"),
-          text(verdict),
-        )
-      : isTrue && text("tag_also");
     return h(
       "tr",
       {},
       h("th", { scope: "row" }, name),
       h("td", {}, answerText(answer, text)),
-      truth && h("td", {}, mark),
+      truth && h("td", {}, result(answer, isTrue)),
     );
   });
   const headings = ["tag_label", "feedback_yours", ...(truth ? ["tag_result"] : [])];

@@ -90,7 +90,8 @@ class AnnotateTask(
             | (boxes.band_fields(event) if trial.settings.boxes else {})
             for event in trial.truth
         ]
-        return self.scene(trial, urls) | {"truth": truth, "regions": answer["regions"]}
+        shown = truth if self.is_scored(trial.study.about) else None
+        return self.scene(trial, urls) | {"truth": shown, "regions": answer["regions"]}
 
     def accept(self, trial: AnnotateTrial, answer: AnnotateAnswer) -> Json:
         self.check_heard(trial, answer)
