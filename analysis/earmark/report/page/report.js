@@ -36,7 +36,7 @@ function drawBoxes(panel, { left, width, x }, labels, pointed) {
   for (const [onset, offset, code, bottom, top, trial] of panel.boxes) {
     const stands = trial === null || trial === pointed;
     pen.strokeStyle = trial === null ? "#1b2430" : labels[code][1];
-    pen.setLineDash(trial === null ? [6, 3] : []);
+    pen.setLineDash(trial === pointed ? [6, 3] : []);
     pen.lineWidth = stands ? 2 : 1;
     pen.globalAlpha = stands ? 1 : pointed === undefined ? 0.7 : 0.12;
     pen.strokeRect(x(onset), y(top), x(offset) - x(onset), y(bottom) - y(top));
