@@ -12,12 +12,18 @@ def test_the_front_page_leads_to_a_study_the_console_and_simulated_reports(tmp_p
             page.goto(site.url)
             page.get_by_role("link", name=link).click()
 
-        for link in ("Take part", "join the search study"):
+        for link in (
+            "Take part",
+            "Try it: Searching",
+            "Try it: Tagging",
+            "Try it: Rating",
+            "Try it: Correcting",
+        ):
             follow(link)
-            expect(page.locator("[data-screen=consent]")).to_be_visible(timeout=30_000)
+            expect(page.locator("[data-screen=consent]")).to_be_visible(timeout=120_000)
         follow("See the console")
         expect(page.locator("main")).to_contain_text("seeing-sound")
-        for link in ("Read a report", "read the search study"):
+        for link in ("Read a report", "Simulated report: Tagging"):
             follow(link)
             expect(page).not_to_have_title("Earmark demo", timeout=240_000)
             expect(page.locator("body")).to_contain_text("simulated", ignore_case=True)

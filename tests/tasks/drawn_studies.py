@@ -90,7 +90,8 @@ class Draw:
             "interface": [{"aids": {aid: False}} for aid in ("zoom", "loop", "undo")],
             "task": [
                 {"labels": [first]},
-                {"labels": [third, second], "proximity": False},
+                {"labels": [third, second]}
+                | ({"proximity": False} if self.task == "annotate" else {}),
                 {"prompt": "Go."},
             ],
             "plays": [1, 2, 5],

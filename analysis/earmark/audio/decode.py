@@ -188,14 +188,16 @@ def _open_mpeg(path: Path, seconds: float) -> Iterator[tuple[AudioInfo, Iterator
     try:
         with opened() as container:
             stream = next(iter(container.streams.audio), None)
-            if not stream or not stream.codec_context or not stream.rate or not stream.time_base:
+            if not stream or not stream.cctx or not stream.cctx.rate or not stream.time_base:
                 raise _broken(path, "it has no audio track")
             ticks = stream.duration
             # Without an encoder's header, which also gives its start, an MP3's length is a guess.
             if not ticks or not (stream.frames or stream.start_time):
                 with opened() as again:
                     ticks = sum(packet.duration or 0 for packet in again.demux(audio=0))
-            info = AudioInfo(float(ticks * stream.time_base), stream.rate, stream.channels)
+            info = AudioInfo(
+                float(ticks * stream.time_base), stream.cctx.rate, stream.cctx.channels
+            )
             yield info, _decoded(path, container.demux(stream), info, seconds)
     except av.FFmpegError as error:
         raise _broken(path, error.strerror or "it is damaged") from error

@@ -39,7 +39,7 @@ def rewrite_sqlite(path: Path, since: float) -> None:
     """`secure_delete` misses the log, and the old copies of rows that have moved between pages."""
     with (
         FileLock(path.with_name("vacuumed.lock")),
-        closing(sqlite3.connect(path, PATIENCE_SECONDS, isolation_level=None)) as database,
+        closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None)) as database,
     ):
         database.execute("PRAGMA synchronous=FULL")
         is_rewritten = _vacuum(database, path, since)

@@ -9,6 +9,7 @@ FUNCTIONS = {
     "import-archive": "earmark.deliverables.archive.unpacking.run",
     "sync-recruiter": "earmark.recruit.sync.job",
     "index-recording": "earmark.tasks.search.indexing.prepare",
+    "create-demo": "earmark.server.demo.preparation.create",
     "rehearse-demo": "earmark.server.demo.preparation.rehearse",
     "purge-copies": "earmark.backup.purging.purge",
 }

@@ -13,7 +13,7 @@ HOST = "127.0.0.1"
 @click.command("demo")
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 def command(port: int) -> None:
-    """Serve the two example studies, with reports from simulated people."""
+    """Serve the example studies, with reports from simulated people."""
     _keep_apart()
     open_site()
     check_free(HOST, port)
