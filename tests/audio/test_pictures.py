@@ -89,6 +89,13 @@ def test_the_usual_axis_keeps_the_ticks_that_version_1_stored(rate):
     ]
 
 
+def test_the_usual_picture_is_that_of_version_1():
+    samples = call(hiss(1, 44100, 0.01), 44100, 1000, at=0.1, seconds=0.3)
+    eighths = lightness(pictures.spectrogram(samples, 44100, 200)).reshape(4, 80, 2, 100)
+    then = [61.84, 62.58, 48.68, 48.33, 46.72, 34.71, 18.99, 18.61]
+    assert list(eighths.mean(axis=(1, 3)).ravel()) == pytest.approx(then, abs=0.1)
+
+
 @pytest.mark.parametrize("scale", ["mel", "linear", "log"])
 @pytest.mark.parametrize(
     "given", [{}, {"low_hz": 900, "high_hz": 5000, "window_ms": 50}, {"high_hz": 20000}]

@@ -133,7 +133,7 @@ def test_tiles_are_a_persons_own_and_never_hold_up_a_save(study, monkeypatch):
     with zoom.DRAWING_AT_ONCE, zoom.DRAWING_AT_ONCE:
         assert (status(f"{url}/2/3"), status(f"{url}/2/2")) == (200, 429)
         person.go_on()
-    monkeypatch.setattr(zoom, "DRAWN", Allowance("tiles", 1, 0))
+    monkeypatch.setattr(zoom, "CPU_SECONDS", Allowance("tiles", 0, 0))
     assert [status(f"{url}/2/{index}") for index in (2, 1, 2)] == [200, 429, 200]
     monkeypatch.setattr(zoom, "OF_A_PERSON", Allowance("tiles", 1, 0))
     assert [status(f"{url}/2/3") for _ in range(2)] == [200, 429]

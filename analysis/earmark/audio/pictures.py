@@ -31,7 +31,7 @@ _PCEN_HOP_SECONDS = 0.025
 # The running level has forgotten what is further back than this.
 _PCEN_MEMORY_SECONDS = 10 * pcen.TIME_CONSTANT
 # Steady noise is not stretched over every colour.
-_LEAST_PCEN_DEPTH = 1.5
+_LEAST_PCEN_DEPTH = 2
 
 Sound = NDArray[Any] | Frames
 Span = tuple[float, float]

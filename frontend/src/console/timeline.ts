@@ -1,4 +1,5 @@
 import { h } from "../shared/dom";
+import { fitted, HEARING_HZ } from "../timeline/narrowing";
 
 let sounding: HTMLAudioElement | undefined;
 
@@ -10,6 +11,12 @@ export function startTimeline(figure: HTMLElement): void {
   const duration = Number(figure.dataset.duration) * Number(figure.dataset.slowdown);
   const name = audio.getAttribute("aria-label");
   const button = h("button", { type: "button", class: "play secondary small" });
+
+  const picture = figure.querySelector("img");
+  if (picture && Number(picture.dataset.highHz) > HEARING_HZ) {
+    if (picture.complete && picture.naturalWidth) void keepThinMarks(picture);
+    else picture.addEventListener("load", () => keepThinMarks(picture), { once: true });
+  }
 
   function draw(): void {
     figure.style.setProperty("--at", String(Math.min(1, audio.currentTime / duration)));
@@ -40,4 +47,11 @@ export function startTimeline(figure: HTMLElement): void {
   audio.hidden = true;
   axis.previousElementSibling?.append(button);
   mark();
+}
+
+async function keepThinMarks(picture: HTMLImageElement): Promise<void> {
+  const bitmap = await createImageBitmap(picture);
+  const shown = fitted(bitmap, Math.round(picture.clientWidth * devicePixelRatio) || bitmap.width);
+  if (shown instanceof HTMLCanvasElement) picture.src = shown.toDataURL();
+  bitmap.close();
 }

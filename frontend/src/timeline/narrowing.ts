@@ -1,4 +1,13 @@
 // A browser shrinks a picture by leaving columns out, and a bat's call may be in just one of them.
+import { h } from "../shared/dom";
+
+// Up to this many columns a pixel, a browser's own shrinking only dims a thin mark.
+const MOST_SHRINKING = 1.5;
+
+export type Content = HTMLCanvasElement | ImageBitmap;
+
+/** A picture that reaches above this may hold such calls. */
+export const HEARING_HZ = 20_000;
 
 /** Pixels of four bytes each, row by row. */
 export interface Pixels {
@@ -41,4 +50,24 @@ export function background(data: Uint8ClampedArray): [number, number, number] {
     return sampled.sort()[SAMPLED_PIXELS >> 1] ?? 0;
   };
   return [median(0), median(1), median(2)];
+}
+
+const lastFitted = new WeakMap<Content, HTMLCanvasElement>();
+
+/** A copy that can be shown so many pixels wide, or else the picture itself. */
+export function fitted(content: Content, columns: number): Content {
+  if (content.width <= MOST_SHRINKING * columns) return content;
+  const known = lastFitted.get(content);
+  if (known?.width === columns) return known;
+  const canvas = h("canvas", { width: columns, height: content.height });
+  const pixels = narrowed(pixelsOf(content, content.width, content.height), columns);
+  canvas.getContext("2d")?.putImageData(new ImageData(pixels, columns), 0, 0);
+  lastFitted.set(content, canvas);
+  return canvas;
+}
+
+export function pixelsOf(content: Content, width: number, height: number): ImageData {
+  const context = h("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
+  context?.drawImage(content, 0, 0, width, height);
+  return context?.getImageData(0, 0, width, height) ?? new ImageData(width, height);
 }

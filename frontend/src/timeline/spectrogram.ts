@@ -3,14 +3,10 @@ import { loadMedia } from "../playback/media";
 import { h } from "../shared/dom";
 import type { Span } from "../shared/time";
 import { DetailTiles, type PictureSource } from "./detail";
-import { background, narrowed } from "./narrowing";
+import { background, type Content, fitted, pixelsOf } from "./narrowing";
 import { type Picture, slide } from "./pictures";
 
 const MOST_COLUMNS = 2560;
-// Up to this many columns a pixel, a browser's own shrinking only dims a thin mark.
-const MOST_SHRINKING = 1.5;
-
-type Content = HTMLCanvasElement | ImageBitmap;
 
 /** With `hasThinMarks`, no mark is lost where the picture has more columns than the screen. */
 export async function loadSpectrogram(
@@ -72,23 +68,4 @@ function paint(
   context.imageSmoothingQuality = "medium";
   const { height } = canvas;
   context.drawImage(content, from, 0, to - from, height, left, 0, right - left, height);
-}
-
-const lastFitted = new WeakMap<Content, HTMLCanvasElement>();
-
-function fitted(content: Content, columns: number): Content {
-  if (content.width <= MOST_SHRINKING * columns) return content;
-  const known = lastFitted.get(content);
-  if (known?.width === columns) return known;
-  const canvas = h("canvas", { width: columns, height: content.height });
-  const pixels = narrowed(pixelsOf(content, content.width, content.height), columns);
-  canvas.getContext("2d")?.putImageData(new ImageData(pixels, columns), 0, 0);
-  lastFitted.set(content, canvas);
-  return canvas;
-}
-
-function pixelsOf(content: Content, width: number, height: number): ImageData {
-  const context = h("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
-  context?.drawImage(content, 0, 0, width, height);
-  return context?.getImageData(0, 0, width, height) ?? new ImageData(width, height);
 }

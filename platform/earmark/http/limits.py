@@ -23,16 +23,24 @@ class Allowance:
         self._lock = threading.Lock()
 
     def spend(self, client: int, amount: float = 1) -> None:
+        if self._take(client, amount, in_debt=False) < amount:
+            raise Refusal("too_fast", f"Too many {self.what}. Wait a moment and try again.", 429)
+
+    def charge(self, client: int, amount: float) -> None:
+        """For a cost that is known only afterwards. `spend` refuses until a debt is earned back."""
+        self._take(client, amount, in_debt=True)
+
+    def _take(self, client: int, amount: float, in_debt: bool) -> float:
+        """Gives what there was before."""
         with self._lock:
             now = monotonic()
             left, then = self._left.get(client, (self.burst, now))
             left = min(self.burst, left + (now - then) * self.per_second)
-            self._left[client] = (left - amount if left >= amount else left, now)
+            self._left[client] = (left - amount if in_debt or left >= amount else left, now)
             self._left.move_to_end(client)
             if len(self._left) > MOST_CLIENTS:
                 self._left.popitem(last=False)
-        if left < amount:
-            raise Refusal("too_fast", f"Too many {self.what}. Wait a moment and try again.", 429)
+        return left
 
 
 ARRIVALS = Allowance("new people from this network", 2000, 2000 / 3600)

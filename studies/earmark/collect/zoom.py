@@ -2,6 +2,7 @@
 
 import threading
 from functools import lru_cache
+from time import thread_time
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -16,11 +17,9 @@ from earmark.tasks.drawings import Drawing
 
 # Each is for one web process. A refused browser keeps the coarser picture, and asks again.
 OF_A_PERSON = Allowance("zoomed pictures", 120, 5)
-DRAWN = Allowance("zoomed pictures on this site", 200, 10)
+CPU_SECONDS = Allowance("zoomed pictures on this site", 10, 0.3)
 DRAWING_AT_ONCE = threading.BoundedSemaphore(2)
 KEPT_TILES = 256
-# A tile of this many frames or fewer counts once toward DRAWN.
-FRAMES_A_TILE = 1 << 20
 
 
 @require_safe
@@ -47,13 +46,19 @@ def drawn_tile(study: Frozen, key: str, drawing: Drawing, level: int, index: int
     # Waiting for a turn would hold a thread that a save may need.
     if not DRAWING_AT_ONCE.acquire(blocking=False):
         raise Refusal("too_fast", "Other pictures are being drawn. Try again in a moment.", 429)
+    began = thread_time()
     try:
-        stimulus = study.stimulus(key)
-        DRAWN.spend(0, max(1, stimulus.duration * stimulus.rate / 2**level / FRAMES_A_TILE))
-        sound = files.local_file(f"{study.prefix}/stimuli/{key}.wav")
-        if not drawing.is_spectrogram:
-            return picture_tiles.waveform_tile(sound, level, index)
-        whole = files.local_file(f"{study.prefix}/{drawing.file(key)}")
-        return picture_tiles.spectrogram_tile(sound, whole, drawing.style(stimulus), level, index)
+        CPU_SECONDS.spend(0, 0)
+        return _draw(study, key, drawing, level, index)
     finally:
+        CPU_SECONDS.charge(0, thread_time() - began)
         DRAWING_AT_ONCE.release()
+
+
+def _draw(study: Frozen, key: str, drawing: Drawing, level: int, index: int) -> bytes:
+    sound = files.local_file(f"{study.prefix}/stimuli/{key}.wav")
+    if not drawing.is_spectrogram:
+        return picture_tiles.waveform_tile(sound, level, index)
+    whole = files.local_file(f"{study.prefix}/{drawing.file(key)}")
+    style = drawing.style(study.stimulus(key))
+    return picture_tiles.spectrogram_tile(sound, whole, style, level, index)

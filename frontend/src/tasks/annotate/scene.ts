@@ -5,6 +5,7 @@ import type { Host } from "../../shared/host";
 import type { Text } from "../../shared/text";
 import { clamp } from "../../shared/time";
 import type { FrequencyAxis } from "../../timeline/frequency";
+import { HEARING_HZ } from "../../timeline/narrowing";
 import { scrollBar } from "../../timeline/overview";
 import { loadWaveform, type Picture } from "../../timeline/pictures";
 import { loadSpectrogram } from "../../timeline/spectrogram";
@@ -27,7 +28,6 @@ export interface Scene extends LabelSet {
 }
 
 const LEAST_TICK_GAP = 0.1;
-const HEARING_HZ = 20_000;
 
 export function sceneTrack({ duration, ...scene }: Scene, { text, signal }: Host): Track {
   // Zoom goes to 16 times or the finest detail, and for long recordings to 50 pixels a second.
