@@ -9,6 +9,28 @@ from playwright.sync_api import expect
 from tests.browser.participant import PHONE
 
 FIELDS = ["Start (s)", "End (s)", "Low (Hz)", "High (Hz)"]
+# The level that reaches the loudspeakers at some frequencies, once a sound is well under way.
+WIRETAP = """
+window.AudioContext = class extends AudioContext {
+  constructor() {
+    super();
+    const tap = new AnalyserNode(this, { fftSize: 4096, smoothingTimeConstant: 0 });
+    tap.connect(this.destination);
+    Object.defineProperty(this, "destination", { value: tap });
+    const levels = new Float32Array(tap.frequencyBinCount);
+    window.levelsAt = async (frequencies) => {
+      const heard = frequencies.map(() => []);
+      while (heard[0].length < 9) {
+        await new Promise((done) => setTimeout(done, 40));
+        tap.getFloatFrequencyData(levels);
+        const now = frequencies.map((hz) => levels[Math.round((hz * 4096) / this.sampleRate)]);
+        if (now[0] > -130) now.forEach((level, i) => heard[i].push(level));
+      }
+      return heard.map((own) => own.sort((a, b) => a - b)[4]);
+    };
+  }
+};
+"""
 
 
 def point(person, seconds, hertz):
@@ -35,8 +57,9 @@ def press(person, *keys):
 
 
 def test_a_box_from_practice_to_the_export(newcomer, link, stored):
-    person = newcomer().open(link("boxes"))
-    view = person.at("annotate")
+    person = newcomer()
+    person.page.add_init_script(WIRETAP)
+    view = person.open(link("boxes")).at("annotate")
     person.drag(point(person, 4, 1000), point(person, 2, 4000))
     box_is(person, 2, 4, 1000, 4000)
     person.drag(point(person, 3, 4000), point(person, 3.5, 6000))
@@ -65,6 +88,10 @@ def test_a_box_from_practice_to_the_export(newcomer, link, stored):
     view.get_by_label("High (Hz)").fill("4,5 kHz")
     press(person, "Enter", "1", "j")
     assert values(person)[2:] == [2000, 4500]
+    press(person, "l", "p")
+    inside, *outside = person.view.evaluate("levelsAt([3000, 500, 12000])")
+    assert inside > max(outside) + 40
+    press(person, " ")
     assert person.accessibility_faults() == []
     person.go_on()
 
@@ -90,7 +117,7 @@ def test_a_box_from_practice_to_the_export(newcomer, link, stored):
         (300, 16000)
     ]
     heard = [json.loads(row["detail"]) for row in rows["interactions"] if row["type"] == "play"]
-    assert [(detail["low_hz"], detail["high_hz"]) for detail in heard] == [(300, 16000)]
+    assert {(one["low_hz"], one["high_hz"]) for one in heard} == {(2000, 4500), (300, 16000)}
 
 
 def test_a_finger_draws_moves_and_resizes(newcomer, link):
