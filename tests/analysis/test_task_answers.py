@@ -41,6 +41,7 @@ def load(tmp_path, table, **options):
 @pytest.mark.parametrize("seed", range(3))
 def test_alpha_is_the_librarys_from_a_long_or_a_wide_table(tmp_path, seed):
     wide = rated(seed)
+    wide.loc[0, "site"] = "North."
     long = wide.melt(["participant", "stimulus", "site"], var_name="Scale", value_name="Rating")
     for data in (load(tmp_path, wide, sep=";", decimal=","), load(tmp_path, long.dropna())):
         assert data.info.factors == {"site": ["north", "south"]}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.analysis.importers.assemble import MAX_LEVELS, Imported
-from earmark.analysis.importers.scales import cells_of, is_numeric, read_scale
+from earmark.analysis.importers.scales import MOST_OPTIONS, cells_of, is_numeric, read_scale
 from earmark.analysis.importers.sheet import ANSWER_HEADINGS, answers_and_truth
 from earmark.formats.label_tables import HEADINGS
 from earmark.formats.names import listed, usual_spellings
@@ -55,6 +55,9 @@ def read_rating_sheet(path: Path) -> Imported | None:
         table = read_table(path, _KEY[:2], list(_HEADINGS)[2:], _HEADINGS)
     except NoColumn:
         return None
+    for column in table.columns.difference(list(_HEADINGS)):
+        if table[column].nunique() <= MOST_OPTIONS:
+            table[column] = table[column].map(usual_spellings(table[column]))
     is_long = {"question", "value"} <= set(table.columns)
     if table.empty or any(_AN_EDGE.fullmatch(column_key(column)) for column in table.columns):
         return None
