@@ -10,7 +10,8 @@ from tests.labels.studies import write_labels
 @pytest.fixture(scope="module")
 def many(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("labels")
-    text = "name: many\nparticipants_per_cell: 9\nsteps: [annotate]\n" + write_labels(folder)
+    text = "name: many\nparticipants_per_cell: 9\nsteps: [annotate, tag]\n"
+    text += write_labels(folder)
     (folder / "study.yaml").write_text(text)
     site.earmark("study", "create", folder)
     site.earmark("study", "open", "many")
@@ -54,6 +55,16 @@ def test_by_keyboard_and_then_by_touch(newcomer, many, stored):
     assert not phone.overflows_sideways()
     phone.view.locator(".label-row").tap()
     phone.go_on()
+
+    phone.at("tag")
+    for row in ("Family 1 ", "Genus 5 ", "Kind 52 ", "Kind 53 ", "Kind 52 "):
+        phone.view.locator(".label-list").get_by_role("button", name=row).tap()
+    phone.button("Knock").tap()
+    phone.view.get_by_role("searchbox").fill("knock")
+    phone.page.keyboard.press("Enter")
+    assert phone.accessibility_faults() == []
+    phone.go_on()
     rows = stored(person, "many")
     assert [row["label"] for row in rows["annotations"]] == ["Mésange", "kind_1", "knock"]
+    assert {row["label"] for row in rows["tags"]} == {"kind_53", "knock"}
     assert "label_example" in {row["type"] for row in rows["interactions"]}

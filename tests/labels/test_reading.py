@@ -166,7 +166,7 @@ def test_the_methods_describe_the_labels_without_listing_them():
         **{"t.csv": "\n".join(["label,group,definition", *rows])},
     )
     said = " ".join(info_of(design).methods["Interface"])
-    assert "“some”, the only labels offered were the 60 of family 1 and genus 20." in said
+    assert "“some”, only the 60 labels under family 1 and genus 20 could be given." in said
     assert "arranged in 10 groups, nested 2 deep (60 in all)" in said
     assert "each label had a definition" in said
     assert "found them by typing, through the groups" in said

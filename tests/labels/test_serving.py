@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from earmark.audio import loudness
 from earmark.base import EarmarkError
 from earmark.collect.frozen import frozen_revision
 from earmark.collect.models import Study
+from earmark.design import parse_study
 from earmark.monitoring import review
+from earmark.soundscapes import plan
 from tests.collect.conftest import Person, build
 from tests.labels.studies import write_labels
 
@@ -86,3 +89,12 @@ def test_the_console_scores_each_level(db):
     work = review.work_of(study, person.row.pseudonym)
     assert [(t.score, t.group_scores) for t in work.trials] == [(0, [1, 1]), (0, [1, 0])]
     assert work.group_scores == [1, 0.5]
+
+
+def test_the_table_and_examples_may_lie_among_the_recordings(tmp_path):
+    write_labels(tmp_path)
+    shutil.copyfile(tmp_path / "sounds/0.wav", tmp_path / "street.wav")
+    text = "{name: a, participants_per_cell: 1, labels: labels.csv, recordings: {folder: .}, "
+    planned = plan(parse_study({"study.yaml": text + "steps: [tag]}"}, tmp_path))
+    assert [scene["id"] for scene in planned["scenes"]] == ["street"]
+    assert "labels.csv" not in " ".join(planned["info"]["warnings"])

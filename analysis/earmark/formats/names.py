@@ -8,6 +8,7 @@ from pathlib import Path
 
 from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 
 MOST_FILES = 200_000
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
@@ -29,10 +30,7 @@ def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     return {text: usual.setdefault(folded(text), text) for text, _ in Counter(texts).most_common()}
 
 
-def listed(names: Iterable[object], limit: int = 12) -> str:
-    texts = list(map(str, names))
-    more = f" and {len(texts) - limit} more" if len(texts) > limit else ""
-    return ", ".join(texts[:limit]) + more
+listed = few
 
 
 def files_under(

@@ -14,7 +14,7 @@ export class Finder {
   private readonly list: LabelList;
   private readonly recent: RecentLabels;
   private readonly status = h("p", { class: "visually-hidden", role: "status" });
-  private readonly rows: Record<"chosen" | "recent", HTMLElement>;
+  private readonly chips = h("div", { class: "chips" });
   private chosen: Chosen = { values: [], unsure: [], enabled: true };
   private match?: (typed: string) => LabelChoice[];
   private found: LabelChoice[] = [];
@@ -48,14 +48,7 @@ export class Finder {
       onRows: () => showChosen(this.list.element, this.chosen),
       onLeave: () => this.focus(),
     });
-    this.rows = { chosen: h("div", { class: "chips" }), recent: h("div", { class: "chips" }) };
-    const named = (row: "chosen" | "recent") =>
-      h(
-        "div",
-        { class: `label-${row}`, role: "group", "aria-label": text(`labels_${row}`) },
-        h("p", { class: "chips-name", "aria-hidden": "true" }, text(`labels_${row}`)),
-        this.rows[row],
-      );
+    const heading = text(options.several ? "labels_chosen" : "labels_recent");
     this.element = h(
       "div",
       { class: "picker finder", tabindex: -1 },
@@ -63,8 +56,12 @@ export class Finder {
         "div",
         { class: "finder-side" },
         h("div", { class: "finder-field" }, this.field, keyHint(KEYS.findLabel.shown[0])),
-        named("recent"),
-        options.several && named("chosen"),
+        h(
+          "div",
+          { class: "label-recent", role: "group", "aria-label": heading },
+          h("p", { class: "chips-name", "aria-hidden": "true" }, heading),
+          this.chips,
+        ),
       ),
       this.list.element,
       this.status,
@@ -80,12 +77,7 @@ export class Finder {
 
   show(chosen: Chosen): void {
     this.chosen = chosen;
-    const { several } = this.options;
-    const { keyed } = this;
-    const marked = [...chosen.values, ...chosen.unsure];
-    // With one choice, it stands among the recent ones.
-    this.showChips("recent", several ? keyed : [...keyed, ...marked], keyed);
-    if (several) this.showChips("chosen", marked, []);
+    this.showChips();
     showChosen(this.element, chosen);
   }
 
@@ -108,9 +100,11 @@ export class Finder {
     return this.chosen.values.includes(value) || this.chosen.unsure.includes(value);
   }
 
-  private showChips(row: "chosen" | "recent", values: string[], keyed: string[]): void {
+  /** What is chosen is always among them, recent or not. */
+  private showChips(): void {
     const { labels } = this.set;
-    const parent = this.rows[row];
+    const { keyed, chips: parent } = this;
+    const values = [...keyed, ...this.chosen.values, ...this.chosen.unsure];
     const hadFocus = parent.contains(document.activeElement);
     const shown = [...new Set(values)].flatMap(
       (v) => labels.find(({ value }) => value === v) ?? [],
@@ -158,7 +152,11 @@ export class Finder {
   private pickFromList(value: string): void {
     const wasEnabled = this.chosen.enabled;
     const focused = document.activeElement;
+    const top = () => this.list.element.getBoundingClientRect().top;
+    const before = top();
     this.pick(value, this.field.value.trim() ? "typing" : "groups");
+    // A new line of recent labels must not move the list from under the finger.
+    if (this.options.several) scrollBy(0, top() - before);
     if (this.options.several || !wasEnabled) return;
     // The task may have moved the focus on to its next question.
     if (document.activeElement === focused) this.release();

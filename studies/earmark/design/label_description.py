@@ -45,7 +45,7 @@ def only_offered(design: StudyFile, settings: Task) -> list[str]:
         return [f"only {len(asked):,} of the labels were offered"]
     if asked == settings.labels:
         return [f"the only labels offered were {listed(asked)}"]
-    return [f"the only labels offered were the {len(asked):,} of {listed(settings.labels)}"]
+    return [f"only the {count(len(asked), 'label')} under {listed(settings.labels)} could be given"]
 
 
 def methods(design: StudyFile, offered: list[str], has_finder: bool) -> list[str]:

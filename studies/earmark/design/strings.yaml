@@ -149,7 +149,7 @@ labels_group: "Group, with labels: {count}"
 labels_more: Show more ({count} left)
 labels_unfold: Definitions
 labels_recent: Recent
-labels_chosen: Chosen
+labels_chosen: Chosen and recent
 label_chosen: "Chosen: {label}."
 label_removed: "Removed: {label}."
 label_meanings: What the labels mean

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -149,7 +150,9 @@ class RecordingWriter:
         if not self.settings.table:
             if required:
                 raise EarmarkError(f"The factor {required[0]!r} needs a `table` of the recordings.")
-            return [_Row(file, str(self.root / file)) for file in self.folder.audio]
+            examples = self._in_folder(self.study.labels.examples.values())
+            files = (file for file in self.folder.audio if file not in examples)
+            return [_Row(file, str(self.root / file)) for file in files]
         path = self._path(self.settings.table)
         optional = [
             name for name in (*factors, "role", "example", *CREDIT_COLUMNS) if name not in required
@@ -172,8 +175,8 @@ class RecordingWriter:
         given, table = self.settings.truth, self.settings.table
         source = self._path(given) if given else self.root
         used = {self._path(table)} if table else set()
-        # A model's output may lie beside the audio, named as a truth file would be.
-        of_tasks = self._files_of_tasks()
+        # A model's output or the list of labels may lie beside the audio, and is no truth.
+        of_tasks = self._files_of_tasks() | self._in_folder(self.study.texts)
         used |= {self.root / file for file in of_tasks}
         if given and given.casefold() == "none":
             return None, None, unused_note(self.root, self.folder.files, used)
@@ -233,6 +236,11 @@ class RecordingWriter:
         """Those in the folder that a task's settings name, alone or by their folder."""
         named, root = named_paths(self.study), self.root.resolve()
         return {f for f in self.folder.files if any(map((root / f).is_relative_to, named))}
+
+    def _in_folder(self, names: Iterable[str]) -> set[Path]:
+        """Those of the study's files that are among the recordings, by their paths there."""
+        root, paths = self.root.resolve(), (self._path(name).resolve() for name in names)
+        return {path.relative_to(root) for path in paths if path.is_relative_to(root)}
 
     def stimulus_files(self) -> dict[str, Path]:
         """By each stimulus's name, its recording's path within the folder."""
