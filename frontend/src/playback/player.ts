@@ -72,9 +72,10 @@ export function pauseAudio(): void {
  * recording's own, even where the file is a slowed copy.
  */
 export class Player extends Playback {
-  /** Resolves once the audio can start without waiting; rejects if it cannot be loaded. */
+  /** Resolves once the audio is here; rejects if it cannot be loaded. */
   readonly ready: Promise<void>;
   playing = false;
+  private readonly loaded: Promise<void>;
   private cursor = 0;
   private span: [number, number] = [0, Number.POSITIVE_INFINITY];
   /** Where the sound stops: at the span's end, or where its plays are used up. */
@@ -95,8 +96,12 @@ export class Player extends Playback {
     readonly slowdown = 1,
   ) {
     super(signal);
-    this.ready = this.load();
-    this.ready.catch(() => this.emit("error"));
+    this.loaded = this.load();
+    this.loaded.catch(() => this.emit("error"));
+    // A slowed copy takes many times as long to decode, and only the first play need wait for that.
+    const isSlowToDecode = slowdown > 1 && !this.isStreamed;
+    this.ready = isSlowToDecode ? loadMedia(url).then(() => {}) : this.loaded;
+    this.ready.catch(() => {});
     signal.addEventListener("abort", () => this.release(), { once: true });
   }
 
@@ -151,8 +156,12 @@ export class Player extends Playback {
     if (wasPlaying) this.begin();
   }
 
+  private get isStreamed(): boolean {
+    return this.duration * this.slowdown > LONGEST_DECODED_SECONDS;
+  }
+
   private async load(): Promise<void> {
-    if (this.duration * this.slowdown > LONGEST_DECODED_SECONDS) return;
+    if (this.isStreamed) return;
     const loading = loadMedia(this.url);
     const context = audioContext();
     const media = mediaAtHand(this.url) ?? (await loading);
@@ -187,7 +196,7 @@ export class Player extends Playback {
     this.emit("change");
     try {
       // Safari unlocks audio only if this is asked for during the click itself.
-      await Promise.all([audioContext().resume(), this.ready]);
+      await Promise.all([audioContext().resume(), this.loaded]);
       if (run !== this.run) return;
       // Another tab may have used it up meanwhile.
       const open = this.openStretch();
