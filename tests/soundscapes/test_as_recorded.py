@@ -96,6 +96,7 @@ def test_a_copy_lasts_so_many_times_as_long_and_is_so_many_times_as_low(tmp_path
 
 def test_recordings_keep_their_channels_and_their_rate(tmp_path):
     write(tmp_path / "field/bat.wav", with_call(hiss(1, 500_000), 500_000, 80_000), 500_000)
+    write(tmp_path / "field/calm.wav", hiss(1, 500_000), 500_000)
     write(tmp_path / "field/wide.wav", np.c_[tone(), -tone()])
     write(tmp_path / "field/array.wav", np.c_[tone(), 0 * tone(), -tone(), tone(hz=900)])
     out = tmp_path / "out"
@@ -105,9 +106,9 @@ def test_recordings_keep_their_channels_and_their_rate(tmp_path):
         assert np.array_equal(made[0], given[0]) and made[1] == given[1]
     left, right = soundfile.read(out / "array.wav")[0].T
     assert min(level_at(left, 440, 16000), level_at(right, 900, 16000)) > 0.09
-    assert list(tables(out)[0]["auto_slowdown"]) == [1, 10, 1]
+    assert list(tables(out)[0]["auto_slowdown"]) == [1, 10, 10, 1]
     slowed, many = plan["info"]["sound_warnings"]
-    assert "bat.wav" in slowed and "give away" in slowed and "array.wav" in many
+    assert "bat.wav" in slowed and "calm.wav" not in slowed and "array.wav" in many
     assert 'data-audio="check/bat.flac"' in (out / "index.html").read_text()
     assert peak_hz(*soundfile.read(out / "check/bat.flac")) == pytest.approx(8000, abs=5)
 

@@ -111,12 +111,16 @@ class RecordingWriter:
         surveys = dict(zip(files, check_all(self._survey, files, workers), strict=True))
         peak = max(survey.peak for survey in surveys.values())
         gain_db = float(min(most_gain_db, math.floor(-20 * math.log10(peak))))
+        # Files of one rate play alike, or the speed would tell which of them hold calls.
+        slowdowns: dict[int, int] = {}
+        for survey in surveys.values():
+            slowdowns[survey.rate] = max(survey.slowdown, slowdowns.get(survey.rate, 1))
 
         scenes = []
         for row, name in zip(rows, _names_in(role, rows), strict=True):
             events = truth[row.file] if truth is not None else None
             scene = _scene(name, row.file, surveys[row.file].duration, events, gain_db)
-            scene["slowdown"] = surveys[row.file].slowdown
+            scene["slowdown"] = slowdowns[surveys[row.file].rate]
             scene["levels"] = self._levels(row, scene) if role == "main" else {}
             scene["columns"] = self._other_columns(row) | (weak.column(row.file) if weak else {})
             if example := examples.get(row.file):
@@ -353,7 +357,7 @@ class RecordingWriter:
 def _sound_warnings(surveys: dict[Path, _Survey]) -> list[str]:
     own = [(file.as_posix(), survey) for file, survey in surveys.items()]
     return [
-        *sound_warnings.slowed([name for name, s in own if s.slowdown > 1], len(own)),
+        *sound_warnings.slowed([name for name, s in own if s.slowdown > 1]),
         *sound_warnings.folded([name for name, s in own if s.channels > 2]),
         *sound_warnings.too_fast([name for name, s in own if s.rate > HIGHEST_RATE], HIGHEST_RATE),
     ]

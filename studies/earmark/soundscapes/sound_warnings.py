@@ -7,19 +7,13 @@ from earmark.formats.names import listed
 _NAMED = 5
 
 
-def slowed(files: Collection[str], of: int) -> list[str]:
+def slowed(files: Collection[str]) -> list[str]:
     if not files:
         return []
-    warning = (
+    return [
         f"Sound above 20 kHz was found in {listed(files, _NAMED)}. Where a task's `slowdown` is "
-        "`auto`, such recordings are played slowed."
-    )
-    if len(files) < of:
-        warning += (
-            f" The other {of - len(files)} are not, which may give away what each holds: "
-            "set `slowdown: 10` to treat all alike."
-        )
-    return [warning]
+        "`auto`, every recording of the same sample rate is played slowed."
+    ]
 
 
 def slowed_scenes(files: Collection[str]) -> list[str]:
