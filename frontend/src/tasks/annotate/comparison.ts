@@ -2,7 +2,7 @@
 import { loggedPlayer } from "../../playback/logged-player";
 import { h } from "../../shared/dom";
 import type { Host } from "../../shared/host";
-import { passBand } from "../../timeline/band";
+import { bandOf, passBand } from "../../timeline/band";
 import { Boxes } from "../../timeline/boxes";
 import type { FrequencyAxis } from "../../timeline/frequency";
 import { watchGestures } from "../../timeline/gestures";
@@ -43,10 +43,12 @@ export function comparison(compared: Compared, host: Host) {
     };
   };
   const axis = compared.boxes;
+  // A truth with no bands is not drawn as boxes, or it would seem that each should be full height.
+  const trueAxis = compared.truth.some(bandOf) && axis;
   const sides = [
     compared.truth &&
       side(compared.truth, text("feedback_truth"), [
-        axis ? new Boxes(track, axis) : new Bands(track),
+        trueAxis ? new Boxes(track, trueAxis) : new Bands(track),
       ]),
     side(
       compared.regions,
@@ -76,7 +78,7 @@ export function comparison(compared: Compared, host: Host) {
       { class: "card recording" },
       toolbar.build(),
       track.element,
-      axis && h("p", { class: "muted box-key" }, text("feedback_boxes")),
+      trueAxis && h("p", { class: "muted box-key" }, text("feedback_boxes")),
     ),
     ...sides.map(({ list }) => list.element),
   );
