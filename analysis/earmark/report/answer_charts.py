@@ -31,7 +31,7 @@ def draw_shares(figure: Figure, counts: pd.DataFrame) -> None:
         axes.set_yticks(range(len(names)), [short(name, 16 if narrow else 28) for name in names])
         axes.set(xlim=(0, 100), ylim=(len(names) - 0.5, -0.5))
         axes.tick_params(axis="y", length=0)
-        texts = [short(value, 12 if narrow else 20) for value in values]
+        texts = [short(value, 16 if narrow else 26) for value in values]
         fitting = (40 if narrow else 90) // (max(map(len, texts)) + 4)
         legend = axes.legend(
             bars,
