@@ -17,6 +17,7 @@ from earmark.analysis.offers import Offers, never_used, offered_labels
 from earmark.analysis.schema import conform
 from earmark.analysis.stats import positions
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.formats.regions import MAX_SECONDS
 lazy from earmark.analysis.importers import load
 lazy from earmark.formats.reading import Reading
@@ -226,7 +227,7 @@ class Dataset:
         self.trials["labels"] = levels.map(lambda level: offered.get(level, "")).astype(object)
         notes = [
             "The data does not say which labels each trial offered. Nobody with the task "
-            f"“{level}” ever gave {', '.join(labels)}, so that task is scored without."
+            f"“{level}” ever gave {few(labels)}, so that task is scored without."
             for level, labels in unused.items()
         ]
         self.info = replace(self.info, notes=[*self.info.notes, *notes])
