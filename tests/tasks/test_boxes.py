@@ -63,6 +63,17 @@ def test_mixed_events_get_their_bands_only_in_a_study_with_boxes(db, tmp_path):
     assert "does not ask" in plain.send({"regions": [region]}).content.decode()
 
 
+def test_a_truth_without_bands_is_scored_on_time_and_says_so(db, tmp_path):
+    (tmp_path / "audio").mkdir()
+    soundfile.write(tmp_path / "audio/a.wav", noise(500, 3000, 3), RATE)
+    (tmp_path / "audio/a.txt").write_text("1\t2\towl\n")
+    study = build("[annotate: {boxes: true}]", extra="recordings: {folder: audio}", folder=tmp_path)
+    assert "scored on time alone" in " ".join(study.about["warnings"])
+    box = {"onset": 1, "offset": 1.5, "label": "owl", "low_hz": 900, "high_hz": 1000}
+    assert Person(study).send({"regions": [box]}).status_code == 200
+    assert dataset_of(study).trials["score"].tolist() == [0.5]
+
+
 def test_the_stored_score_is_the_one_that_an_export_gives(db, tmp_path):
     (tmp_path / "audio").mkdir()
     soundfile.write(tmp_path / "audio/a.wav", noise(500, 3000, 3), RATE)

@@ -138,6 +138,8 @@ class RecordingWriter:
             if (credit := row_credit(row.cells))
         ]
         info = describe(self._labels(scenes), False, truth is not None, credits, gain_db)
+        if any(task.needs_bands for task in self.study.variants()):
+            warnings += _lacking_bands(scenes)
         unscored = weak.warnings if weak else _why_unscored(scenes)
         info["warnings"] = [*unscored, *warnings] if needs_truth else warnings
         if weak:
@@ -360,6 +362,16 @@ def _sound_warnings(surveys: dict[Path, _Survey]) -> list[str]:
         *sound_warnings.slowed([name for name, s in own if s.slowdown > 1]),
         *sound_warnings.folded([name for name, s in own if s.channels > 2]),
         *sound_warnings.too_fast([name for name, s in own if s.rate > HIGHEST_RATE], HIGHEST_RATE),
+    ]
+
+
+def _lacking_bands(scenes: list[Scene]) -> list[str]:
+    events = [event for scene in scenes for event in scene["events"]]
+    if not (lacking := sum(not event.band for event in events)):
+        return []
+    return [
+        f"The truth gives no band of frequencies for {lacking} of {len(events)} events, so boxes "
+        "around those are scored on time alone."
     ]
 
 

@@ -44,7 +44,7 @@ export function comparison(compared: Compared, host: Host) {
   };
   const axis = compared.boxes;
   // A truth with no bands is not drawn as boxes, or it would seem that each should be full height.
-  const trueAxis = compared.truth.some(bandOf) && axis;
+  const trueAxis = compared.truth?.some(bandOf) && axis;
   const sides = [
     compared.truth &&
       side(compared.truth, text("feedback_truth"), [
