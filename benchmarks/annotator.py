@@ -1,4 +1,4 @@
-"""How soon a 10 s trial is usable in Chromium, how much is sent, and whether memory stays flat.
+"""How soon each kind of 10 s trial is usable, how much is sent, and whether memory stays flat.
 
     python benchmarks/annotator.py [--large]
 
@@ -33,16 +33,35 @@ STUDY = """
 name: {name}
 participants_per_cell: {people}
 soundscapes: {{sounds: builtin, per_cell: {trials}, duration: 10}}
-steps:
-  - annotate: {{visualization: {visualization}, proximity: true, order: fixed}}
+steps: [{step}]
 """
+VOCABULARY = "labels: " + json.dumps(
+    {
+        f"group {group}": {
+            f"sound {group}.{number}": {"definition": f"What sound {number} of {group} is like."}
+            for number in range(25)
+        }
+        for group in range(20)
+    }
+)
+MARK = ["m", "End", "m", "1"]
+# Each kind of trial: its step, the keys that answer it, and any more of the study file.
+KINDS = {
+    "waveform": ("annotate: {visualization: waveform}", MARK, ""),
+    "spectrogram": ("annotate", MARK, ""),
+    "none": ("annotate: {visualization: none}", MARK, ""),
+    "boxes": ("annotate: {boxes: true, prelabels: {shifts: 0.3}}", [], ""),
+    "500-labels": ("annotate: {prelabels: {shifts: 0.3}}", [], VOCABULARY),
+    "tag": ("tag", ["1"], ""),
+    "rate": ("rate: {questions: [{id: a, type: likert, text: Nice, required: false}]}", [], ""),
+}
 # Times are taken inside the page, from the navigation's start or from the last key pressed.
 STOPWATCH = """
 window.waits = [];
 let since = 0, last;
 addEventListener("keydown", (event) => { since = event.timeStamp; }, true);
 new MutationObserver(() => {
-  const turn = document.querySelector('[data-screen="annotate"][aria-busy="false"]')?.dataset.turn;
+  const turn = document.querySelector('[data-turn][aria-busy="false"]')?.dataset.turn;
   if (turn === undefined || turn === last) return;
   last = turn;
   requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - since)));
@@ -138,28 +157,39 @@ def chromium():
                 process.terminate()
 
 
-def add_study(site, name, visualization, trials, people):
-    text = STUDY.format(name=name, visualization=visualization, trials=trials, people=people)
-    return site.add_study(name, text)
+def add_study(site, name, step, trials, people, more=""):
+    text = STUDY.format(name=name, step=step, trials=trials, people=people)
+    return site.add_study(name, text + more)
 
 
-def cold_start(browser, site, visualization):
+def cold_start(browser, site, kind):
+    step, keys, more = KINDS[kind]
     # One trial alone, so that the bytes are this trial's and not the next one's preload.
-    url = add_study(site, visualization, visualization, trials=1, people=COLD_LOADS)
-    waits, sizes = [], []
+    url = add_study(site, kind, step, trials=1, people=COLD_LOADS, more=more)
+    waits, sizes, later = [], [], []
     for _ in range(COLD_LOADS):
         with browser.tab(url, private=True):
             waits.append(browser.evaluate("shown(1)"))
             sizes.append(browser.evaluate(BYTES_SENT))
+    url = add_study(site, f"next-{kind}", step, trials=10, people=1, more=more)
+    with browser.tab(url, private=True):
+        browser.evaluate("shown(1)")
+        for trial in range(2, 11):
+            for key in keys:
+                browser.press(key)
+            time.sleep(0.3)
+            browser.press("Enter", CONTROL)
+            later.append(browser.evaluate(f"shown({trial})"))
     print(
-        f"Cold cache, {visualization}: usable in {median(waits):.0f} ms (median of {COLD_LOADS}, "
-        f"slowest {max(waits):.0f}), {max(sizes) / 1e6:.2f} MB sent"
+        f"Cold cache, {kind}: usable in {median(waits):.0f} ms (median of {COLD_LOADS}, "
+        f"slowest {max(waits):.0f}), {max(sizes) / 1e6:.2f} MB sent; "
+        f"the next trial in {median(later):.0f} ms"
     )
 
 
 def long_session(browser, site, trials):
     waits = []
-    url = add_study(site, "session", "spectrogram", trials + 1, people=1)
+    url = add_study(site, "session", "annotate: {proximity: true}", trials + 1, people=1)
     with browser.tab(url, private=False):
         browser.evaluate("shown(1)")
         for trial in range(1, trials + 1):
@@ -183,8 +213,8 @@ def main():
     trials = 200 if parser.parse_args().large else 100
     subprocess.run(["node", "build.js"], cwd=ROOT / "frontend", check=True)
     with tempfile.TemporaryDirectory() as folder, Site(folder) as site, chromium() as browser:
-        for visualization in ("waveform", "spectrogram", "none"):
-            cold_start(browser, site, visualization)
+        for kind in KINDS:
+            cold_start(browser, site, kind)
         long_session(browser, site, trials)
 
 

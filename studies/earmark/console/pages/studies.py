@@ -16,7 +16,6 @@ from earmark.console.pages.access import ConsoleRequest, page, study_page
 from earmark.console.pages.shared import to_tab
 from earmark.deliverables import downloads
 from earmark.deliverables.archive import unpacking
-from earmark.design.templating import template_names
 from earmark.http import fields
 
 TEMPLATE_NOTES = {
@@ -24,6 +23,16 @@ TEMPLATE_NOTES = {
         "Marking sounds in short scenes",
         "People mark every sound in 10-second scenes. Compares a waveform, a spectrogram and no "
         "picture, over scenes of rising complexity.",
+    ),
+    "tagging": (
+        "Naming the sounds in short clips",
+        "People say which sounds a clip holds. Compares one yes-or-no question at a time with all "
+        "the labels at once.",
+    ),
+    "anchoring": (
+        "Correcting a model's labels",
+        "People mark sounds with no, good or poor pre-labels. Shows how many planted errors "
+        "survive, and the time saved.",
     ),
     "ratings": (
         "Rating how places sound",
@@ -46,9 +55,8 @@ def home(request: ConsoleRequest) -> HttpResponse:
 
 @page
 def new(request: ConsoleRequest) -> HttpResponse:
-    names = sorted(template_names(), reverse=True)
-    templates = [(name, *TEMPLATE_NOTES.get(name, (name, ""))) for name in names]
-    context: dict[str, object] = {"templates": templates, "start": names[0]}
+    templates = [(name, *notes) for name, notes in TEMPLATE_NOTES.items()]
+    context: dict[str, object] = {"templates": templates, "start": templates[0][0]}
     if request.method == "POST":
         name, start = fields.text(request.POST, "name"), fields.text(request.POST, "start")
         try:
