@@ -35,25 +35,15 @@ participants_per_cell: {people}
 soundscapes: {{sounds: builtin, per_cell: {trials}, duration: 10}}
 steps: [{step}]
 """
-VOCABULARY = "labels: " + json.dumps(
-    {
-        f"group {group}": {
-            f"sound {group}.{number}": {"definition": f"What sound {number} of {group} is like."}
-            for number in range(25)
-        }
-        for group in range(20)
-    }
-)
 MARK = ["m", "End", "m", "1"]
-# Each kind of trial: its step, the keys that answer it, and any more of the study file.
+# Each kind of trial: its step, and the keys that answer it.
 KINDS = {
-    "waveform": ("annotate: {visualization: waveform}", MARK, ""),
-    "spectrogram": ("annotate", MARK, ""),
-    "none": ("annotate: {visualization: none}", MARK, ""),
-    "boxes": ("annotate: {boxes: true, prelabels: {shifts: 0.3}}", [], ""),
-    "500-labels": ("annotate: {prelabels: {shifts: 0.3}}", [], VOCABULARY),
-    "tag": ("tag", ["1"], ""),
-    "rate": ("rate: {questions: [{id: a, type: likert, text: Nice, required: false}]}", [], ""),
+    "waveform": ("annotate: {visualization: waveform}", MARK),
+    "spectrogram": ("annotate", MARK),
+    "none": ("annotate: {visualization: none}", MARK),
+    "boxes": ("annotate: {boxes: true, prelabels: {shifts: 0.3}}", []),
+    "tag": ("tag", ["1"]),
+    "rate": ("rate: {questions: [{id: a, type: likert, text: Nice, required: false}]}", []),
 }
 # Times are taken inside the page, from the navigation's start or from the last key pressed.
 STOPWATCH = """
@@ -157,21 +147,21 @@ def chromium():
                 process.terminate()
 
 
-def add_study(site, name, step, trials, people, more=""):
+def add_study(site, name, step, trials, people):
     text = STUDY.format(name=name, step=step, trials=trials, people=people)
-    return site.add_study(name, text + more)
+    return site.add_study(name, text)
 
 
 def cold_start(browser, site, kind):
-    step, keys, more = KINDS[kind]
+    step, keys = KINDS[kind]
     # One trial alone, so that the bytes are this trial's and not the next one's preload.
-    url = add_study(site, kind, step, trials=1, people=COLD_LOADS, more=more)
+    url = add_study(site, kind, step, trials=1, people=COLD_LOADS)
     waits, sizes, later = [], [], []
     for _ in range(COLD_LOADS):
         with browser.tab(url, private=True):
             waits.append(browser.evaluate("shown(1)"))
             sizes.append(browser.evaluate(BYTES_SENT))
-    url = add_study(site, f"next-{kind}", step, trials=10, people=1, more=more)
+    url = add_study(site, f"next-{kind}", step, trials=10, people=1)
     with browser.tab(url, private=True):
         browser.evaluate("shown(1)")
         for trial in range(2, 11):

@@ -15,8 +15,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.formats.label_tables import HEADINGS
-from earmark.formats.names import composed, folded, listed
+from earmark.formats.names import composed, folded
 from earmark.formats.regions import LabelFile
 from earmark.formats.tables import MISSING, NoColumn, column_key, fault, numbers, read_table
 
@@ -181,9 +182,9 @@ def _wide(table: pd.DataFrame, own: list[str], least: float | None) -> ClipLabel
     groups = [column for column, answers in said.items() if _groups_people(table, answers)]
     if groups and len(groups) < len(said):
         said = {column: answers for column, answers in said.items() if column not in groups}
-        notes.append(f"No class was taken from {listed(groups)}: it is the same for each person.")
+        notes.append(f"No class was taken from {few(groups)}: it is the same for each person.")
     names = [composed(column.removesuffix("_presence")) for column in said]
-    notes.append(f"Each of these columns was read as a class: {listed(names, 20)}.")
+    notes.append(f"Each of these columns was read as a class: {few(names, 20)}.")
     rest = table.drop(columns=[*said, "answer"], errors="ignore")
     rows = rest.loc[rest.index.repeat(len(said))].assign(
         label=np.tile(np.array(names, dtype=object), len(rest)),

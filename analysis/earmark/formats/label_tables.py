@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from earmark.base.wording import few
 from earmark.formats.bands import BAND_HEADINGS, with_bands
 from earmark.formats.headerless import read_headerless
-from earmark.formats.names import listed
 from earmark.formats.regions import BAND, LOUDNESS, MAX_SECONDS, REGION, LabelFile, bad_times
 from earmark.formats.tables import (
     MISSING,
@@ -159,7 +159,7 @@ def _with_labels(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if classes and not {"selection", "participant"} & set(table):
         rest, present = table.drop(columns=classes), table[classes].isin(_PRESENT)
         found = [rest[present[c]].assign(label="" if c == "Q" else c) for c in classes]
-        notes.append(f"A region has each class whose column says 1 or POS: {listed(classes, 3)}.")
+        notes.append(f"A region has each class whose column says 1 or POS: {few(classes, 3)}.")
         unmarked = rest[~present.any(axis=1)].assign(onset="", offset="", label="")
         return pd.concat([*found, unmarked]).sort_index(kind="stable")
     # Raven's users name the annotation's column themselves. Its measurements are numbers.

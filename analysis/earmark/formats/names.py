@@ -30,9 +30,6 @@ def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     return {text: usual.setdefault(folded(text), text) for text, _ in Counter(texts).most_common()}
 
 
-listed = few
-
-
 def files_under(
     root: Path, suffixes: Collection[str] | None = None, skip_marked: str | None = None
 ) -> list[Path]:
@@ -91,7 +88,7 @@ class Recordings:
             found = [one for one in found if Path(one).suffix.lower() == suffix] or found
             found = [one for one in found if _parts(one) == parts] or found
         if len(found) > 1:
-            raise EarmarkError(f"{where}: {name!r} could be {listed(found)}. Give its whole path.")
+            raise EarmarkError(f"{where}: {name!r} could be {few(found)}. Give its whole path.")
         return found[0] if found else None
 
     def match(self, names: Iterable[str], where: object) -> dict[str, str]:
@@ -118,7 +115,7 @@ class Recordings:
             longest = max((given[name] for name in claimants), key=len)
             if any(given[name] != longest[-len(given[name]) :] for name in claimants):
                 raise EarmarkError(
-                    f"{where}: {found} could be {listed(claimants)}. Keep the recordings in "
+                    f"{where}: {found} could be {few(claimants)}. Keep the recordings in "
                     "folders of the same names, or remove the labels of the others."
                 )
             matched |= dict.fromkeys(claimants, found)

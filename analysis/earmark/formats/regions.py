@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from earmark.base import EarmarkError
-from earmark.formats.names import composed, listed
+from earmark.base.wording import few
+from earmark.formats.names import composed
 
 REGION = ["onset", "offset", "label"]
 BAND = ["low_hz", "high_hz"]
@@ -45,7 +46,7 @@ class LabelFile:
         if len(classes) != 1:
             raise EarmarkError(
                 f"{self.path} gives its regions no label. Add a column `label`, or give the study "
-                f"just one class{f' (it has {listed(classes, 5)})' if classes else ' in `labels`'}."
+                f"just one class{f' (it has {few(classes, 5)})' if classes else ' in `labels`'}."
             )
         (label,) = classes
         self.rows = self.rows.assign(label=label)

@@ -10,7 +10,8 @@ lazy from praatio.utilities.errors import PraatioException
 lazy from praatio.utilities.textgrid_io import parseTextgridStr
 
 from earmark.base import EarmarkError
-from earmark.formats.names import folded, listed
+from earmark.base.wording import few
+from earmark.formats.names import folded
 from earmark.formats.regions import REGION, LabelFile, check_times
 from earmark.formats.tables import read_text
 
@@ -84,15 +85,15 @@ def _joined(path: Path, tiers: list[_Tier], wanted: Collection[str]) -> LabelFil
     if wanted:
         chosen = [tier for tier in tiers if folded(tier.name) in map(folded, wanted)]
         if not chosen:
-            names = listed(tier.name for tier in tiers)
-            raise EarmarkError(f"{path} has no tier {listed(wanted)}. Its tiers are: {names}.")
+            names = few(tier.name for tier in tiers)
+            raise EarmarkError(f"{path} has no tier {few(wanted)}. Its tiers are: {names}.")
     else:
         filled = [tier for tier in tiers if tier.regions]
         chosen = [tier for tier in tiers if tier.holds_events] or tiers
         if len(filled) > 1 or any(tier not in chosen for tier in filled):
-            others = listed(tier.name for tier in filled if tier not in chosen)
+            others = few(tier.name for tier in filled if tier not in chosen)
             notes.append(
-                f"The tiers read were {listed(tier.name for tier in chosen)}"
+                f"The tiers read were {few(tier.name for tier in chosen)}"
                 f"{others and f', and not {others}'}. To choose, name the `tiers`."
             )
     for tier in chosen:

@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.formats.clip_labels import labels_by_stimulus
 from earmark.formats.label_tables import CROSSES_FILES
-from earmark.formats.names import Recordings, listed
+from earmark.formats.names import Recordings
 from earmark.formats.reading import (
     LABEL_SUFFIXES,
     WORKBOOK_SUFFIXES,
@@ -110,7 +111,7 @@ class TruthReader:
             jams = [file for file in own if file.suffix.lower() == ".jams"]
             found = list(label_files(jams or own))
             if len(found) > 1:
-                names = listed(file.path.relative_to(root) for file in found)
+                names = few(file.path.relative_to(root) for file in found)
                 raise EarmarkError(f"The {self.what} of {recording} could be {names}. Keep one.")
             read += [(file, recording) for file in found]
             used |= {root / file for file in own if jams}
@@ -163,12 +164,12 @@ class TruthReader:
             events.append(self._events(file, rows))
             for note in file.notes:
                 noted[note].append(file.path.name)
-        notes = [f"{listed(names, 2)}: {note}" for note, names in noted.items()]
+        notes = [f"{few(names, 2)}: {note}" for note, names in noted.items()]
         if left_out:
             notes.append(
                 f"The {self.what} of {len(left_out)} other "
                 f"recording{'s' if len(left_out) > 1 else ''} "
-                f"was left out: {listed(sorted(left_out), 3)}."
+                f"was left out: {few(sorted(left_out), 3)}."
             )
         events = [table for table in events if len(table)]
         joined = pd.concat(events) if events else pd.DataFrame(columns=["stimulus", *REGION])
@@ -220,4 +221,4 @@ def unused_note(root: Path, files: list[Path], used: Collection[Path]) -> list[s
         and not _ABOUT_THE_FOLDER.search(file.name)
         and (root / file).resolve() not in read
     ]
-    return [f"Not used, in {root.resolve().name}: {listed(unused, 8)}."] if unused else []
+    return [f"Not used, in {root.resolve().name}: {few(unused, 8)}."] if unused else []

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from earmark.audio import decode
 from earmark.audio.decode import Samples
 from earmark.base import EarmarkError
-from earmark.formats.names import composed, listed
+from earmark.base.wording import few
+from earmark.formats.names import composed
 from earmark.soundscapes.layouts import Credit, read_bank
 from earmark.soundscapes.threads import check_all
 lazy from earmark.audio import ultrasound
@@ -101,7 +102,7 @@ class Bank:
         wanted = [composed(label) for label in labels]
         if missing := [label for label in wanted if label not in self.files]:
             raise EarmarkError(
-                f"The sound bank has no class {missing[0]!r}. It has {listed(self.files, 60)}."
+                f"The sound bank has no class {missing[0]!r}. It has {few(self.files, 60)}."
             )
         return wanted
 

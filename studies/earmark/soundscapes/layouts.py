@@ -10,7 +10,8 @@ lazy import pandas as pd
 
 from earmark.audio.decode import SUFFIXES
 from earmark.base import EarmarkError
-from earmark.formats.names import Recordings, composed, files_under, folded, listed
+from earmark.base.wording import few
+from earmark.formats.names import Recordings, composed, files_under, folded
 lazy from earmark.formats.tables import NoColumn, read_table, read_text
 
 FILE_HEADINGS = ["filename", "slice_file_name", "fname", "path", "recording", "clip", "audio"]
@@ -83,7 +84,7 @@ def read_bank(root: Path, skip: Path) -> tuple[dict[Path, str], list[Credit]]:
         # ESC-50 and UrbanSound8K keep every class under audio/, so their table must be read.
         if loose or set(labels.values()) <= {"audio"}:
             raise EarmarkError(
-                f"No class is known for {listed(loose or audio, 3)} in {root}. Keep each class in "
+                f"No class is known for {few(loose or audio, 3)} in {root}. Keep each class in "
                 "a folder of its own, or add a CSV table with the columns `file` and `label`."
                 + "".join(f"\n{error}" for error in passed_over)
             )

@@ -14,13 +14,14 @@ import numpy as np
 from earmark.analysis.columns import OF_TASK, RESERVED
 from earmark.audio import decode, playable, ultrasound
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.design import StudyFile
 from earmark.design.analysis_plan import MEASURED
 from earmark.design.named_files import named_paths
 from earmark.design.stimuli import HIGHEST_RATE, Distribution
 from earmark.formats.file_names import MOST_BYTES
 from earmark.formats.jams import jams_annotation, jams_text
-from earmark.formats.names import composed, folded, listed, usual_spellings
+from earmark.formats.names import composed, folded, usual_spellings
 from earmark.formats.reading import Reading
 from earmark.formats.regions import BAND, REGION
 from earmark.formats.tables import column_key, read_table
@@ -169,7 +170,7 @@ class RecordingWriter:
         for named, where in rows_of(table):
             row = _Row(self.folder.find(named["file"], where), where, named)
             if row.role not in ROLES:
-                raise EarmarkError(f"{where}: the role is {row.role!r}. Use {listed(ROLES)}.")
+                raise EarmarkError(f"{where}: the role is {row.role!r}. Use {few(ROLES)}.")
             if rows.setdefault(row.file, row) is not row:
                 raise EarmarkError(f"{where}: {row.file} is listed twice.")
         return list(rows.values())
@@ -218,7 +219,7 @@ class RecordingWriter:
             return None, None, notes
         if lacking and truth.has_file_each:
             raise EarmarkError(
-                f"{source} has no truth file for {listed(lacking, 5)}. Name each as its "
+                f"{source} has no truth file for {few(lacking, 5)}. Name each as its "
                 "recording (an empty .txt means no events), or set `truth: none`."
                 + "".join(f"\n{note}" for note in notes)
             )
@@ -227,7 +228,7 @@ class RecordingWriter:
                 f"{source} names none of the recordings, such as {lacking[0]}. {' '.join(notes)}"
             )
         if lacking:
-            notes.append(f"{source.name} does not name {listed(lacking, 5)}: no events are there.")
+            notes.append(f"{source.name} does not name {few(lacking, 5)}: no events are there.")
         if truth.clip_labels:
             return None, WeakTruth(self.study, truth, self._given_labels()), notes
         events: dict[Path, list[Event]] = {row.file: [] for row in every_row}
@@ -305,7 +306,7 @@ class RecordingWriter:
             if not names:
                 raise EarmarkError(
                     f"{row.where}: {factor} is {value!r}, which is none of its levels "
-                    f"({listed(options)}). Add a level, or leave the recording out."
+                    f"({few(options)}). Add a level, or leave the recording out."
                 )
             levels[factor] = names[0]
         return levels
@@ -327,7 +328,7 @@ class RecordingWriter:
                 if not (label := spellings.get(folded(event.label), "")):
                     raise EarmarkError(
                         f"The truth of {scene['file']} has the label {event.label!r}, which is "
-                        f"not among the study's labels ({listed(given)})."
+                        f"not among the study's labels ({few(given)})."
                     )
                 scene["events"][index] = event._replace(label=label)
         return given or sorted(spellings.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from earmark.formats.names import listed
+from earmark.base.wording import few
 
 _NAMED = 5
 
@@ -11,7 +11,7 @@ def slowed(files: Collection[str]) -> list[str]:
     if not files:
         return []
     return [
-        f"Sound above 20 kHz was found in {listed(files, _NAMED)}. Where a task's `slowdown` is "
+        f"Sound above 20 kHz was found in {few(files, _NAMED)}. Where a task's `slowdown` is "
         "`auto`, every recording of the same sample rate is played slowed."
     ]
 
@@ -49,4 +49,4 @@ def cut_off(files: Collection[str], rate: int) -> list[str]:
 
 
 def _naming(files: Collection[str], text: str) -> list[str]:
-    return [text.format(listed(files, _NAMED))] if files else []
+    return [text.format(few(files, _NAMED))] if files else []

@@ -6,9 +6,10 @@ from pathlib import Path
 from earmark.analysis.tag_answers import TRUE_LABELS, write_labels
 from earmark.base import EarmarkError
 from earmark.base.task_types import load_task
+from earmark.base.wording import few
 from earmark.design import StudyFile
 from earmark.design.steps import Task
-from earmark.formats.names import folded, listed, usual_spellings
+from earmark.formats.names import folded, usual_spellings
 from earmark.formats.truth import Truth
 
 
@@ -44,6 +45,6 @@ class WeakTruth:
             if folded(label) not in self.spellings:
                 raise EarmarkError(
                     f"The truth of {file} has the label {label!r}, which is not among the study's "
-                    f"labels ({listed(self.labels)})."
+                    f"labels ({few(self.labels)})."
                 )
         return {TRUE_LABELS: write_labels(sorted({self.spellings[folded(label)] for label in own}))}

@@ -13,7 +13,7 @@ import soundfile
 from earmark.audio.decode import Samples
 from earmark.audio.encode import to_pcm16
 from earmark.base import EarmarkError
-from earmark.formats.names import listed
+from earmark.base.wording import few
 from earmark.soundscapes.layouts import MANIFEST
 
 Listener = Callable[[Samples, int], None]
@@ -85,7 +85,7 @@ def _replace(out: Path, stage: Path, made: list[str]) -> None:
     earlier = set(json.loads(manifest.read_text())) if manifest.exists() else set()
     earlier = {name for name in earlier if (out / name).resolve().is_relative_to(out.resolve())}
     if others := [name for name in made if name not in earlier and (out / name).exists()]:
-        raise EarmarkError(f"{out} already has {listed(others, 3)}. Choose another folder.")
+        raise EarmarkError(f"{out} already has {few(others, 3)}. Choose another folder.")
     for name in earlier:
         (out / name).unlink(missing_ok=True)
     for folder in sorted({up for name in earlier for up in Path(name).parents[:-1]}, reverse=True):

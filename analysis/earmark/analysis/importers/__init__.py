@@ -16,7 +16,8 @@ from earmark.analysis.importers.sheet import read_sheet
 from earmark.analysis.importers.tag_sheet import read_tag_sheet
 from earmark.audio.decode import SUFFIXES, probe
 from earmark.base import EarmarkError
-from earmark.formats.names import Recordings, files_under, listed, usual_spellings
+from earmark.base.wording import few
+from earmark.formats.names import Recordings, files_under, usual_spellings
 from earmark.formats.reading import Reading
 from earmark.formats.tables import NoColumn
 from earmark.formats.truth import TruthReader, unused_note
@@ -108,11 +109,11 @@ def _add_truth(
         )
     notes += truth.notes
     if lacking := sorted(annotated - truth.covered):
-        notes.append(f"{path.name} has no truth for {listed(lacking, 3)}.")
+        notes.append(f"{path.name} has no truth for {few(lacking, 3)}.")
     found.events, found.clip_labels = truth.events, truth.clip_labels or {}
     found.with_truth = set() if truth.clip_labels else truth.covered
     true = {*truth.events["label"], *chain(*found.clip_labels.values())}
     if never := never_true(found.info.get("labels", ()), true):
-        notes.append(f"{path.name} has {listed(never)} in no clip, so every such tag is false.")
+        notes.append(f"{path.name} has {few(never)} in no clip, so every such tag is false.")
     if truth.clip_labels and len(found.regions):
         notes.append(f"{path.name} has no times, so regions cannot be scored against it.")

@@ -10,8 +10,9 @@ import pandas as pd
 from earmark.analysis.importers.assemble import MAX_LEVELS, Imported
 from earmark.analysis.importers.scales import MOST_OPTIONS, cells_of, is_numeric, read_scale
 from earmark.analysis.importers.sheet import ANSWER_HEADINGS, answers_and_truth
+from earmark.base.wording import few
 from earmark.formats.label_tables import HEADINGS
-from earmark.formats.names import listed, usual_spellings
+from earmark.formats.names import usual_spellings
 from earmark.formats.tables import NoColumn, column_key, fault, read_table
 
 # webMUSHRA's are session_uuid, trial_id, rating_stimulus, rating_score and rating_time.
@@ -88,7 +89,7 @@ def read_rating_sheet(path: Path) -> Imported | None:
         rows = pd.DataFrame({"trial": rows["trial"], "question": question["id"], "value": values})
         answers.append(rows[rows["value"] != ""].drop_duplicates())
     kinds = (f"{question['text']} ({_in_words(question)})" for question in questions)
-    notes.append(f"The questions’ types were taken from their answers: {listed(kinds, 50)}.")
+    notes.append(f"The questions’ types were taken from their answers: {few(kinds, 50)}.")
     return Imported(
         _with_many_conditions_as_clips(trials, notes),
         pd.DataFrame(columns=["trial", "onset", "offset", "label"]),

@@ -7,8 +7,9 @@ import pandas as pd
 from earmark.analysis.columns import SCHEMA
 from earmark.analysis.importers.assemble import Imported, proximity_of
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.formats.label_tables import CROSSES_FILES, HEADINGS, PARTICIPANT, read_label_table
-from earmark.formats.names import folded, listed, recording_name, usual_spellings
+from earmark.formats.names import folded, recording_name, usual_spellings
 from earmark.formats.regions import BAND, LOUDNESS, REGION
 from earmark.formats.tables import NoColumn, fault, numbers
 
@@ -38,7 +39,7 @@ def read_sheet(path: Path) -> Imported:
     others = [column for column in table.columns if column not in (*_OF_A_REGION, "trial")]
     varying = [column for column in others if _varies_within_a_trial(table, column, path)]
     if varying:
-        notes.append(f"Columns that vary within a trial are not factors: {listed(varying)}.")
+        notes.append(f"Columns that vary within a trial are not factors: {few(varying)}.")
     trials = table.drop_duplicates("trial")[[*key, *(c for c in others if c not in varying)]]
     regions, events = (rows[rows["onset"].notna()] for rows in (table, truth))
     if "proximity" in regions:

@@ -11,8 +11,9 @@ from earmark.analysis.importers.sheet import ANSWER_HEADINGS, answers_and_truth
 from earmark.analysis.stats import Floats
 from earmark.analysis.tag_answers import NO, write_labels
 from earmark.base import EarmarkError
+from earmark.base.wording import few
 from earmark.formats.clip_labels import ClipLabels, as_truth, labels_by_stimulus, read_clip_labels
-from earmark.formats.names import listed, usual_spellings
+from earmark.formats.names import usual_spellings
 from earmark.formats.reading import Reading
 from earmark.formats.tables import NoColumn, fault, numbers
 
@@ -40,7 +41,7 @@ def read_tag_sheet(path: Path, reading: Reading) -> Imported | None:
     others = [column for column in rows.columns if column not in _OF_A_TAG]
     varying = [column for column in others if _varies(rows, column)]
     if varying:
-        notes.append(f"Columns that vary within a trial are not factors: {listed(varying)}.")
+        notes.append(f"Columns that vary within a trial are not factors: {few(varying)}.")
     trials = rows.drop_duplicates("trial")[[*key, *(c for c in others if c not in varying)]]
     trials = trials.reset_index(drop=True)
     tags = rows[["trial", "label", "answer"]].assign(

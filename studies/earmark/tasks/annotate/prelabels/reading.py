@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from earmark.base import EarmarkError, Json
+from earmark.base.wording import few
 from earmark.design import StudyFile
 from earmark.design.named_files import path_of
-from earmark.formats.names import Recordings, files_under, folded, listed
+from earmark.formats.names import Recordings, files_under, folded
 from earmark.formats.reading import Reading
 from earmark.formats.truth import Truth, TruthReader
 from earmark.soundscapes.recordings import RecordingWriter
@@ -58,16 +59,16 @@ def read_prelabels(
             regions[stimulus.key].append(region | {"confidence": row.get("confidence")})
     if foreign and foreign.total() == len(rows):
         raise EarmarkError(
-            f"{settings.file} has none of the study's labels ({listed(labels, 5)}). "
-            f"It has {listed(foreign, 5)}."
+            f"{settings.file} has none of the study's labels ({few(labels, 5)}). "
+            f"It has {few(foreign, 5)}."
         )
     notes = list(found.notes)
     if foreign:
-        notes.append(f"Labels that the study does not have were left out: {listed(foreign, 5)}.")
+        notes.append(f"Labels that the study does not have were left out: {few(foreign, 5)}.")
     if pointlike:
         notes.append(f"Regions with no length were left out: {pointlike}.")
     if lacking := [n for n, s in named.items() if n not in found.covered and s.role == "main"]:
-        notes.append(f"There are none for {listed(lacking, 5)}.")
+        notes.append(f"There are none for {few(lacking, 5)}.")
     return regions, [f"The pre-labels in {settings.file}: {note}" for note in notes]
 
 
