@@ -34,11 +34,11 @@ def distance(a: Region, b: Region) -> float:
 
 def _is_about(region: Region, span: Region, truth: Sequence[Region]) -> bool:
     """Whether it overlaps `span`, and no other true event that it overlaps has nearer edges."""
+    if overlap(region, span) <= 0:
+        return False
     rivals = [distance(region, event) for event in truth if overlap(region, event) > 0]
     # `span` has its times to the millisecond.
-    return (
-        overlap(region, span) > 0 and distance(region, span) <= min(rivals, default=math.inf) + 2e-3
-    )
+    return distance(region, span) <= min(rivals, default=math.inf) + 2e-3
 
 
 def survived(error: Region, regions: Sequence[Region], truth: Sequence[Region]) -> bool:

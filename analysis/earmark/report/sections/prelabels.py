@@ -29,7 +29,7 @@ HEADINGS = {
     "saved_percent": "Saved (%)",
     "segment_f_untouched": "F as shown",
     "segment_f": "Final F",
-    "segment_f_gain": "Less unaided F",
+    "segment_f_gain": "Gain over none",
 }
 NO_CONTROL = "No condition was without pre-labels, so there is nothing to compare with."
 
@@ -42,6 +42,10 @@ def build(study: Study) -> Section | None:
         need(len(study.data.analysed), "No completed participant has a trial.")
         anchoring = Anchoring(study.data)
         caveat = _caveat(anchoring)
+        section.text(
+            "People who began from the same pre-labels did not answer independently. That raises "
+            "their agreement, and lowers what a vote among them gains."
+        )
         with section.part("What became of them"):
             caption = "Pre-labels shown, over all trials, and the regions that people added."
             section.table("prelabel_fates", anchoring.fates(), caption, HEADINGS)
