@@ -282,6 +282,17 @@ class StudyFile(Section):
 
     def task_at(self, step_name: str, levels: Mapping[str, str]) -> Task:
         """The settings of a trial in this step. A practice is of the task that follows it."""
+        key = (step_name, *levels.items())
+        if key not in self._tasks_found:
+            self._tasks_found[key] = self._find_task(step_name, levels)
+        return self._tasks_found[key]
+
+    @cached_property
+    def _tasks_found(self) -> dict[tuple[object, ...], Task]:
+        """Every person's flow asks, and validating the settings again is slow."""
+        return {}
+
+    def _find_task(self, step_name: str, levels: Mapping[str, str]) -> Task:
         steps = [step for _, step in self.placed_steps() if id(step) in self.step_names]
         at = list(self.step_names.values()).index(step_name)
         nearest = (*steps[at:], *reversed(steps[:at]))
