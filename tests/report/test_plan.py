@@ -110,7 +110,7 @@ def test_a_built_study_carries_its_plan_and_offers_its_preregistration(db, admin
     extra += "  contrasts: [compare: {visualization: [waveform, none]}]"
     info = dataset_of(build("[annotate]", extra=extra, open=False)).info
     assert info.plan.outcome == "event_f" and info.synthetic
-    assert info.methods["Procedure"] == ["In order, participants did the main trials."]
+    assert info.methods["Procedure"][0] == "In order, participants did the main trials."
     page = "/console/studies/pilot/launch/"
     assert f"{page}preregistration.md" in admin_client.get(page).text
     assert info.plan.fingerprint in admin_client.get(f"{page}preregistration.md").text

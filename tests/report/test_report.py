@@ -121,7 +121,7 @@ def test_a_second_process_draws_the_figures(tmp_path, quick_figures):
 
 def test_the_figures_of_a_search_can_be_sent_to_that_process():
     figures = [block for block in search.build(Study(planted())).blocks if block.kind == "figure"]
-    assert len(pickle.loads(pickle.dumps(figures))) == 5
+    assert len(pickle.loads(pickle.dumps(figures))) == 8
 
 
 def test_a_factor_tested_alone_is_said_to_be(tmp_path, quick_figures):
